@@ -1,0 +1,71 @@
+"""What `rcd` and `sqa` have in common: results on stdout, all else on stderr, no tracebacks."""
+
+import json
+import logging
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rcd_io.errors import InputError
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def run(app: Callable[[], Any], name: str) -> None:
+    """Run a command line; any failure ends in one message and exit status 2."""
+    logging.basicConfig(format=f"{name}: %(message)s", level=logging.WARNING)
+    try:
+        app()
+    except Exception as error:
+        if os.environ.get("RCD_TRACEBACK"):
+            raise
+        print(f"{name}: error: {_describe(error)}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return f"{type(error).__name__}: {error} (set RCD_TRACEBACK=1 to see where)"
+
+
+def print_json(value: Any) -> None:
+    """One line of JSON, in ASCII so that it survives any terminal encoding."""
+    print(json.dumps(value), flush=True)
+
+
+@contextmanager
+def progress(
+    label: str, total: int | None, *, show: bool = True
+) -> Iterator[Callable[[int], None]]:
+    """Yield `advance(n)`: a bar on a terminal, a line now and then in a log."""
+    if not show:
+        yield lambda _: None
+    elif sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import MofNCompleteColumn, Progress
+
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=total)
+            yield lambda count: bar.advance(task, count)
+    else:
+        yield _log_lines(label, total)
+
+
+def _log_lines(label: str, total: int | None) -> Callable[[int], None]:
+    done, due = 0, 0.0
+
+    def advance(count: int) -> None:
+        nonlocal done, due
+        done += count
+        if time.monotonic() >= due or done == total:
+            due = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+            print(f"{label}: {done}" + (f"/{total}" if total else ""), file=sys.stderr, flush=True)
+
+    return advance
