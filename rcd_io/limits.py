@@ -1,0 +1,13 @@
+"""Limits on input, well above real use; docs/files.md lists them."""
+
+_MILLION = 1_000_000
+
+TEXT_BYTES = 64 * _MILLION  # a file that is read whole
+PIPE_BYTES = 2_000 * _MILLION  # a pipe, which is copied to disk first
+ROW_CHARACTERS = 16 * _MILLION
+ROW_VALUES = _MILLION
+DEPTH = 64
+YAML_VALUES = _MILLION  # with aliases written out
+WORKBOOK_BYTES = 256 * _MILLION  # unpacked
+SHEET_CELLS = 20 * _MILLION  # empty and merged ones too
+HEADER_ROWS = 50  # how far down the header may stand

@@ -1,0 +1,88 @@
+"""The one reader of files that hold rows."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from rcd_io import limits
+from rcd_io.csv_rows import csv_rows
+from rcd_io.errors import InputError
+from rcd_io.json_lines import filled_lines, json_line_rows, parse_json
+from rcd_io.row import Row, is_empty
+from rcd_io.source import as_text, open_bytes
+from rcd_io.text import whole_text
+
+__all__ = ["Row", "read_rows"]
+
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1\x15": "a Parquet file",
+    b"%PDF-": "a PDF document",
+}
+_JSON_LINES = (".jsonl", ".ndjson")
+_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+
+
+def read_rows(path: str | os.PathLike[str], *, expect: Collection[str] = ()) -> Iterator[Row]:
+    """The rows of a JSONL, JSON, YAML, CSV, TSV or xlsx file, without the empty ones.
+
+    `expect` holds column names, any of which tells the header from a title above it, the table
+    from a cover sheet, and a lone row from an object that holds the rows.
+    """
+    found = False
+    with open_bytes(Path(path), limits.PIPE_BYTES) as file:
+        for row in _rows(file, str(path), Path(path).suffix.lower(), expect):
+            if not all(map(is_empty, row.fields.values())):
+                found = True
+                yield row
+    if not found:
+        raise InputError(f"{path}: holds no rows")
+
+
+def _rows(file: BinaryIO, name: str, suffix: str, expect: Collection[str]) -> Iterator[Row]:
+    magic = file.read(8)
+    file.seek(0)
+    for start, kind in _OTHER_FORMATS.items():
+        if magic.startswith(start):
+            raise InputError(f"{name}: this is {kind}; save it as CSV, JSONL or plain xlsx")
+    if magic.startswith(b"PK\x03\x04"):
+        from rcd_io.xlsx_rows import xlsx_rows
+
+        yield from xlsx_rows(file, name, expect)
+    elif suffix in (".yaml", ".yml"):
+        from rcd_io.yaml_rows import yaml_rows
+
+        yield from yaml_rows(whole_text(file, name), name, expect)
+    else:
+        with as_text(file, name) as text:
+            yield from _text_rows(text, name, suffix, expect)
+
+
+def _text_rows(text: TextIO, name: str, suffix: str, expect: Collection[str]) -> Iterator[Row]:
+    head = text.read(4096)
+    if not head.strip():
+        return iter(())
+    if suffix != ".json" and suffix not in _JSON_LINES and not _JSON_START.match(head):
+        return csv_rows(text, name, expect)
+    if _is_json_lines(text, name, head, suffix in _JSON_LINES):
+        return json_line_rows(text, name)
+    from rcd_io.json_rows import json_rows
+
+    return json_rows(text, name, expect)
+
+
+def _is_json_lines(text: TextIO, name: str, head: str, named_so: bool) -> bool:
+    """Go by the content, since each kind of JSON is often saved under the other's name."""
+    if head.lstrip().startswith(("[", "{\n")):
+        return False
+    if named_so:
+        return True
+    try:
+        lines = list(islice(filled_lines(text, name), 2))
+        return len(lines) == 2 and isinstance(parse_json(lines[0][1], name), dict)
+    except InputError:
+        return False

@@ -1,0 +1,132 @@
+"""A file as bytes that can be read twice, and those bytes as text."""
+
+import codecs
+import io
+import logging
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from rcd_io import limits
+from rcd_io.errors import InputError
+
+_CHUNK = 1 << 20
+_SAMPLE = 1 << 16
+# UTF-32 first: its little-endian mark begins with that of UTF-16.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+_WESTERN = "cp1252"
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_bytes(path: Path, pipe_limit: int) -> Iterator[BinaryIO]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        reason = "this is a folder, not a file" if path.is_dir() else error.strerror
+        raise InputError(f"{path}: {reason}") from None
+    with file:
+        if path.is_file():
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            while chunk := file.read(_CHUNK):
+                copy.write(chunk)
+                if copy.tell() > pipe_limit:
+                    raise InputError(f"{path}: larger than the limit of {pipe_limit:,} bytes")
+            copy.seek(0)
+            yield copy
+
+
+def as_text(file: BinaryIO, name: str) -> TextIO:
+    """Decode `file`, with every kind of line end as a line feed."""
+    head = file.read(_SAMPLE)
+    marked = next((codec for mark, codec in _MARKS.items() if head.startswith(mark)), None)
+    encoding = marked or (_guess(head, name) if b"\0" in head else "utf-8")
+    fault = _first_fault(file, encoding)
+    if fault and encoding == "utf-8" and not _holds_utf8(file):
+        encoding = _guess(_lines_beyond_ascii(file), name)
+        log.warning("%s is not UTF-8; reading it as %s", name, encoding)
+        fault = _first_fault(file, encoding)
+    if fault:
+        raise InputError(
+            f"{name}, line {fault}: damaged, or not all in one encoding; save it as UTF-8"
+        )
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding=encoding)
+
+
+def numbered_lines(text: TextIO, name: str) -> Iterator[tuple[int, str]]:
+    """Lines from the start of `text`, never holding one that is longer than a row may be."""
+    text.seek(0)
+    for number, line in enumerate(iter(lambda: text.readline(limits.ROW_CHARACTERS + 1), ""), 1):
+        if len(line) > limits.ROW_CHARACTERS:
+            raise too_long(f"{name}, line {number}")
+        # Files joined end to end keep their byte-order marks; DOS tools end with Ctrl-Z.
+        yield number, line.strip("\ufeff\x1a")
+
+
+def too_long(where: str) -> InputError:
+    return InputError(f"{where}: the row is longer than {limits.ROW_CHARACTERS:,} characters")
+
+
+def too_deep(where: str) -> InputError:
+    return InputError(f"{where}: nested more than {limits.DEPTH} levels deep")
+
+
+def _first_fault(file: BinaryIO, encoding: str) -> int | None:
+    """The line at which `file` stops being text in `encoding`."""
+    file.seek(0)
+    decoder = codecs.getincrementaldecoder(encoding)()
+    line = 1
+    while True:
+        chunk = file.read(_CHUNK)
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            return line + error.object.count(b"\n", 0, error.start)
+        if "\0" in text:
+            return line + text.count("\n", 0, text.index("\0"))
+        if not chunk:
+            return None
+        line += text.count("\n")
+
+
+def _holds_utf8(file: BinaryIO) -> bool:
+    """Whether this is UTF-8 with stray bytes, which any other encoding would garble."""
+    sample = _lines_beyond_ascii(file).decode(errors="replace")
+    stray = sample.count("\ufffd")
+    return len(re.findall(r"[^\x00-\x7f]", sample)) - stray >= stray
+
+
+def _lines_beyond_ascii(file: BinaryIO) -> bytes:
+    file.seek(0)
+    sample = bytearray()
+    while len(sample) < _SAMPLE and (line := file.readline(_CHUNK)):
+        if not line.isascii():
+            sample += line
+    return bytes(sample)
+
+
+def _guess(sample: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(sample)
+    best = matches.best()
+    if best is None:
+        raise InputError(f"{name}: not a text file, or in an unknown encoding; save it as UTF-8")
+    # A few accents fit many code pages equally well, and then Windows' own is the likeliest.
+    western = from_bytes(sample, cp_isolation=[_WESTERN]).best()
+    if western and b"\0" not in sample and western.chaos <= best.chaos + 0.1:
+        return _WESTERN
+    return best.encoding

@@ -1,0 +1,112 @@
+"""YAML, measured before it is built so that no file can exhaust memory or the stack."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import yaml
+
+from rcd_io import limits
+from rcd_io.errors import InputError
+from rcd_io.source import too_deep
+
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Loader(_SafeLoader):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError):
+            # What PyYAML raises for the likes of 2024-13-45 and `!!bool maybe`.
+            problem = f"cannot read {str(node.value)[:40]!r}; put it in quotes"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
+
+
+def load_document(text: str, name: str) -> Any:
+    with yaml_errors(text, name):
+        nodes = compose(text, name, Loader)
+        if len(nodes) > 1:
+            raise InputError(f"{located(nodes[1], name)}: a second YAML document; keep one")
+        return Loader("").construct_document(nodes[0]) if nodes else None
+
+
+def compose(text: str, name: str, loader: type[Loader]) -> list[yaml.Node]:
+    """The documents in `text` that are not empty."""
+    _measure(text, name)
+    nodes = [node for node in yaml.compose_all(text, loader) if node.value != ""]
+    for node in nodes:
+        _refuse_repeated_keys(node, name)
+    return nodes
+
+
+def located(part: yaml.Node | yaml.Event, name: str) -> str:
+    return f"{name}, line {part.start_mark.line + 1}" if part.start_mark else name
+
+
+@contextmanager
+def yaml_errors(text: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = error.problem
+        if error.context_mark and error.context_mark.line + 1 != line:
+            problem = f"{problem} ({error.context} from line {error.context_mark.line + 1})"
+        if text.split("\n", line)[:line][-1].lstrip(" ").startswith("\t"):
+            problem = "indented with a tab; use spaces"
+        raise InputError(f"{name}, line {line}: not valid YAML: {problem}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        raise InputError(f"{name}, line {line}: not valid YAML: {error.reason}") from None
+
+
+def _measure(text: str, name: str) -> None:
+    """Count values, characters and levels as they would be with every alias written out."""
+    values = characters = 0
+    anchors: dict[str | None, tuple[int, int, int]] = {}
+    opened: list[tuple[str | None, int, int]] = []
+    heights = [0]  # of the tallest child so far, for each open collection
+    for event in yaml.parse(text, Loader):
+        size = (0, 0, 0)
+        if isinstance(event, yaml.CollectionStartEvent):
+            anchors.pop(event.anchor, None)
+            opened.append((event.anchor, values, characters))
+            heights.append(0)
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = opened.pop()
+            size = (0, 0, heights.pop() + 1)
+            anchors[anchor] = (values - values_before, characters - characters_before, size[2])
+        elif isinstance(event, yaml.ScalarEvent):
+            size = anchors[event.anchor] = (1, len(event.value), 0)
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise InputError(
+                    f"{located(event, name)}: *{event.anchor} refers to nothing complete above it; "
+                    "put text that starts with * in quotes"
+                )
+            size = anchors[event.anchor]
+        values, characters = values + size[0], characters + size[1]
+        heights[-1] = max(heights[-1], size[2])
+        if len(opened) + size[2] > limits.DEPTH:
+            raise too_deep(located(event, name))
+        if values > limits.YAML_VALUES or characters > limits.TEXT_BYTES:
+            raise InputError(
+                f"{located(event, name)}: with aliases written out, more than "
+                f"{limits.YAML_VALUES:,} values or {limits.TEXT_BYTES:,} characters"
+            )
+
+
+def _refuse_repeated_keys(node: yaml.Node, name: str) -> None:
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _refuse_repeated_keys(item, name)
+    elif isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise InputError(f"{located(key, name)}: duplicate key {key.value!r}")
+                seen.add(key.value)
+            _refuse_repeated_keys(value, name)

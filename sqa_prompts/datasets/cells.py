@@ -1,0 +1,66 @@
+"""Lists and flags, which a table can hold only as text."""
+
+import ast
+import re
+import warnings
+from typing import Any
+
+from rcd_io.errors import InputError
+from rcd_io.json_lines import parse_json
+from rcd_io.row import Row, as_typed, fold, is_empty
+from sqa_prompts.datasets.words import usual_name, words
+
+# A passage may well start with "[4.2]"; a list of passages starts with a quote or an object.
+_LIST_START = re.compile(r"""\s*\[\s*(["'“{]|\]\s*$)""")
+_LONGEST_PYTHON_LIST = 1_000_000
+
+
+def texts(value: Any, what: str) -> list[str]:
+    """The texts in a list, in a list written out in a cell, or the one text of a plain cell."""
+    if isinstance(value, str) and _LIST_START.match(value):
+        value = _written_list(value.strip(), what)
+    found = []
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, dict) and (text := Row(what, item).text("text")):
+            item = text  # as retrievers give them
+        if not is_empty(item):
+            found.append(as_typed(item, f"{what}: each item"))
+    return found
+
+
+def extra_field(key: str, value: Any, where: str) -> tuple[str, Any]:
+    """Another key as it is, but those of the shipped set in one spelling and type."""
+    lists = words()
+    known = {fold(name): name for kind in ("flags", "lists", "labels") for name in lists[kind]}
+    name, what = known.get(fold(key)), f"{where}: {key!r}"
+    if name is None:
+        return key.strip(), None if isinstance(value, str) and is_empty(value) else value
+    if name in lists["lists"]:
+        if isinstance(value, str) and not _LIST_START.match(value):
+            value = re.split(r"[;\n]|,(?!\d{3}\b)", value)
+        return name, texts(value, what)
+    if is_empty(value):
+        return name, False if name in lists["flags"] else None
+    if name in lists["labels"]:
+        return name, value.strip().lower() if isinstance(value, str) else value
+    flag = usual_name("truth", as_typed(value, what))
+    if flag is None:
+        raise InputError(f"{what} must be true or false, not {value!r}")
+    return name, flag
+
+
+def _written_list(cell: str, what: str) -> Any:
+    try:
+        return parse_json(cell, what)
+    except InputError:
+        # pandas writes a list as Python does. NumPy leaves the commas out, which would join items.
+        if len(cell) > _LONGEST_PYTHON_LIST or re.search(r"""['"]\s+['"]""", cell):
+            raise
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                value = ast.literal_eval(cell)
+        except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+            value = None
+        if not isinstance(value, list):
+            raise
+        return value
