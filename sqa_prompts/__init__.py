@@ -1,0 +1,32 @@
+"""Structured prompts for questions about rules, and the endpoints that answer them."""
+
+from importlib import import_module
+from typing import Any
+
+# Each public name and its sub-package, imported on first use so that commands start quickly.
+_HOMES = {
+    "InputError": "rcd_io.errors",
+    "Library": "sqa_prompts.prompts",
+    "Method": "sqa_prompts.prompts",
+    "Response": "sqa_prompts.prompts",
+    "constraint_for": "sqa_prompts.prompts",
+    "parse_response": "sqa_prompts.prompts",
+    "render": "sqa_prompts.prompts",
+    "Endpoint": "sqa_prompts.endpoints",
+    "EndpointSpec": "sqa_prompts.endpoints",
+    "Reply": "sqa_prompts.endpoints",
+    "Request": "sqa_prompts.endpoints",
+    "open_endpoint": "sqa_prompts.endpoints",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,31 @@
+"""The `sqa` command. Each command's file imports its machinery only when the command runs."""
+
+import typer
+
+from rcd_io.terminal import run
+from sqa_prompts.cli.render import render
+
+# Plain help, because rich's takes longer to import than all the rest.
+app = typer.Typer(
+    name="sqa",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(render)
+
+
+@app.callback()
+def sqa() -> None:
+    """Ask questions about rules, and find out which prompts and models can be trusted with them.
+
+    \b
+    Example:
+      sqa ask "Should I wear gloves?" --passage "Gloves shall be worn."
+    """
+
+
+def main() -> None:
+    run(app, "sqa")

@@ -1,0 +1,12 @@
+"""Other people's text, made safe to show."""
+
+import re
+
+# Control characters but for tab and newline, and the marks that reverse the reading direction.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out what a terminal would otherwise obey."""
+    text = text.replace("\r\n", "\n")
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -1,0 +1,48 @@
+"""One call to a model, the same for every endpoint."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rcd_io.errors import InputError
+from sqa_prompts.prompts import Constraint, Message
+
+_SHAPING = ("store", "alpha", "tau", "top_n", "mode", "weighting")
+
+
+@dataclass(frozen=True)
+class Request:
+    """None leaves a setting to the endpoint. `dataclasses.asdict` gives JSON-ready values."""
+
+    messages: Sequence[Message]
+    temperature: float | None = 0.0
+    max_tokens: int | None = None
+    seed: int | None = None
+    logprobs: bool = False
+    constraint: Constraint | None = None
+    store: str | None = None  # a name on a server, a path in process
+    alpha: float | None = None
+    tau: float | None = None
+    top_n: int | None = None
+    mode: str | None = None
+    weighting: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("temperature", "alpha", "tau"):
+            if (value := getattr(self, name)) is not None and not math.isfinite(value):
+                raise InputError(f"{name} must be a finite number, not {value}")
+        if self.temperature is not None and self.temperature < 0:
+            raise InputError(f"temperature must be 0 or more, not {self.temperature}")
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise InputError(f"max_tokens must be 1 or more, not {self.max_tokens}")
+        if self.store == "":
+            raise InputError("the store's name is empty")
+        if self.store is None and self.xargs:
+            setting = next(iter(self.xargs)).removeprefix("rcd_")
+            raise InputError(f"{setting} does nothing without a store")
+
+    @property
+    def xargs(self) -> dict[str, str | float]:
+        """The plugin's request parameters."""
+        values = {f"rcd_{name}": getattr(self, name) for name in _SHAPING}
+        return {name: value for name, value in values.items() if value is not None}

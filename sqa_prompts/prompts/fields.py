@@ -1,0 +1,85 @@
+"""Cutting a response into its labelled fields."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sqa_prompts.prompts.phrases import any_of, listed, phrases
+
+_THINKING_END = re.compile(
+    r"</(?:think|thinking|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE
+)
+_THINKING_START = re.compile(
+    r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE
+)
+_FENCE = re.compile(r"^ {0,3}```[a-z]*[ \t]*$", re.MULTILINE)
+_NUMBERED = re.compile(r"^[ *]{0,4}(\d)[.)]\*{0,2}[ \t]", re.MULTILINE)
+
+
+def without_thinking(text: str) -> str:
+    """Chat templates often supply the opening tag, and a reply that is cut off never closes it."""
+    return _THINKING_START.split(_THINKING_END.split(text)[-1])[0].strip()
+
+
+def split_fields(text: str, labels: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """What stands before the first label, and each field's text by its label in lower case."""
+    text = _FENCE.sub("", without_thinking(text).replace("\r\n", "\n")).strip()
+    if fields := _json_fields(text, labels):
+        return "", fields
+    names = tuple(dict.fromkeys([*labels, *phrases()["labels"]]))
+    text = re.sub(rf"(?i)\A[#* ]{{0,8}}{listed('openings')}\*{{0,2}}(?::\*{{0,2}}|\n)", "", text)
+    marks = list(_label_pattern(names).finditer(text))
+    ends = [mark.start() for mark in marks] + [len(text)]
+    for mark, end in zip(marks, ends[1:], strict=True):
+        group = next(name for name, found in mark.groupdict().items() if found)
+        if group != "echo":
+            # The first stands: what follows is a model going on to invent further questions.
+            fields.setdefault(names[int(group[1:])], _unwrap(text[mark.end() : end]))
+    return _unwrap(text[: ends[0]]), fields
+
+
+def numbered_items(text: str) -> list[str]:
+    """The items of a list 1., 2., … that makes up the whole text, or nothing."""
+    before, *parts = _NUMBERED.split(text)
+    in_order = parts[::2] == [str(number + 1) for number in range(len(parts) // 2)]
+    return [_unwrap(item) for item in parts[1::2]] if in_order and not before.strip() else []
+
+
+@lru_cache(maxsize=64)
+def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    aliases = phrases()["labels"]
+    groups = [
+        f"(?P<f{index}>{any_of([*aliases.get(name, ()), re.escape(name)])})"
+        for index, name in enumerate(names)
+    ]
+    label = any_of([*groups, f"(?P<echo>{listed('echoes')})"])
+    number = r"\d[.)][ *_]{0,4}"
+    line_start = rf"^[ \t>#*_•-]{{0,8}}(?:{number})?"
+    # Within a line, only a number or punctuation tells a label from a word in a sentence.
+    inline = rf"(?<=\s)\*{{0,2}}{number}|(?:(?<=[.!?])|[,;|]) [*_(]{{0,3}}| \(| \*\*"
+    scale = r"(?: ?\([^()\n]{1,20}\))?"
+    colon = r"[*_]{0,2}(?: ?[:：=](?:[*_]{1,2}(?=\s))?| [-–—] |[ \t]{0,4}$)"
+    return re.compile(f"(?:{line_start}|{inline}){label}{scale}{colon}", re.I | re.M)
+
+
+def _json_fields(text: str, labels: Sequence[str]) -> dict[str, str]:
+    try:
+        value = json.JSONDecoder(strict=False).raw_decode(text)[0] if text[:1] == "{" else {}
+    except (ValueError, RecursionError):
+        return {}
+    fields = {key.lower(): _json_text(item) for key, item in value.items()}
+    return fields if fields.keys() & set(labels) else {}
+
+
+def _json_text(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value).strip()
+
+
+def _unwrap(text: str) -> str:
+    text = text.strip()
+    if text.count("**") == 1 or (text.count("**") == 2 and text[:2] == text[-2:] == "**"):
+        text = text.replace("**", "").strip()
+    return text

@@ -1,0 +1,68 @@
+"""A method and an instance, as chat messages."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from rcd_io.errors import InputError
+from sqa_prompts.prompts.library import Library
+from sqa_prompts.prompts.method import Method, requested
+
+Message = dict[str, str]
+
+# Servers tokenise a whole chat at once, so `<|im_end|>` in a passage would end the user's turn.
+_TURN_MARKER = re.compile(r"<(?=[|｜][^\s<>]{1,40}[|｜]>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
+
+
+def render(
+    method: Method | str,
+    question: str,
+    passages: Sequence[str] = (),
+    answer: str | None = None,
+    library: Library | None = None,
+) -> list[Message]:
+    """The chat to send. A method without Pssg leaves out `passages`, one without AnAw `answer`.
+
+    The instructions come first and depend on the method alone, so servers can cache them.
+    """
+    if isinstance(method, str):
+        method = Method.parse(method, library)
+    elif library is not None and library is not method.library:
+        method = replace(method, library=library)
+    if isinstance(passages, str):
+        passages = [passages]
+    passages = [_as_text(passage) for passage in passages if passage.strip()]
+    if not question.strip():
+        raise InputError("the question is empty")
+    if "Pssg" in method and not passages:
+        raise InputError(f"{method} has Pssg, so it needs a passage")
+    if "AnAw" in method and answer is None:
+        raise InputError(f"{method} has AnAw, so it needs a possible answer")
+    instance = method.library.fill(
+        "instance",
+        enabled=(*method.context, *method.requests),
+        question=_as_text(question),
+        passages=passages if "Pssg" in method else [],
+        answer=_as_text(answer or "") if "AnAw" in method else None,
+    )
+    return [{"role": "user", "content": f"{instructions(method, method.library)}\n\n{instance}"}]
+
+
+@lru_cache(maxsize=256)
+def instructions(method: Method, library: Library) -> str:
+    enabled = (*method.context, *method.requests)
+    return library.fill(
+        "instructions",
+        enabled=enabled,
+        context=[library.fill(name, enabled=enabled) for name in method.context],
+        requests=[
+            {"prefix": prefix, "fragment": library.fill(component.name, enabled=enabled)}
+            for prefix, component in requested(method)
+        ],
+    )
+
+
+def _as_text(text: str) -> str:
+    # A lone surrogate, from a broken argument or JSON escape, cannot be sent or tokenised.
+    return _TURN_MARKER.sub(r"\g<0> ", text.strip()).encode(errors="replace").decode()
