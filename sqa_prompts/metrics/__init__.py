@@ -1,0 +1,1 @@
+"""Scores for one answer, and statistics over many."""

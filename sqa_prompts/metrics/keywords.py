@@ -1,0 +1,87 @@
+"""The paper's keyword matching: does an answer hold a phrase of the reference's force?"""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rcd_io.errors import InputError
+from rcd_io.text import read_yaml
+
+BINDING = ("obligation", "prohibition")
+ADVISORY = ("recommendation", "discouragement")
+# Strictest first: a reference that states several forces is held to the first of them here.
+FORCES = (*BINDING, *ADVISORY, "permission", "exemption", "possibility")
+
+_NONE = "none"
+_SPACE = r"[\s*_]+"  # models put Markdown emphasis inside phrases
+_GAP = r"(?:(?!(?:and|but|so|because|as|if|when)\b)[\w'-]{1,40}\s+){0,4}?"
+
+
+class Phrase(NamedTuple):
+    start: int
+    end: int
+    force: str
+
+
+class Keywords:
+    """A word list in the form of `keywords.yaml`, compiled."""
+
+    def __init__(self, path: Path) -> None:
+        listed = _read(path)
+        listed.sort(key=lambda entry: (entry[0] != _NONE, -_weight(entry[1])))
+        self._forces = [force for force, _ in listed]
+        choices = "|".join(f"({_pattern(words)})" for _, words in listed)
+        self._any = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
+
+    def find(self, text: str) -> list[Phrase]:
+        """The phrases of force in `text`, in reading order."""
+        matches = self._any.finditer(text.replace("’", "'"))
+        found = (Phrase(*m.span(), self._forces[(m.lastindex or 1) - 1]) for m in matches)
+        return [phrase for phrase in found if phrase.force != _NONE]
+
+    def force(self, text: str) -> str | None:
+        """The strictest force that `text` states."""
+        return min((phrase.force for phrase in self.find(text)), key=FORCES.index, default=None)
+
+    def match(self, answer: str, reference: str, among: tuple[str, ...] = FORCES) -> float | None:
+        """1 or 0; None if the reference's force is not one of `among`."""
+        force = self.force(reference)
+        if force not in among:
+            return None
+        return float(any(phrase.force == force for phrase in self.find(answer)))
+
+
+@cache
+def english() -> Keywords:
+    return Keywords(Path(__file__).with_name("keywords.yaml"))
+
+
+def _read(path: Path) -> list[tuple[str, list[str]]]:
+    lists = read_yaml(path)
+    if not isinstance(lists, dict) or not lists:
+        raise InputError(f"{path}: expected a list of phrases under each of {', '.join(FORCES)}")
+    for force, phrases in lists.items():
+        if force not in (*FORCES, _NONE):
+            raise InputError(f"{path}: {force!r} is not one of {', '.join(FORCES)}, {_NONE}")
+        if not (phrases and isinstance(phrases, list) and all(map(_is_phrase, phrases))):
+            raise InputError(f"{path}: {force} must be a list of phrases")
+    return [(force, phrase.split()) for force, phrases in lists.items() for phrase in phrases]
+
+
+def _is_phrase(phrase: object) -> bool:
+    words = phrase.split() if isinstance(phrase, str) else []
+    return bool(words) and "..." not in (words[0], words[-1]) and words.count("...") < 2
+
+
+def _weight(words: list[str]) -> float:
+    """A phrase with a gap yields to one that has as many words and none."""
+    return len(words) - 1.5 * words.count("...")
+
+
+def _pattern(words: list[str]) -> str:
+    parts = [
+        _GAP if word == "..." else f"(?:{'|'.join(map(re.escape, word.split('|')))}){_SPACE}"
+        for word in words
+    ]
+    return "".join(parts).removesuffix(_SPACE)
