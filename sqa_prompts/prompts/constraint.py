@@ -7,6 +7,7 @@ from typing import Any
 
 from rcd_io.errors import InputError
 from sqa_prompts.prompts.component import Kind
+from sqa_prompts.prompts.fields import split_fields
 from sqa_prompts.prompts.method import Method, requested
 
 MAX_CHARS = 1900  # llama.cpp refuses repetitions from 2,000 up
@@ -18,7 +19,6 @@ _GRAMMAR = {
     "grade": "[1-5]",
 }
 _SCHEMA: dict[str, dict[str, Any]] = {
-    "text": {"type": "string"},
     "percent": {"type": "integer", "minimum": 0, "maximum": 100},
     "yes_no": {"type": "string", "enum": ["yes", "no"]},
     "grade": {"type": "integer", "enum": [1, 2, 3, 4, 5]},
@@ -55,10 +55,9 @@ class Constraint:
             for line in self.lines
         )
 
-    @property
-    def schema(self) -> dict[str, Any]:
-        """Unbounded, since OpenAI's strict schemas do not take `maxLength`."""
-        properties = {line.label.lower(): _SCHEMA[line.kind] for line in self.lines}
+    def schema(self, bounded: bool = True) -> dict[str, Any]:
+        text = {"type": "string"} | ({"maxLength": self.max_chars} if bounded else {})
+        properties = {line.label.lower(): _SCHEMA.get(line.kind, text) for line in self.lines}
         return {
             "type": "object",
             "properties": properties,
@@ -75,12 +74,14 @@ class Constraint:
         )
 
     def clipped(self, text: str) -> list[str]:
-        """The labels of the lines of `text` that the bound ended, rather than the model."""
+        """The labels of the fields of `text` that the bound ended, rather than the model."""
+        _, fields = split_fields(text, [line.label.lower() for line in self.lines])
         return [
             line.label
-            for line, written in zip(self.lines, text.split("\n"), strict=False)
-            if written.startswith(line.prefix)
-            and len(written) == len(line.prefix) + 1 + self.max_chars
+            for line in self.lines
+            # Less one, for a last space that was stripped.
+            if self.max_chars - len(fields.get(line.label.lower(), "")) in (0, 1)
+            and line.kind == "text"
         ]
 
 

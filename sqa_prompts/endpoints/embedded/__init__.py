@@ -1,0 +1,1 @@
+"""Models that run in this process. Only here is `vllm_rcd` imported."""

@@ -1,0 +1,100 @@
+"""What Transformers and in-process vLLM share: a tokenizer, and stores given by path."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from rcd_io.errors import InputError
+from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, TokenCount
+from sqa_prompts.endpoints.reply import Reply
+from sqa_prompts.endpoints.request import Request
+from sqa_prompts.endpoints.spec import DEFAULT_MODEL, EndpointSpec
+from sqa_prompts.prompts import Message
+
+DEFAULT_MAX_TOKENS = 512
+
+
+class EmbeddedEngine(Endpoint):
+    def __init__(self, spec: EndpointSpec) -> None:
+        from transformers import AutoTokenizer
+        from transformers.utils import cached_file
+
+        self.model = spec.model or DEFAULT_MODEL
+        self._spec = spec
+        self._store_names: dict[str, str] = {}  # by path; the plugin knows stores only by name
+        source = {
+            name: value
+            for name, value in spec.engine_args.items()
+            if name in ("revision", "trust_remote_code")
+        }
+        try:
+            self._folder = Path(cached_file(self.model, "config.json", **source)).parent
+            self._tokenizer = AutoTokenizer.from_pretrained(self.model, **source)
+        except (OSError, ValueError, TypeError) as error:
+            cause = str(error).partition("\n")[0]
+            raise EndpointError(
+                f"cannot load the model {self.model!r} (for a server's model, give --base-url): "
+                f"{cause}"
+            ) from None
+        if not self._tokenizer.chat_template:
+            raise EndpointError(f"{self.model} has no chat template; use an instruction model")
+
+    @property
+    def identity(self) -> dict[str, str]:
+        weights = self._folder.name  # a commit, for a model from the hub
+        if Path(self.model).is_dir():
+            files = sorted((path.name, path.stat()) for path in self._folder.iterdir())
+            listing = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+            weights = hashlib.sha256(repr(listing).encode()).hexdigest()
+        arguments = {name: str(value) for name, value in self._spec.engine_args.items()}
+        return arguments | {"engine": self.engine, "model": self.model, "weights": weights}
+
+    def check(self, request: Request) -> None:
+        if request.store is None or request.store in self._store_names:
+            return
+        if not Path(request.store).exists():
+            raise InputError(
+                f"no store at {request.store!r}; without a base URL, a store is given by its path"
+            )
+        self._store_names[request.store] = f"store{len(self._store_names)}"
+
+    def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
+        return TokenCount(len(self._prompt(messages)), exact=True)
+
+    def _prompt(self, messages: Sequence[Message]) -> list[int]:
+        text = self._tokenizer.apply_chat_template(
+            list(messages), add_generation_prompt=True, tokenize=False
+        )
+        return self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+
+    def _stores(self) -> dict[str, str]:
+        return {name: path for path, name in self._store_names.items()}
+
+    def _xargs(self, request: Request) -> dict[str, str | float]:
+        if request.store is None:
+            return {}
+        return request.xargs | {"rcd_store": self._store_names[request.store]}
+
+
+def token_limit(request: Request, room: int) -> int:
+    usual = request.constraint.max_tokens if request.constraint else DEFAULT_MAX_TOKENS
+    return min(request.max_tokens or usual, room)
+
+
+def applied(request: Request, limit: int) -> dict[str, object]:
+    """A Reply's `sent`."""
+    settings = {
+        "temperature": 1.0 if request.temperature is None else request.temperature,
+        "seed": request.seed,
+        "max_tokens": limit,
+        "logprobs": request.logprobs or None,
+        "structured_outputs": request.constraint and {"regex": request.constraint.regex},
+        "vllm_xargs": request.xargs or None,
+    }
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def too_long(prompt: Sequence[int], context: int) -> Reply:
+    return Reply(
+        "too_long", error=f"the prompt has {len(prompt)} tokens; the model takes {context}"
+    )

@@ -1,0 +1,130 @@
+"""Transformers, in batches, on a GPU where there is one."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
+from sqa_prompts.endpoints.embedded.sampler import Generation, Sampler, Shaper
+from sqa_prompts.endpoints.endpoint import Tag
+from sqa_prompts.endpoints.reply import Reply, Usage, read_finish
+from sqa_prompts.endpoints.request import Request
+from sqa_prompts.endpoints.review import review
+
+DEFAULT_ROWS = 8
+BATCH_TOKENS = 16_384  # prompt tokens with padding, so that one long passage cannot exhaust memory
+
+
+class TransformersEngine(EmbeddedEngine):
+    engine = "transformers"
+    _processor: Any = None
+    _processor_stores: dict[str, str] | None = None
+
+    def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
+        batch: list[tuple[Tag, Request, Generation]] = []
+        for tag, request in calls:
+            self.check(request)
+            prompt = self._prompt(request.messages)
+            if len(prompt) >= self._context:
+                yield tag, too_long(prompt, self._context)
+                continue
+            longest = max([len(prompt), *(len(row.prompt) for _, _, row in batch)])
+            if longest * (len(batch) + 1) > BATCH_TOKENS:
+                yield from self._drain(batch)
+            batch.append((tag, request, self._start(request, prompt)))
+            if len(batch) == (self._spec.concurrency or DEFAULT_ROWS):
+                yield from self._drain(batch)
+        yield from self._drain(batch)
+
+    def close(self) -> None:
+        self._processor = self._processor_stores = None
+        vars(self).pop("_network", None)
+
+    @cached_property
+    def _network(self) -> Any:
+        from transformers import AutoModelForCausalLM, GenerationConfig
+        from transformers.utils import logging
+
+        if not sys.stderr.isatty():
+            logging.disable_progress_bar()
+        gpu = torch.cuda.is_available()
+        arguments = {"dtype": "auto" if gpu else "float32", **self._spec.engine_args}
+        network = AutoModelForCausalLM.from_pretrained(self.model, **arguments)
+        ends = network.generation_config.eos_token_id
+        ends = [self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+        ends = [end for end in dict.fromkeys(ends) if end is not None]
+        # The model's own defaults would add penalties that no request asked for.
+        network.generation_config = GenerationConfig(eos_token_id=ends, pad_token_id=ends[0])
+        return network.to("cuda") if gpu and "device_map" not in arguments else network
+
+    @property
+    def _ends(self) -> list[int]:
+        return self._network.generation_config.eos_token_id
+
+    @property
+    def _context(self) -> int:
+        config = self._network.config.get_text_config()
+        return getattr(config, "max_position_embeddings", self._tokenizer.model_max_length)
+
+    @cached_property
+    def _vocabulary(self) -> Any:
+        from llguidance.hf import from_tokenizer
+
+        size = max(self._network.config.get_text_config().vocab_size, len(self._tokenizer))
+        return from_tokenizer(self._tokenizer, n_vocab=size, eos_token=self._ends[0])
+
+    def _start(self, request: Request, prompt: list[int]) -> Generation:
+        limit = token_limit(request, self._context - len(prompt))
+        temperature = 1.0 if request.temperature is None else request.temperature
+        row = Generation(prompt, limit, temperature, request.seed)
+        if request.constraint:
+            from llguidance import LLMatcher
+
+            grammar = LLMatcher.grammar_from_regex(request.constraint.regex)
+            row.matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
+        return row
+
+    def _drain(self, batch: list[tuple[Tag, Request, Generation]]) -> Iterator[tuple[Tag, Reply]]:
+        if batch:
+            self._generate([request for _, request, _ in batch], [row for _, _, row in batch])
+        while batch:
+            tag, request, row = batch.pop(0)
+            yield tag, self._reply(request, row)
+
+    def _generate(self, requests: list[Request], rows: list[Generation]) -> None:
+        width, device = max(len(row.prompt) for row in rows), self._network.device
+        padded = [[self._ends[0]] * (width - len(row.prompt)) + row.prompt for row in rows]
+        lengths = torch.tensor([len(row.prompt) for row in rows])  # [rows]
+        mask = (torch.arange(width, 0, -1) <= lengths[:, None]).long().to(device)  # [rows, width]
+        self._network.generate(
+            torch.tensor(padded, device=device),
+            attention_mask=mask,
+            max_new_tokens=max(row.limit for row in rows),
+            logits_processor=[Sampler(rows, self._ends, self._shaper(requests, mask))],
+        )
+
+    def _shaper(self, requests: list[Request], mask: torch.Tensor) -> Shaper | None:
+        if all(request.store is None for request in requests):
+            return None
+        if self._processor_stores != (stores := self._stores()):
+            from vllm_rcd import TransformersProcessor
+
+            self._processor = TransformersProcessor(self._network, self._tokenizer, stores=stores)
+            self._processor_stores = stores
+        return self._processor.for_batch([self._xargs(request) for request in requests], mask)
+
+    def _reply(self, request: Request, row: Generation) -> Reply:
+        pieces = [self._tokenizer.decode([token]) for token in row.tokens if request.logprobs]
+        status, error = read_finish("stop" if row.stopped else "length")
+        reply = Reply(
+            status,
+            self._tokenizer.decode(row.tokens, skip_special_tokens=True),
+            tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
+            Usage(len(row.prompt), len(row.tokens) + row.stopped),
+            applied(request, row.limit),
+            error=error,
+        )
+        return review(reply, request)

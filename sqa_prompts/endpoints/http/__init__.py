@@ -1,0 +1,1 @@
+"""OpenAI-compatible servers: OpenAI, Azure, vLLM, llama.cpp, Ollama and their like."""

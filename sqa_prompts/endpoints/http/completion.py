@@ -1,0 +1,38 @@
+"""A chat completion, as a Reply."""
+
+from typing import Any
+
+from sqa_prompts.endpoints.reply import Reply, Usage, read_finish
+
+
+def read_completion(completion: dict[str, Any]) -> Reply:
+    try:
+        choice = completion["choices"][0]
+        message = choice.get("message") or {}
+        # Thinking in a field of its own (`reasoning`, `reasoning_content`) is never read.
+        text = _text(message.get("content"))
+        status, error = read_finish(choice.get("finish_reason"))
+        if message.get("refusal"):
+            status, error = "filtered", f"the model refused: {message['refusal']}"
+        return Reply(status, text, _logprobs(choice), _usage(completion), error=error)
+    except (LookupError, TypeError, AttributeError, ValueError):
+        return Reply("failed", error="the server's reply is not a chat completion")
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content or () if part.get("type") == "text")
+
+
+def _logprobs(choice: dict[str, Any]) -> tuple[tuple[str, float], ...] | None:
+    tokens = (choice.get("logprobs") or {}).get("content")
+    if not tokens or any(each.get("logprob") is None for each in tokens):
+        return None
+    return tuple((each["token"], float(each["logprob"])) for each in tokens)
+
+
+def _usage(completion: dict[str, Any]) -> Usage | None:
+    usage = completion.get("usage") or {}
+    counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
+    return Usage(*map(int, counts)) if None not in counts else None

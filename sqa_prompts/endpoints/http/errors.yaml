@@ -1,0 +1,40 @@
+# How servers word their errors: regular expressions, matched without regard to case
+# against an error's code, type and message.
+
+quota:
+  - insufficient_quota
+  - billing_hard_limit
+  - billing_not_active
+  - insufficient (?:balance|credits)
+
+filtered:
+  - content_filter
+  - content_policy_violation
+  - ResponsibleAIPolicyViolation
+  - content management policy
+  - flagged as potentially violating
+
+too_long:
+  - context_length_exceeded
+  - string_above_max_length
+  - exceed_context_size
+  - maximum (?:context|model) length
+  - exceeds? (?:the )?(?:available |model's )?context
+  - context size has been exceeded
+  - longer than the context
+  - (?:prompt|input) is too (?:long|large)
+  - request too large
+
+# Said of a body field that the server or the model does not take.
+unsupported:
+  - unsupported
+  - not support
+  - n't support
+  - unrecogni[sz]ed
+  - unknown (?:field|parameter|name|argument|key)
+  - unexpected (?:field|parameter|keyword)
+  - not (?:allowed|permitted|enabled|available)
+  - extra_forbidden
+  - supported only
+  - only the default
+  - deprecated
