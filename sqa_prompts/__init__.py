@@ -17,6 +17,11 @@ _HOMES = {
     "Reply": "sqa_prompts.endpoints",
     "Request": "sqa_prompts.endpoints",
     "open_endpoint": "sqa_prompts.endpoints",
+    "Answer": "sqa_prompts.answers",
+    "Question": "sqa_prompts.answers",
+    "ask": "sqa_prompts.answers",
+    "ask_many": "sqa_prompts.answers",
+    "write_pairs": "sqa_prompts.answers",
 }
 
 __all__ = list(_HOMES)

@@ -3,6 +3,8 @@
 import typer
 
 from rcd_io.terminal import run
+from sqa_prompts.cli.ask import ask
+from sqa_prompts.cli.pairs import pairs
 from sqa_prompts.cli.render import render
 
 # Plain help, because rich's takes longer to import than all the rest.
@@ -14,7 +16,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(ask)
 app.command()(render)
+app.command()(pairs)
 
 
 @app.callback()

@@ -72,6 +72,17 @@ LibraryFolder = Annotated[
         "--library", metavar="DIR", help="A folder with your own fragments, role and vocabulary."
     ),
 ]
+Passages = Annotated[
+    list[str] | None, Option("--passage", metavar="P", help="A passage; repeat for several.")
+]
+AnsweringMethod = Annotated[
+    str | None,
+    Option(
+        "--method",
+        metavar="METHOD",
+        help='A method in the paper\'s notation. Default: "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))".',
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON only.")]
 
 

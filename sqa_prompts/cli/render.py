@@ -1,5 +1,6 @@
 """`sqa render`."""
 
+import logging
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,9 +13,7 @@ from sqa_prompts.cli.text import printable
 def render(
     method: Annotated[str, Argument(metavar="METHOD", help="A method in the paper's notation.")],
     question: Annotated[str, Option("--question", metavar="Q", help="The question.")],
-    passage: Annotated[
-        list[str] | None, Option("--passage", metavar="P", help="A passage; repeat for several.")
-    ] = None,
+    passage: options.Passages = None,
     answer: Annotated[
         str | None, Option("--answer", metavar="A", help="The possible answer, for AnAw.")
     ] = None,
@@ -28,8 +27,6 @@ def render(
       sqa render "M((Pssg,Vocab),(R_Ans,R_Conf))" \\
           --question "Should I wear gloves?" --passage "Gloves shall be worn."
     """
-    import logging
-
     from sqa_prompts import prompts
 
     parsed = prompts.Method.parse(method, prompts.Library.load(library))

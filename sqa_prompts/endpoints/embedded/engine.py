@@ -50,7 +50,12 @@ class EmbeddedEngine(Endpoint):
         return arguments | {"engine": self.engine, "model": self.model, "weights": weights}
 
     def check(self, request: Request) -> None:
-        if request.store is None or request.store in self._store_names:
+        if request.store is None:
+            return
+        from vllm_rcd.params import read_params
+
+        read_params(request.xargs, [request.store])
+        if request.store in self._store_names:
             return
         if not Path(request.store).exists():
             raise InputError(

@@ -34,5 +34,5 @@ def _logprobs(choice: dict[str, Any]) -> tuple[tuple[str, float], ...] | None:
 
 def _usage(completion: dict[str, Any]) -> Usage | None:
     usage = completion.get("usage") or {}
-    counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
-    return Usage(*map(int, counts)) if None not in counts else None
+    read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
+    return None if read is None or written is None else Usage(int(read), int(written))

@@ -89,16 +89,14 @@ class Server(Endpoint):
         return self._call(request)
 
     async def _call(self, request: Request) -> Reply:
-        while True:
-            settings, notes = self._dialect.settings(request)
-            body = {"model": self.model, "messages": list(request.messages), **settings}
-            try:
-                reply = read_completion(await self._connection.send("/chat/completions", body))
-            except Fault as fault:
-                if self._dialect.learn(fault, settings):
-                    continue
-                reply = self._reply_to(fault)
-            break
+        settings, notes = self._dialect.settings(request)
+        body = {"model": self.model, "messages": list(request.messages), **settings}
+        try:
+            reply = read_completion(await self._connection.send("/chat/completions", body))
+        except Fault as fault:
+            if self._dialect.learn(fault, settings):
+                return await self._call(request)
+            reply = self._reply_to(fault)
         if reply.usage and (why := await self._lengths.truncation(request.messages, reply.usage)):
             reply = replace(reply, status="too_long", text="", logprobs=None, error=why)
         if reply.status == "ok" and "logprobs" in settings and reply.logprobs is None:

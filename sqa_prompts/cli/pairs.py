@@ -1,0 +1,43 @@
+"""`sqa pairs`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rcd_io.errors import InputError
+from sqa_prompts.cli import options
+
+
+def pairs(
+    dataset: Annotated[
+        str,
+        Argument(
+            metavar="DATASET",
+            help="Questions, passages and answers: a file, or the shipped rulebook:dev.",
+        ),
+    ],
+    out: Annotated[Path, Option("--out", metavar="FILE", help="The JSONL file to write.")],
+    method: options.AnsweringMethod = None,
+    library: options.LibraryFolder = None,
+) -> None:
+    """Write a dataset as chat pairs for `rcd build`.
+
+    A store built from them holds the very prompts that `sqa ask` sends under the same method.
+
+    \b
+    Example:
+      sqa pairs rulebook:dev --out pairs.jsonl
+      rcd build pairs.jsonl --model HuggingFaceTB/SmolLM2-360M-Instruct --out store
+    """
+    from sqa_prompts.answers import write_pairs
+    from sqa_prompts.answers.methods import answering_method
+    from sqa_prompts.datasets import load_dataset
+    from sqa_prompts.prompts import Library
+
+    if out.resolve() == Path(dataset).resolve():
+        raise InputError(f"{out} is the dataset itself; write the pairs to another file")
+    parsed = answering_method(method, Library.load(library))
+    count = write_pairs(load_dataset(dataset, partial=True), out, parsed)
+    print(f"wrote {count} {'pair' if count == 1 else 'pairs'} to {out}", file=sys.stderr)
