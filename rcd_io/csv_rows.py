@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import TextIO
 
@@ -34,17 +33,19 @@ def _layout(text: TextIO, name: str, expect: Collection[str]) -> tuple[str, int]
     for separator in declared[1] if declared else _SEPARATORS:
         sample: list[tuple[int, list[str]]] = []
         records = _records(text, name, separator, 2 if declared else 1, strict=False)
-        with suppress(InputError):  # met again, with the right separator, when the rows are read
-            sample.extend(islice(records, limits.HEADER_ROWS))
+        try:
+            for line, cells in islice(records, limits.HEADER_ROWS):
+                sample.append((line, [cell[: limits.NAME_CHARACTERS + 1] for cell in cells]))
+        except InputError:
+            # Further down, a fault may be the wrong separator's; if not, it is met again.
+            if not sample:
+                raise
         if header := find_header([cells for _, cells in sample], expect):
             line, names = sample[header.position]
             even = sum(len(cells) == len(names) for _, cells in sample[header.position :])
             rank = (header.expected, len(names) > 1, even, len(names))
             layouts.append((rank, separator if len(names) > 1 else _ONE_COLUMN, line))
-    if not layouts:
-        next(_records(text, name, ",", 1, strict=False), None)
-        return None
-    return max(layouts, key=lambda layout: layout[0])[1:]
+    return max(layouts, key=lambda layout: layout[0])[1:] if layouts else None
 
 
 def _even_records(
@@ -64,7 +65,7 @@ def _even_records(
             if len(cells) != width:
                 model = f"line {first} has {width}" if width else f"the header has {named}"
                 raise InputError(
-                    f"{name}, line {line}: {len(cells)} cells where {model}; "
+                    f"{name}, line {line}: {len(cells)} cell(s) where {model}; "
                     f"put text that holds {separator!r} or a line break in double quotes"
                 )
         yield f"{name}, line {line}", cells
@@ -87,6 +88,8 @@ def _records(
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         for cells in reader:
+            if len(cells) > limits.COLUMNS:
+                raise InputError(f"{name}, line {first}: more than {limits.COLUMNS:,} columns")
             if "".join(cells).strip():
                 yield first, cells
             first, characters = start + reader.line_num, 0

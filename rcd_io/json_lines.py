@@ -1,6 +1,7 @@
 """Rows of JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
@@ -11,15 +12,11 @@ from rcd_io.source import numbered_lines, too_deep
 
 
 def json_line_rows(text: TextIO, name: str) -> Iterator[Row]:
-    for where, line in filled_lines(text, name):
-        yield row_of(parse_json(line, where), where)
-
-
-def filled_lines(text: TextIO, name: str) -> Iterator[tuple[str, str]]:
     for number, line in numbered_lines(text, name):
         line = line.strip().removesuffix(",")
         if line and not line.startswith(("#", "//")):
-            yield f"{name}, line {number}", line
+            where = f"{name}, line {number}"
+            yield row_of(parse_json(line, where), where)
 
 
 def parse_json(text: str, where: str) -> Any:
@@ -28,7 +25,7 @@ def parse_json(text: str, where: str) -> Any:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InputError(f"{where}: not valid JSON: {problem}") from None
+        raise not_json(where, problem, text[max(error.pos - 20, 0) : error.pos + 20]) from None
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     except RecursionError:
@@ -42,6 +39,12 @@ def parse_json(text: str, where: str) -> Any:
         except UnicodeEncodeError:
             raise InputError(f"{where}: a \\u escape holds only half of a character") from None
     return value
+
+
+def not_json(where: str, problem: str, near: str) -> InputError:
+    if re.search(r",\s*[]}]", near):
+        problem = "remove the comma before the closing bracket"
+    return InputError(f"{where}: not valid JSON near {near.strip()[:60]!r}: {problem}")
 
 
 def _is_deeper(value: Any, levels: int) -> bool:

@@ -1,5 +1,6 @@
 """Rows of a JSON document, streamed: a list, an object holding one list, or objects in a row."""
 
+import re
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import Any, TextIO
@@ -8,10 +9,14 @@ import ijson
 
 from rcd_io import limits
 from rcd_io.errors import InputError
+from rcd_io.json_lines import not_json
 from rcd_io.row import Row, key_of_rows, number_or_text, row_of
 from rcd_io.source import too_deep, too_long
 
 _CHUNK = 1 << 16
+# Python writes these and ijson refuses them. Only from a line's start is it known what is quoted.
+_CONSTANTS = {"NaN": "null", "Infinity": '"Infinity"', "-Infinity": '"-Infinity"'}
+_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"?|NaN|-?Infinity')
 
 
 def json_rows(text: TextIO, name: str, expect: Collection[str]) -> Iterator[Row]:
@@ -104,20 +109,26 @@ class _Parser:
         text.seek(0)
         found = ijson.sendable_list()
         lexer = ijson.basic_parse_coro(found, multiple_values=True, allow_comments=True)
+        before = chunk = "\n"
+        any_text = False
         try:
-            while chunk := text.readline(_CHUNK):
+            while following := text.readline(_CHUNK):
+                before, chunk = chunk, following.strip("\ufeff\x1a") or " "
                 self._characters += len(chunk)
                 if self._characters > limits.ROW_CHARACTERS:
                     raise too_long(self.where)
-                if data := chunk.strip("\x1a").encode():
-                    lexer.send(data)
+                if before.endswith("\n") and ("NaN" in chunk or "Infinity" in chunk):
+                    chunk = _STRING_OR_CONSTANT.sub(lambda m: _CONSTANTS.get(m[0], m[0]), chunk)
+                any_text = any_text or not chunk.isspace()
+                lexer.send(chunk.encode())
                 yield from found
                 found.clear()
                 self.line += chunk.endswith("\n")
-            lexer.close()
+            if any_text:
+                lexer.close()
         except InputError:
             raise
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
             problem = str(error).partition("\n")[0].rpartition("error: ")[2]
-            raise InputError(f"{self.where}: not valid JSON: {problem}") from None
+            raise not_json(self.where, problem, before.strip()[-20:] + chunk.strip()[:40]) from None
         yield from found

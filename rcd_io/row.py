@@ -7,9 +7,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from rcd_io import limits
 from rcd_io.errors import InputError
 
 _FILLERS = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff]+")
+# Text pasted from the web has no-break spaces, which would hide "shall not" from a search for it.
+_NO_BREAK_SPACES = re.compile("[\u00a0\u2007\u202f]")
+
+
+class FailedCell(str):
+    """A spreadsheet's #N/A or #REF!: harmless unless its column is asked for."""
 
 
 @lru_cache(maxsize=1024)
@@ -19,7 +26,8 @@ def fold(name: str) -> str:
 
 
 def count_expected(names: Iterable[Any], expect: Collection[str]) -> int:
-    return len({fold(name) for name in names if isinstance(name, str)} & set(map(fold, expect)))
+    short = (n for n in names if isinstance(n, str) and len(n) <= limits.NAME_CHARACTERS)
+    return len(set(map(fold, short)) & set(map(fold, expect)))
 
 
 def is_empty(value: Any) -> bool:
@@ -33,7 +41,9 @@ def as_typed(value: Any, what: str) -> str:
     if isinstance(value, list | dict):
         kind = "a list" if isinstance(value, list) else "an object"
         raise InputError(f"{what} must be text, not {kind}")
-    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return _NO_BREAK_SPACES.sub(" ", str(value)).rstrip("\0").strip()
 
 
 def number_or_text(spelling: str) -> int | float | str:
@@ -66,6 +76,8 @@ class Row:
             if len(keys) > 1:
                 raise InputError(f"{self.where}: {keys[0]!r} and {keys[1]!r} name the same column")
             if keys:
+                if isinstance(value := self.fields[keys[0]], FailedCell):
+                    raise InputError(f"{self.where}: {keys[0]!r} holds the error {value}")
                 return keys[0]
         return None
 

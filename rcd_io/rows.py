@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from rcd_io import limits
 from rcd_io.csv_rows import csv_rows
 from rcd_io.errors import InputError
-from rcd_io.json_lines import filled_lines, json_line_rows, parse_json
+from rcd_io.json_lines import json_line_rows
 from rcd_io.row import Row, is_empty
 from rcd_io.source import as_text, open_bytes
 from rcd_io.text import whole_text
@@ -24,7 +23,7 @@ _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
 }
 _JSON_LINES = (".jsonl", ".ndjson")
-_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
 
 
 def read_rows(path: str | os.PathLike[str], *, expect: Collection[str] = ()) -> Iterator[Row]:
@@ -64,25 +63,13 @@ def _rows(file: BinaryIO, name: str, suffix: str, expect: Collection[str]) -> It
 
 def _text_rows(text: TextIO, name: str, suffix: str, expect: Collection[str]) -> Iterator[Row]:
     head = text.read(4096)
-    if not head.strip():
-        return iter(())
-    if suffix != ".json" and suffix not in _JSON_LINES and not _JSON_START.match(head):
+    if head.lstrip().startswith("```"):
+        raise InputError(f"{name}: remove the Markdown fence (```) around the rows")
+    if suffix not in (".json", *_JSON_LINES) and not _JSON_START.match(head):
         return csv_rows(text, name, expect)
-    if _is_json_lines(text, name, head, suffix in _JSON_LINES):
+    # Each kind of JSON is often saved under the other's name.
+    if suffix in _JSON_LINES and not head.lstrip().startswith(("[", "{\n")):
         return json_line_rows(text, name)
     from rcd_io.json_rows import json_rows
 
     return json_rows(text, name, expect)
-
-
-def _is_json_lines(text: TextIO, name: str, head: str, named_so: bool) -> bool:
-    """Go by the content, since each kind of JSON is often saved under the other's name."""
-    if head.lstrip().startswith(("[", "{\n")):
-        return False
-    if named_so:
-        return True
-    try:
-        lines = list(islice(filled_lines(text, name), 2))
-        return len(lines) == 2 and isinstance(parse_json(lines[0][1], name), dict)
-    except InputError:
-        return False

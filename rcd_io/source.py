@@ -23,7 +23,9 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
-_WESTERN = "cp1252"
+_WIDE = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_LATIN = ["cp1252", "cp1250"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +44,8 @@ def open_bytes(path: Path, pipe_limit: int) -> Iterator[BinaryIO]:
         with tempfile.TemporaryFile() as copy:
             while chunk := file.read(_CHUNK):
                 copy.write(chunk)
+                if chunk.count(0) == _CHUNK:
+                    raise InputError(f"{path}: holds nothing but zero bytes")
                 if copy.tell() > pipe_limit:
                     raise InputError(f"{path}: larger than the limit of {pipe_limit:,} bytes")
             copy.seek(0)
@@ -60,7 +64,7 @@ def as_text(file: BinaryIO, name: str) -> TextIO:
         fault = _first_fault(file, encoding)
     if fault:
         raise InputError(
-            f"{name}, line {fault}: damaged, or not all in one encoding; save it as UTF-8"
+            f"{name}, line {fault}: a NUL, a broken character or mixed encodings; save it as UTF-8"
         )
     file.seek(0)
     return io.TextIOWrapper(file, encoding=encoding)
@@ -119,14 +123,17 @@ def _lines_beyond_ascii(file: BinaryIO) -> bytes:
 
 
 def _guess(sample: bytes, name: str) -> str:
+    """Choose among the encodings that Windows saves in: among all, short texts go astray."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(sample)
+    whole_words = re.search(rb"[\x80-\xff]{4}", sample)
+    likely = _WIDE if b"\0" in sample else _OTHER_SCRIPTS if whole_words else _LATIN
+    # Accents and symbols are too few in Latin text for its mess to be held against it.
+    matches = from_bytes(sample, cp_isolation=likely, threshold=10 if likely is _LATIN else 0.2)
     best = matches.best()
     if best is None:
         raise InputError(f"{name}: not a text file, or in an unknown encoding; save it as UTF-8")
-    # A few accents fit many code pages equally well, and then Windows' own is the likeliest.
-    western = from_bytes(sample, cp_isolation=[_WESTERN]).best()
-    if western and b"\0" not in sample and western.chaos <= best.chaos + 0.1:
-        return _WESTERN
+    for match in matches:
+        if _LATIN[0] in match.could_be_from_charset and match.chaos <= best.chaos + 0.1:
+            return _LATIN[0]
     return best.encoding

@@ -10,14 +10,14 @@ from openpyxl.utils import range_boundaries
 
 from rcd_io import limits
 from rcd_io.errors import InputError
-from rcd_io.row import is_empty
+from rcd_io.row import FailedCell, is_empty
 
 _PADDED = re.compile(r"(0+)(?:\.(0+))?")
 _ESCAPED_BREAK = re.compile(r"(?:_x000D_|\r)\n?")
 
 
 def sheet_records(sheet: Any, name: str, *, strict: bool = True) -> Iterator[tuple[str, list[Any]]]:
-    """The rows that are not empty. If `strict`, fill merged cells and refuse failed formulas."""
+    """The rows that are not empty. If `strict`, fill merged cells and check the formulas."""
     place = f"{name}, sheet {sheet.title!r}"
     merges = _merges(sheet, place) if strict else {}
     merged: dict[int, tuple[int, Any]] = {}  # column: last row, value
@@ -25,14 +25,13 @@ def sheet_records(sheet: Any, name: str, *, strict: bool = True) -> Iterator[tup
     seen = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
         seen += len(cells) + len(merged) + 1
-        if seen > limits.SHEET_CELLS:
-            raise InputError(f"{place}: more than {limits.SHEET_CELLS:,} cells; save it as CSV")
+        if seen > limits.SHEET_CELLS or number > limits.SHEET_ROWS:
+            raise InputError(
+                f"{place}: more than {limits.SHEET_ROWS:,} rows or {limits.SHEET_CELLS:,} cells"
+            )
         values = [_shown(cell) for cell in cells]
         if all(map(is_empty, values)):
             continue
-        for cell in cells:
-            if strict and cell.data_type == "e":
-                raise InputError(f"{place}, cell {cell.coordinate}: holds the error {cell.value}")
         merged = {column: span for column, span in merged.items() if span[0] >= number}
         for column, (_, value) in merged.items():
             values += [None] * (column + 1 - len(values))
@@ -68,6 +67,8 @@ def _merges(sheet: Any, place: str) -> dict[int, list[tuple[int, int]]]:
 
 def _shown(cell: Any) -> Any:
     value = cell.value
+    if cell.data_type == "e" and value:
+        return FailedCell(value)
     if isinstance(value, str):
         return _ESCAPED_BREAK.sub("\n", value)
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):

@@ -1,5 +1,6 @@
 """Rows of the one sheet in a workbook that holds the table."""
 
+import os
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
@@ -32,10 +33,10 @@ def xlsx_rows(file: BinaryIO, name: str, expect: Collection[str]) -> Iterator[Ro
 def _open(file: BinaryIO, name: str) -> Any:
     with zipfile.ZipFile(file) as archive:
         # The sizes can be trusted, since zipfile never unpacks more than an entry declares.
-        if sum(entry.file_size for entry in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise InputError(
-                f"{name}: unpacks to more than {limits.WORKBOOK_BYTES:,} bytes; save it as CSV"
-            )
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+    plausible = max(limits.ROW_CHARACTERS, file.seek(0, os.SEEK_END) * limits.PACKING_RATIO)
+    if unpacked > min(plausible, limits.WORKBOOK_BYTES):
+        raise InputError(f"{name}: unpacks to {unpacked:,} bytes, past the limit; save it as CSV")
     with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
         return openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
 

@@ -1,5 +1,6 @@
 """YAML, measured before it is built so that no file can exhaust memory or the stack."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,12 @@ from rcd_io.errors import InputError
 from rcd_io.source import too_deep
 
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# Slips that YAML's own messages do not name.
+_MISTAKES = {
+    r" *\t": "indented with a tab; use spaces",
+    r"[ -]*(\w+:)?\xa0": "a no-break space; type an ordinary one",
+    r"```": "remove the Markdown fence (```)",
+}
 
 
 class Loader(_SafeLoader):
@@ -53,8 +60,10 @@ def yaml_errors(text: str, name: str) -> Iterator[None]:
         problem = error.problem
         if error.context_mark and error.context_mark.line + 1 != line:
             problem = f"{problem} ({error.context} from line {error.context_mark.line + 1})"
-        if text.split("\n", line)[:line][-1].lstrip(" ").startswith("\t"):
-            problem = "indented with a tab; use spaces"
+        for number, nearby in list(enumerate(text.split("\n", line), 1))[max(line - 2, 0) : line]:
+            for mistake, cure in _MISTAKES.items():
+                if re.match(mistake, nearby):
+                    line, problem = number, cure
         raise InputError(f"{name}, line {line}: not valid YAML: {problem}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from functools import cache
 from typing import Any
 
 from rcd_io.errors import InputError
@@ -31,8 +32,7 @@ def texts(value: Any, what: str) -> list[str]:
 def extra_field(key: str, value: Any, where: str) -> tuple[str, Any]:
     """Another key as it is, but those of the shipped set in one spelling and type."""
     lists = words()
-    known = {fold(name): name for kind in ("flags", "lists", "labels") for name in lists[kind]}
-    name, what = known.get(fold(key)), f"{where}: {key!r}"
+    name, what = _shipped_keys().get(fold(key)), f"{where}: {key!r}"
     if name is None:
         return key.strip(), None if isinstance(value, str) and is_empty(value) else value
     if name in lists["lists"]:
@@ -47,6 +47,11 @@ def extra_field(key: str, value: Any, where: str) -> tuple[str, Any]:
     if flag is None:
         raise InputError(f"{what} must be true or false, not {value!r}")
     return name, flag
+
+
+@cache
+def _shipped_keys() -> dict[str, str]:
+    return {fold(name): name for kind in ("flags", "lists", "labels") for name in words()[kind]}
 
 
 def _written_list(cell: str, what: str) -> Any:

@@ -21,6 +21,8 @@ class Columns:
                     f"cannot map {key!r} to {theirs!r}: map one of {known} to a column"
                 )
             self.mapped[ours] = [theirs] if isinstance(theirs, str) else list(theirs)
+        self._written: tuple[str, ...] | None = None
+        self._keys: dict[str, list[str]] = {}
         # A column that the user has given one meaning loses its usual one.
         taken = {fold(name) for names in self.mapped.values() for name in names}
         self.names: dict[str, list[str]] = {
@@ -28,17 +30,29 @@ class Columns:
             for ours, usual in words()["columns"].items()
         }
 
-    def keys(self, row: Row, ours: str) -> list[str]:
-        """The row's keys for one part, under the first of its names that the row has."""
+    def keys(self, row: Row) -> dict[str, list[str]]:
+        """The row's keys for each of our names."""
+        written = tuple(row.fields)
+        if written != self._written:  # the rows of a file mostly have the same keys
+            self._written = written
+            self._keys = {ours: self._find(ours) for ours in self.names}
+        return dict(self._keys)
+
+    def _find(self, ours: str) -> list[str]:
         found: list[str] = []
+        stem = None
         for name in map(fold, self.names[ours]):
             if ours != "passages":
-                found = found or [key for key in row.fields if fold(key) == name]
-                continue
-            numbered = [(n, key) for key in row.fields if (n := _number(key, name)) is not None]
-            # "context" beside "passage" is something else, unless the user asked for both.
-            if ours in self.mapped or not found or name.startswith(fold(found[0])[:7]):
-                found += [key for _, key in sorted(numbered) if key not in found]
+                found = found or [key for key in self._written or () if fold(key) == name]
+            # "Passage 2" goes with "passages"; "context" beside them is something else.
+            elif ours in self.mapped or not found or name == stem:
+                numbers = {
+                    key: n for key in self._written or () if (n := _number(key, name)) is not None
+                }
+                found += [
+                    key for key in sorted(numbers, key=numbers.__getitem__) if key not in found
+                ]
+                stem = name.removesuffix("s")
         return found
 
 

@@ -19,6 +19,7 @@ from sqa_prompts.datasets.words import usual_name
 RULEBOOK = Path(__file__).with_name("rulebook.md")
 """The document that the passages of the shipped set come from."""
 
+_NEEDED = ("question", "passages", "answer")
 _SHIPPED = {"rulebook": ("dev", "test"), "rulebook:dev": ("dev",), "rulebook:test": ("test",)}
 
 
@@ -34,7 +35,7 @@ def load_dataset(
     With `partial`, a row needs only a question.
     """
     layout = Columns(columns or {})
-    expect = [name for names in layout.names.values() for name in names]
+    expect = [name for ours in _NEEDED for name in layout.names[ours]]
     rows = [row for path in _paths(source) for row in read_rows(path, expect=expect)]
     _refuse_absent_columns(rows, layout, source)
     instances = []
@@ -66,7 +67,7 @@ def _refuse_absent_columns(rows: list[Row], layout: Columns, source: object) -> 
     for ours, theirs in layout.mapped.items():
         for name in theirs:
             one = Columns({ours: name})
-            if not any(one.keys(row, ours) for row in rows):
+            if not any(one.keys(row)[ours] for row in rows):
                 raise InputError(f"{source}: no column {name!r} for {ours}; {_has(rows[0])}")
 
 
@@ -75,16 +76,15 @@ def _has(row: Row) -> str:
 
 
 def _instance(row: Row, layout: Columns, partial: bool) -> Instance:
-    keys = {ours: layout.keys(row, ours) for ours in layout.names}
+    keys = layout.keys(row)
     text = {ours: row.text(*keys[ours]) or "" for ours in keys if ours != "passages"}
     passages = tuple(
         passage
         for key in keys["passages"]
-        for passage in texts(row.fields[key], f"{row.where}: {key!r}")
+        for passage in texts(row.get(key), f"{row.where}: {key!r}")
     )
-    needed = {"question": text["question"], "passages": passages, "answer": text["answer"]}
-    for ours in ["question"] if partial else needed:
-        if needed[ours]:
+    for ours in ["question"] if partial else _NEEDED:
+        if passages if ours == "passages" else text[ours]:
             continue
         if keys[ours]:
             raise InputError(f"{row.where}: {keys[ours][0]!r} is empty")

@@ -16,6 +16,6 @@ def words() -> dict[str, Any]:
 def usual_name(kind: str, spelling: str) -> Any:
     """The entry of the table `kind` that goes by `spelling`, or None."""
     for name, spellings in words()[kind].items():
-        if fold(spelling) in map(fold, spellings):
+        if fold(spelling).removesuffix(".") in map(fold, spellings):
             return name
     return None

@@ -19,8 +19,8 @@ groups:
   underspecified: [underspecified, underspecified response]
 
 # Other keys that the shipped set has, and that a table can hold only as text.
-flags: [mixed, harmful]
-lists: [keywords, harm_keywords]
+flags: [leaning, mixed, harmful]
+lists: [keywords, harm_keywords, clauses]
 labels: [force, opening, split]
 truth:
   true: ["true", "yes", "y", "1", "1.0", "x"]
