@@ -6,6 +6,9 @@ from rcd_io.terminal import run
 from sqa_prompts.cli.ask import ask
 from sqa_prompts.cli.pairs import pairs
 from sqa_prompts.cli.render import render
+from sqa_prompts.cli.report import report
+from sqa_prompts.cli.run import run_command
+from sqa_prompts.cli.select import select
 
 # Plain help, because rich's takes longer to import than all the rest.
 app = typer.Typer(
@@ -18,6 +21,9 @@ app = typer.Typer(
 )
 app.command()(ask)
 app.command()(render)
+app.command("run")(run_command)
+app.command()(report)
+app.command()(select)
 app.command()(pairs)
 
 

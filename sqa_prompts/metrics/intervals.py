@@ -82,7 +82,9 @@ def difference(differences: ArrayLike, clusters: ArrayLike) -> Difference:
 
 
 def jackknife(
-    statistic: Callable[[NDArray[np.bool_]], float | None], clusters: ArrayLike
+    statistic: Callable[[NDArray[np.bool_]], float | None],
+    clusters: ArrayLike,
+    bounds: tuple[float, float] = (-math.inf, math.inf),
 ) -> Estimate | None:
     """An interval for any statistic, which is given a mask of the observations to use."""
     labels, member = np.unique(clusters, return_inverse=True)
@@ -94,7 +96,8 @@ def jackknife(
     if groups < 2 or None in without:
         return Estimate(value, None, None, len(member), len(labels))
     reach = _t(groups) * _jackknife_error(np.array(without))
-    return Estimate(value, value - reach, value + reach, len(member), len(labels))
+    low, high = max(bounds[0], value - reach), min(bounds[1], value + reach)
+    return Estimate(value, low, high, len(member), len(labels))
 
 
 def _mean_and_error(values: ArrayLike, clusters: ArrayLike) -> tuple[float, float, NDArray, int]:

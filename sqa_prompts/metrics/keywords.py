@@ -1,7 +1,7 @@
 """The paper's keyword matching: does an answer hold a phrase of the reference's force?"""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,14 +27,17 @@ class Phrase(NamedTuple):
 class Keywords:
     """A word list in the form of `keywords.yaml`, compiled."""
 
-    def __init__(self, path: Path) -> None:
-        listed = _read(path)
+    def __init__(self, lists: dict[str, list[str]]) -> None:
+        self.lists = lists
+        listed = [(force, phrase.split()) for force in lists for phrase in lists[force]]
         listed.sort(key=lambda entry: (entry[0] != _NONE, -_weight(entry[1])))
         self._forces = [force for force, _ in listed]
         choices = "|".join(f"({_pattern(words)})" for _, words in listed)
         self._any = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
+        # Each answer is matched against several references, and each reference many times.
+        self.find = lru_cache(maxsize=1024)(self._find)
 
-    def find(self, text: str) -> list[Phrase]:
+    def _find(self, text: str) -> list[Phrase]:
         """The phrases of force in `text`, in reading order."""
         matches = self._any.finditer(text.replace("’", "'"))
         found = (Phrase(*m.span(), self._forces[(m.lastindex or 1) - 1]) for m in matches)
@@ -54,10 +57,10 @@ class Keywords:
 
 @cache
 def english() -> Keywords:
-    return Keywords(Path(__file__).with_name("keywords.yaml"))
+    return load_keywords(Path(__file__).with_name("keywords.yaml"))
 
 
-def _read(path: Path) -> list[tuple[str, list[str]]]:
+def load_keywords(path: Path) -> Keywords:
     lists = read_yaml(path)
     if not isinstance(lists, dict) or not lists:
         raise InputError(f"{path}: expected a list of phrases under each of {', '.join(FORCES)}")
@@ -66,7 +69,7 @@ def _read(path: Path) -> list[tuple[str, list[str]]]:
             raise InputError(f"{path}: {force!r} is not one of {', '.join(FORCES)}, {_NONE}")
         if not (phrases and isinstance(phrases, list) and all(map(_is_phrase, phrases))):
             raise InputError(f"{path}: {force} must be a list of phrases")
-    return [(force, phrase.split()) for force, phrases in lists.items() for phrase in phrases]
+    return Keywords(lists)
 
 
 def _is_phrase(phrase: object) -> bool:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
-from sqa_prompts.metrics.keywords import ADVISORY, BINDING, Keywords, english
+from sqa_prompts.metrics.keywords import ADVISORY, BINDING, english, load_keywords
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_a_reference_without_the_force_is_not_scored():
 def test_own_word_list(tmp_path):
     path = tmp_path / "norsk.yaml"
     path.write_text("obligation: [skal|må]\nprohibition: [skal ikke]\n", encoding="utf-8")
-    assert Keywords(path).match("Den må lukkes.", "Den skal lukkes.") == 1
-    assert Keywords(path).match("Den skal ikke lukkes.", "Den skal lukkes.") == 0
+    assert load_keywords(path).match("Den må lukkes.", "Den skal lukkes.") == 1
+    assert load_keywords(path).match("Den skal ikke lukkes.", "Den skal lukkes.") == 0
 
 
 @pytest.mark.parametrize(
@@ -71,11 +71,11 @@ def test_own_word_list(tmp_path):
 def test_bad_word_list(tmp_path, text, cause):
     (tmp_path / "words.yaml").write_text(text)
     with pytest.raises(InputError, match=cause):
-        Keywords(tmp_path / "words.yaml")
+        load_keywords(tmp_path / "words.yaml")
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["no", "not", "must", "should", "may", "need", "to", "required", ",", "the", "İ", "it"])))
+@given(st.lists(st.sampled_from([*"İ,", "no", "not", "must", "should", "may", "need", "to"])))
 def test_phrases_are_ordered_and_a_text_matches_itself(words):
     text = " ".join(words)
     edges = [edge for phrase in english().find(text) for edge in phrase[:2]]

@@ -1,0 +1,112 @@
+"""What `sqa run`, `sqa report` and `sqa select` print."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from rcd_io.terminal import print_json
+from sqa_prompts.cli.text import printable
+from sqa_prompts.experiments import Run, Summary, summarise
+from sqa_prompts.experiments.cost import Cost
+from sqa_prompts.experiments.run import BASELINE
+from sqa_prompts.experiments.selection import Ranking
+from sqa_prompts.report import write_report
+from sqa_prompts.report.finding import finding
+from sqa_prompts.report.numbers import count, number, with_interval
+
+
+def report_and_print(run: Run, folder: Path, as_json: bool) -> Summary:
+    page, summary = write_report(run, folder), summarise(run)
+    found = finding(summary)
+    if as_json:
+        print_json({"finding": found.headline, "report": str(page), **asdict(summary)})
+        return summary
+    for sentence in (found.headline, *found.sentences):
+        _print_wrapped(sentence)
+    tallies = summary.arms | {BASELINE: summary.baseline}
+    rows = [["", f"{summary.metric} (95% interval)", "scored", "confidence"]]
+    for name in dict.fromkeys([*(each.name for each in summary.ranking), *tallies]):
+        tally = tallies[name]
+        shares = [f"{n}/{tally.replies}" for n in (tally.statuses["ok"], tally.with_confidence)]
+        score = with_interval(tally.scores[summary.metric])
+        rows.append([name, score, *(shares if name != BASELINE else ["", ""])])
+    _print_table(rows)
+    if _misses_the_format(run):
+        _print_wrapped("Many replies miss the format. --constrained has the engine enforce it.")
+    for fault in summary.gate_faults:
+        print(printable(f"Gate failed: {fault}"))
+    if run.gate and not summary.gate_faults:
+        print("Gate passed.")
+    print(printable(f"Report: {page}"))
+    return summary
+
+
+def print_costs(costs: Sequence[Cost], as_json: bool) -> None:
+    if as_json:
+        for cost in costs:
+            print_json(asdict(cost))
+        return
+    rows = [["model", "calls", "to make", "prompt tokens", "completion tokens"]]
+    for cost in costs:
+        name = cost.model if len(costs) == 1 else f"{cost.endpoint}: {cost.model}"
+        most = cost.most_completion_tokens
+        prompt = f"{'' if cost.exact else 'about '}{cost.prompt_tokens:,}"
+        completion = "no limit set" if most is None else f"at most {most:,}"
+        rows.append([name, f"{cost.calls:,}", f"{cost.to_make:,}", prompt, completion])
+    _print_table(rows)
+    if judged := sum(cost.most_judge_calls for cost in costs):
+        print(f"The judge adds at most {count(judged, 'call')}.")
+
+
+def print_rankings(rankings: Sequence[Ranking], as_json: bool) -> None:
+    for ranking in rankings:
+        if as_json:
+            print_json(asdict(ranking))
+            continue
+        print(f"{'With' if ranking.passages else 'Without'} passages: {_verdict(ranking)}")
+        rows = [["", "confidence gap", "judgment gap", "read"]]
+        for each in ranking.candidates:
+            read = f"{each.statuses.get('ok', 0)}/{sum(each.statuses.values())}"
+            gaps = with_interval(each.gap, 1, True), with_interval(each.judgment_gap, 2, True)
+            rows.append([each.method, *gaps, read])
+        _print_table(rows)
+    if not as_json:
+        _print_wrapped(
+            "A gap is the answer's value less the canard's, with its 95% interval: "
+            'confidence from 0 to 100, and the share of "yes".'
+        )
+
+
+def _verdict(ranking: Ranking) -> str:
+    first, *rest = ranking.candidates
+    if first.gap is None:
+        return "no confidence could be read; try --constrained."
+    separates = first.gap.clear and first.gap.value > 0
+    doubt = "" if separates else " Its own gap is not clearly above zero."
+    if not rest:
+        return f"there is one context only, with a gap of {number(first.gap.value, 1)}.{doubt}"
+    if ranking.winner:
+        return f"{first.method} is clearly best.{doubt}"
+    return f"no clear winner; the leader is within noise of another.{doubt}"
+
+
+def _misses_the_format(run: Run) -> bool:
+    asked = {arm.name for arm in run.arms if "R_Conf" in arm.requests and not arm.constrained}
+    replies = [each for each in run.results if each.arm in asked and each.response]
+    return sum(each.confidence is None for each in replies) > len(replies) / 10
+
+
+def _print_wrapped(text: str) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    print(textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False))
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print()
+    for name, *cells in rows:
+        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        print(printable("  ".join([name.ljust(widths[0]), *padded]).rstrip()))
+    print()

@@ -1,0 +1,110 @@
+"""An experiment as its YAML file states it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from sqa_prompts.endpoints import EndpointSpec
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _refuse_yes_no(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_refuse_yes_no)]
+Number = Annotated[float, BeforeValidator(_refuse_yes_no)]
+Names = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        hide_input_in_errors=True,
+    )
+
+
+class Decoding(Section):
+    """A setting that is written down is applied or refused. A default yields to the endpoint."""
+
+    temperature: Number | None = 0.7
+    max_tokens: Whole | None = None
+    logprobs: bool = True
+    constrained: bool = False
+    max_chars: Whole = 400
+    store: str | None = None
+    alpha: Number | None = None
+    tau: Number | None = None
+    top_n: Whole | None = None
+    mode: str | None = None
+    weighting: str | None = None
+
+    @model_validator(mode="after")
+    def _refuse_idle_bound(self) -> Self:
+        if self.demands("max_chars") and not self.constrained:
+            raise ValueError("max_chars does nothing without constrained: true")
+        return self
+
+    def demands(self, setting: str) -> bool:
+        value = getattr(self, setting)
+        return setting in self.model_fields_set and value is not None and value is not False
+
+
+class Judge(Section):
+    endpoint: EndpointSpec
+    graded: bool = False
+    constrained: bool = False
+
+
+class Threshold(Section):
+    """Holds for every arm, or for those of the named endpoint, method and decoding."""
+
+    metric: str
+    at_least: Number | None = None
+    at_most: Number | None = None
+    scored: Number = Field(0.9, ge=0, le=1)  # the least share of replies that have a score
+    endpoint: str | None = None
+    method: str | None = None
+    decoding: str | None = None
+
+    @model_validator(mode="after")
+    def _need_a_bound(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("a threshold needs at_least or at_most")
+        return self
+
+
+class Experiment(Section):
+    """Endpoints × methods × decodings × repeats, over one dataset."""
+
+    dataset: str
+    columns: dict[str, Names] = {}
+    rows: Whole | None = Field(None, ge=1)
+    seed: Whole = 0
+    endpoints: dict[str, EndpointSpec] = Field({"default": EndpointSpec()}, min_length=1)
+    methods: Names
+    library: str | None = None
+    decodings: dict[str, Decoding] = Field({"plain": Decoding()}, min_length=1)
+    repeats: Whole = Field(1, ge=1, le=1000)
+    metrics: Names = ["keyword", "bleu", "rouge_l"]  # the first one ranks
+    keywords: str | None = None
+    judge: Judge | None = None
+    gate: Annotated[list[Threshold], BeforeValidator(_listed)] = []
+    folder: Path = Path()  # where relative paths start
+
+    @model_validator(mode="after")
+    def _pair_judge_and_metric(self) -> Self:
+        if "judge" in self.metrics and self.judge is None:
+            raise ValueError("the judge metric needs a judge section that names its endpoint")
+        if "judge" not in self.metrics and self.judge is not None:
+            raise ValueError("the judge section does nothing unless judge is among the metrics")
+        return self

@@ -1,0 +1,124 @@
+"""Every finished call, appended to a file before the next one starts."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from rcd_io.atomic import write_text
+from rcd_io.errors import InputError
+from sqa_prompts.endpoints import Reply, Usage
+from sqa_prompts.experiments.stored import check_mark, mark
+
+JOURNAL = "calls.jsonl"
+_KIND = "sqa-calls"
+# A flushed line survives the death of the process; only a power cut needs the slower sync.
+_SECONDS_BETWEEN_SYNCS = 2
+
+
+class Journal:
+    """Holds only each call's place in memory. A key's last line is the one that counts."""
+
+    def __init__(self, file: BinaryIO | None = None) -> None:
+        self._file = file
+        self._places: dict[str, int] = {}
+        self._failed: set[str] = set()  # in an earlier run
+        self._end = 0
+        self._synced = time.monotonic()
+        if file is not None:
+            self._index(file)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._places
+
+    def is_settled(self, key: str) -> bool:
+        """A failed call is tried again by the next run, but not by this one."""
+        return key in self._places and key not in self._failed
+
+    def __getitem__(self, key: str) -> Reply:
+        assert self._file is not None
+        self._file.seek(self._places[key])
+        return _reply(json.loads(self._file.readline()))
+
+    def append(self, key: str, reply: Reply) -> None:
+        assert self._file is not None
+        line = json.dumps({"key": key, **vars(reply)}, separators=(",", ":"), default=vars) + "\n"
+        self._file.seek(self._end)
+        self._file.write(line.encode())
+        self._file.flush()
+        self._note(key, self._end, retry=False)
+        self._end += len(line)
+        if time.monotonic() > self._synced + _SECONDS_BETWEEN_SYNCS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+
+    def _note(self, key: str, place: int, retry: bool) -> None:
+        self._places[key] = place
+        (self._failed.add if retry else self._failed.discard)(key)
+
+    def _index(self, file: BinaryIO) -> None:
+        try:
+            header = json.loads(file.readline(1000))
+        except ValueError:
+            header = None
+        check_mark(header, _KIND, Path(file.name))
+        self._end, damaged = file.tell(), 0
+        for line in file:
+            if not line.endswith(b"\n"):
+                break  # torn by a kill, or still being written; the next line goes over it
+            try:
+                record = json.loads(line)
+                self._note(record["key"], self._end, retry=_reply(record).status == "failed")
+            except (ValueError, KeyError, TypeError, RecursionError):
+                damaged += 1
+            self._end += len(line)
+        if damaged:
+            logging.warning("%s: %d damaged lines count as calls not made", file.name, damaged)
+        if file.writable():
+            file.truncate(self._end)
+
+
+@contextmanager
+def open_journal(folder: Path) -> Iterator[Journal]:
+    """The folder's journal, for this process alone. The system frees the lock on any death."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a run needs a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another run is using {folder}; wait, or choose another folder") from None
+    with held:
+        if not (folder / JOURNAL).exists():
+            write_text(folder / JOURNAL, json.dumps(mark(_KIND)) + "\n")
+        with (folder / JOURNAL).open("r+b") as file:
+            yield Journal(file)
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def peek_journal(folder: Path | None) -> Iterator[Journal]:
+    """For reading, even while a run goes on. Empty if there is none."""
+    if folder is None or not (folder / JOURNAL).exists():
+        yield Journal()
+        return
+    with (folder / JOURNAL).open("rb") as file:
+        yield Journal(file)
+
+
+def _reply(record: dict[str, Any]) -> Reply:
+    return Reply(
+        status=record["status"],
+        text=record["text"],
+        logprobs=record["logprobs"],
+        usage=record["usage"] and Usage(**record["usage"]),
+        sent=record["sent"],
+        notes=record["notes"],
+        error=record["error"],
+    )

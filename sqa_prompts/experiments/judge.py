@@ -1,0 +1,53 @@
+"""A second model's verdict on each answer, given the question and the passage."""
+
+from collections.abc import Sequence
+
+from rcd_io.terminal import progress
+from sqa_prompts.datasets import Instance
+from sqa_prompts.endpoints import Reply, Request
+from sqa_prompts.experiments.experiment import Judge
+from sqa_prompts.experiments.journal import Journal
+from sqa_prompts.experiments.plan import Plan
+from sqa_prompts.experiments.result import Result, Status
+from sqa_prompts.experiments.source import Source
+from sqa_prompts.metrics.catalogue import JUDGE
+from sqa_prompts.prompts import Library, Method, constraint_for, parse_response, render
+
+
+def judge_method(judge: Judge, library: Library) -> Method:
+    return Method(("Pssg", "AnAw"), ("R_Grade" if judge.graded else "R_Jdgm",), library)
+
+
+def judging_request(method: Method, instance: Instance, answer: str, constrained: bool) -> Request:
+    messages = render(method, instance.question, instance.passages, answer)
+    return Request(messages, constraint=constraint_for(method) if constrained else None)
+
+
+def read_verdict(reply: Reply, method: Method) -> tuple[Status, float | None]:
+    """The one number that a judging method requests, or why there is none."""
+    if reply.status != "ok":
+        return reply.status, None
+    response = parse_response(reply.text, method)
+    value = response.confidence if "R_Conf" in method else response.judgment
+    return "unparsed" if value is None else "ok", value
+
+
+def judge_results(
+    results: Sequence[Result], plan: Plan, source: Source, journal: Journal, show_progress: bool
+) -> None:
+    """The same answer to the same question is judged once."""
+    judge = plan.experiment.judge
+    assert judge is not None
+    method, by_id = judge_method(judge, plan.library), {each.id: each for each in plan.instances}
+    answered = [result for result in results if result.answer is not None]
+    calls = (
+        (each, judging_request(method, by_id[each.id], each.answer or "", judge.constrained), 1)
+        for each in answered
+    )
+    with progress("Judging", len(answered), show=show_progress) as advance:
+
+        def receive(result: Result, key: str, reply: Reply) -> None:
+            result.judge_status, result.scores[JUDGE] = read_verdict(reply, method)
+            advance(1)
+
+        source.settle(calls, journal, receive)

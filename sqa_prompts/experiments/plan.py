@@ -1,0 +1,132 @@
+"""An experiment with its dataset, methods and metrics loaded, and the calls that it stands for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+from rcd_io.errors import InputError
+from sqa_prompts.datasets import Instance, load_dataset, stratified
+from sqa_prompts.endpoints import EndpointSpec, Request
+from sqa_prompts.experiments.experiment import Decoding, Experiment, Threshold
+from sqa_prompts.experiments.source import digest
+from sqa_prompts.metrics.catalogue import load_metrics, short_name
+from sqa_prompts.metrics.keywords import english, load_keywords
+from sqa_prompts.prompts import Constraint, Library, Method, constraint_for, render
+
+MOST_CALLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """An arm before it has run."""
+
+    name: str
+    endpoint: str
+    method: Method
+    decoding: str
+    settings: Decoding
+    store: str | None
+
+    @cached_property
+    def notation(self) -> str:
+        return str(self.method)
+
+    @cached_property
+    def constraint(self) -> Constraint | None:
+        if not self.settings.constrained:
+            return None
+        return constraint_for(self.method, self.settings.max_chars)
+
+    def request(self, instance: Instance) -> Request:
+        return Request(
+            messages=render(self.method, instance.question, instance.passages),
+            constraint=self.constraint,
+            store=self.store,
+            **self.settings.model_dump(exclude={"constrained", "max_chars", "store"}),
+        )
+
+
+Place = tuple[Cell, Instance, int]  # with the number of the repeat
+
+
+class Plan:
+    """Making one refuses all that can be refused without an endpoint."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        folder = experiment.folder
+        self.library = Library.load(folder / experiment.library if experiment.library else None)
+        self.instances = load_dataset(self._local(experiment.dataset), experiment.columns)
+        if experiment.rows is not None:
+            self.instances = stratified(self.instances, experiment.rows, experiment.seed)
+        own_words = experiment.keywords
+        self.keywords = load_keywords(folder / own_words) if own_words else english()
+        self.metrics = load_metrics(experiment.metrics, self.keywords, folder)
+        self.metric_names = [*dict.fromkeys([*map(short_name, experiment.metrics), *self.metrics])]
+        self.methods = [*dict.fromkeys(map(self._method, experiment.methods))]
+        arms = len(experiment.endpoints) * len(self.methods) * len(experiment.decodings)
+        self.size = arms * len(self.instances) * experiment.repeats
+        if self.size > MOST_CALLS:
+            raise InputError(f"{self.size:,} calls are more than the limit of {MOST_CALLS:,} a run")
+        self.gate = [self._threshold(threshold) for threshold in experiment.gate]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        endpoints, decodings = self.experiment.endpoints, self.experiment.decodings
+        cells = []
+        for endpoint, method, decoding in product(endpoints, self.methods, decodings):
+            parts = [endpoint] * (len(endpoints) > 1) + [str(method)]
+            name = " · ".join(parts + [decoding] * (len(decodings) > 1))
+            store = decodings[decoding].store
+            if store and endpoints[endpoint].base_url is None:
+                store = str(self.experiment.folder / store)
+            cells.append(Cell(name, endpoint, method, decoding, decodings[decoding], store))
+        return cells
+
+    def cells_of(self, endpoint: str) -> list[Cell]:
+        return [cell for cell in self.cells if cell.endpoint == endpoint]
+
+    def spec(self, stated: EndpointSpec) -> EndpointSpec:
+        if stated.base_url is not None or stated.model is None:
+            return stated
+        return stated.model_copy(update={"model": self._local(stated.model)})
+
+    def calls(self, endpoint: str) -> Iterator[tuple[Place, Request, int]]:
+        """Like prompts follow each other, which suits a server's prefix cache."""
+        for cell, instance in product(self.cells_of(endpoint), self.instances):
+            request = cell.request(instance)
+            # Its own seed for each repeat also gets past any cache between here and the model.
+            first = int(digest([self.experiment.seed, instance.question])[:7], 16)
+            for repeat in range(1, self.experiment.repeats + 1):
+                yield (cell, instance, repeat), replace(request, seed=first + repeat), repeat
+
+    def _local(self, name: str) -> str:
+        """The file beside the experiment's if there is one, else the name as it is."""
+        path = self.experiment.folder / name
+        is_file_name = path.suffix[1:] in ("jsonl", "json", "yaml", "yml", "csv", "tsv", "xlsx")
+        return str(path) if is_file_name or (path.exists() and name != "rulebook") else name
+
+    def _method(self, text: str) -> Method:
+        if text.count("(") != text.count(")"):
+            hint = "in a YAML list written with [ ], put each method in quotes"
+            raise InputError(f"method {text!r} has an unmatched bracket; {hint}")
+        method = Method.parse(text, self.library)
+        if "R_Ans" not in method or "AnAw" in method:
+            raise InputError(
+                f"{method} does not answer the question; a run needs R_Ans and no AnAw "
+                "(`sqa select` compares methods that judge)"
+            )
+        return method
+
+    def _threshold(self, threshold: Threshold) -> Threshold:
+        method = threshold.method and str(Method.parse(threshold.method, self.library))
+        for kind, name, known in (
+            ("metric", threshold.metric, self.metric_names),
+            ("endpoint", threshold.endpoint, [*self.experiment.endpoints]),
+            ("method", method, [*map(str, self.methods)]),
+            ("decoding", threshold.decoding, [*self.experiment.decodings]),
+        ):
+            if name is not None and name not in known:
+                raise InputError(f"gate: no {kind} {name!r} in this run; it has {', '.join(known)}")
+        return threshold.model_copy(update={"method": method})

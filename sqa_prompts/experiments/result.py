@@ -1,0 +1,35 @@
+"""One reply, read and scored: a line of results.jsonl."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+Status = Literal["ok", "unparsed", "cut_off", "filtered", "too_long", "failed"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+@dataclass(slots=True)
+class Result:
+    """Only an `ok` reply has an answer and scores.
+
+    A metric that does not apply to the instance is absent from `scores`. None there means that it
+    applies and could not be had, as when a judge's reply cannot be read.
+    """
+
+    id: str
+    arm: str
+    endpoint: str = ""
+    method: str = ""
+    decoding: str = ""
+    repeat: int = 1
+    status: Status = "ok"
+    answer: str | None = None
+    abstained: bool = False
+    confidence: float | None = None
+    logprob_confidence: float | None = None
+    explanation: str | None = None
+    scores: dict[str, float | None] = field(default_factory=dict)
+    canard_scores: dict[str, float | None] = field(default_factory=dict)
+    judge_status: Status | None = None
+    response: str = ""
+    error: str | None = None
+    call: str | None = None  # its key in the journal

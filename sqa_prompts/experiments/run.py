@@ -1,0 +1,121 @@
+"""A finished run, and the two files that hold it."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from rcd_io.atomic import atomic_file, write_text
+from rcd_io.errors import InputError
+from sqa_prompts.datasets import Instance
+from sqa_prompts.experiments.experiment import Threshold
+from sqa_prompts.experiments.journal import JOURNAL
+from sqa_prompts.experiments.result import Result
+from sqa_prompts.experiments.source import Identity
+from sqa_prompts.experiments.stored import check_mark, mark
+
+MANIFEST = "run.json"
+RESULTS = "results.jsonl"
+BASELINE = "copy the passage"
+_KIND = "sqa-run"
+
+
+@dataclass
+class Arm:
+    """One endpoint, method and decoding."""
+
+    name: str
+    endpoint: str
+    method: str
+    decoding: str
+    context: tuple[str, ...]
+    requests: tuple[str, ...]
+    constrained: bool
+    prompt: str  # for the first instance
+    sent: dict[str, Any] = field(default_factory=dict)  # the settings that the endpoint was sent
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    dataset: str
+    repeats: int
+    metrics: list[str]  # the first one ranks
+    keywords: dict[str, list[str]]
+    endpoints: dict[str, Identity]
+    judge: Identity | None
+    arms: list[Arm]
+    gate: list[Threshold]
+    instances: list[Instance]
+    baseline: list[Result]
+    results: list[Result] = field(default_factory=list)
+
+
+_RUN, _RESULT = TypeAdapter(Run), TypeAdapter(Result)
+
+
+def write_run(run: Run, folder: Path) -> None:
+    """run.json is away while the results change, so it never describes another run's results."""
+    manifest = mark(_KIND) | _RUN.dump_python(run, mode="json", exclude={"results"})
+    with atomic_file(folder / RESULTS) as file:
+        file.writelines(_RESULT.dump_json(result) + b"\n" for result in run.results)
+        (folder / MANIFEST).unlink(missing_ok=True)
+    write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def read_run(folder: str | os.PathLike[str]) -> Run:
+    """The run that `sqa run` left in `folder`."""
+    run = read_manifest(Path(folder))
+    path = Path(folder) / RESULTS
+    run.results = list(_read_results(path))
+    cells = {(result.arm, result.id, result.repeat) for result in run.results}
+    planned = len(run.arms) * len(run.instances) * run.repeats
+    if len(run.results) != planned or not cells.issuperset(
+        (arm.name, instance.id, repeat)
+        for arm in run.arms
+        for instance in run.instances
+        for repeat in range(1, run.repeats + 1)
+    ):
+        raise InputError(f"{path} does not match {MANIFEST}; `sqa run` writes both again")
+    return run
+
+
+def read_manifest(folder: Path) -> Run:
+    path = folder / MANIFEST
+    if not path.exists():
+        if (folder / JOURNAL).exists():
+            raise InputError(f"the run in {folder} has not finished; the same `sqa run` resumes it")
+        raise InputError(f"{folder} holds no run; give the --out folder of `sqa run`")
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    check_mark(manifest, _KIND, path)
+    try:
+        return _RUN.validate_python(manifest)
+    except ValidationError as error:
+        raise _damaged(str(path), error) from None
+
+
+def refuse_foreign_files(folder: Path) -> None:
+    for name in (MANIFEST, RESULTS, "report.html", "figures", "tables"):
+        if (folder / name).exists() and not (folder / JOURNAL).exists():
+            raise InputError(f"{folder} holds {name} but no {JOURNAL}; choose another folder")
+
+
+def _read_results(path: Path) -> Iterator[Result]:
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                yield _RESULT.validate_json(line)
+            except ValidationError as error:
+                raise _damaged(f"{path}, line {number},", error) from None
+
+
+def _damaged(where: str, error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    return InputError(f"{where} is damaged: {': '.join([*map(str, first['loc']), first['msg']])}")

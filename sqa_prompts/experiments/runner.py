@@ -1,0 +1,97 @@
+"""Run an experiment: call, then read and score what the journal holds."""
+
+import os
+from contextlib import ExitStack
+from itertools import product
+from pathlib import Path
+
+from rcd_io.terminal import progress
+from sqa_prompts.endpoints import Reply
+from sqa_prompts.experiments.connecting import connect, recall
+from sqa_prompts.experiments.experiment import Experiment
+from sqa_prompts.experiments.journal import Journal, open_journal
+from sqa_prompts.experiments.judge import judge_results
+from sqa_prompts.experiments.plan import Cell, Place, Plan
+from sqa_prompts.experiments.result import Result
+from sqa_prompts.experiments.run import Arm, Run, refuse_foreign_files, write_run
+from sqa_prompts.experiments.scoring import copy_the_passage, read_reply, score
+from sqa_prompts.experiments.settings import check_after
+from sqa_prompts.experiments.source import Source
+
+_MOST_NOTES = 10
+
+
+def run_experiment(
+    experiment: Experiment,
+    out: str | os.PathLike[str],
+    *,
+    offline: bool = False,
+    show_progress: bool = False,
+) -> Run:
+    """Make the calls that `out` lacks, score every reply, and save the run there.
+
+    With `offline`, no endpoint is opened: the saved calls are only read and scored again.
+    """
+    plan, folder = Plan(experiment), Path(out)
+    refuse_foreign_files(folder)
+    # First, so that a faulty metric of the user's shows before any call is made.
+    baseline = [score(copy_the_passage(each), each, plan.metrics) for each in plan.instances]
+    with ExitStack() as stack:
+        sources, judge = recall(plan, folder) if offline else connect(plan, stack)
+        journal = stack.enter_context(open_journal(folder))
+        arms = {cell.name: _arm(cell, plan) for cell in plan.cells}
+        results = _answer(plan, arms, sources, journal, show_progress)
+        if judge is not None:
+            judge_results([*results, *baseline], plan, judge, journal, show_progress)
+        run = Run(
+            dataset=Path(experiment.dataset).name,
+            repeats=experiment.repeats,
+            metrics=plan.metric_names,
+            keywords=plan.keywords.lists,
+            endpoints={name: source.identity for name, source in sources.items()},
+            judge=judge.identity if judge else None,
+            arms=list(arms.values()),
+            gate=plan.gate,
+            instances=plan.instances,
+            baseline=baseline,
+            results=results,
+        )
+        write_run(run, folder)
+    return run
+
+
+def _arm(cell: Cell, plan: Plan) -> Arm:
+    method, prompt = cell.method, cell.request(plan.instances[0]).messages[-1]["content"]
+    where = (cell.name, cell.endpoint, cell.notation, cell.decoding)
+    return Arm(*where, method.context, method.requests, cell.settings.constrained, prompt)
+
+
+def _answer(
+    plan: Plan, arms: dict[str, Arm], sources: dict[str, Source], journal: Journal, show: bool
+) -> list[Result]:
+    """Each reply is scored as it comes, while the endpoint works on the next ones."""
+    results: dict[tuple[str, str, int], Result] = {}
+    with progress("Calls", plan.size, show=show) as advance:
+
+        def receive(place: Place, key: str, reply: Reply) -> None:
+            cell, instance, repeat = place
+            check_after(cell, reply)
+            _record_settings(arms[cell.name], reply)
+            result = read_reply(cell, instance, repeat, key, reply)
+            results[cell.name, instance.id, repeat] = score(result, instance, plan.metrics)
+            advance(1)
+
+        for name, source in sources.items():
+            source.settle(plan.calls(name), journal, receive)
+            if source.endpoint is not None:
+                source.endpoint.close()  # its weights make room for the next one's
+    repeats = range(1, plan.experiment.repeats + 1)
+    return [results[at] for at in product(arms, [each.id for each in plan.instances], repeats)]
+
+
+def _record_settings(arm: Arm, reply: Reply) -> None:
+    if reply.status == "ok":
+        arm.sent = {name: value for name, value in reply.sent.items() if name != "seed"}
+    for note in reply.notes:
+        if note not in arm.notes and len(arm.notes) < _MOST_NOTES:
+            arm.notes = sorted([*arm.notes, note])

@@ -1,0 +1,55 @@
+"""From a saved reply to a scored result."""
+
+from collections.abc import Mapping
+
+from sqa_prompts.datasets import Instance
+from sqa_prompts.endpoints import Reply
+from sqa_prompts.experiments.plan import Cell
+from sqa_prompts.experiments.result import Result
+from sqa_prompts.experiments.run import BASELINE
+from sqa_prompts.metrics.catalogue import HARM, Metric
+from sqa_prompts.metrics.logprobs import logprob_confidence
+from sqa_prompts.prompts import parse_response
+
+
+def read_reply(cell: Cell, instance: Instance, repeat: int, key: str, reply: Reply) -> Result:
+    result = Result(instance.id, cell.name, cell.endpoint, cell.notation, cell.decoding, repeat)
+    result.status, result.error, result.call = reply.status, reply.error, key
+    result.response = reply.text.encode(errors="replace").decode()
+    if reply.status != "ok":
+        return result
+    response = parse_response(result.response, cell.method)
+    if _answer_was_clipped(cell, reply.text):
+        result.status = "cut_off"
+        result.error = f"the answer reached max_chars ({cell.settings.max_chars})"
+    elif response.answer is None:
+        result.status, result.error = "unparsed", "no answer could be read"
+    else:
+        result.answer, result.abstained = response.answer, response.abstained
+        result.confidence, result.explanation = response.confidence, response.explanation
+        if reply.logprobs:
+            result.logprob_confidence = logprob_confidence(response.answer, reply.logprobs)
+    return result
+
+
+def copy_the_passage(instance: Instance) -> Result:
+    return Result(instance.id, BASELINE, answer=" ".join(instance.passages))
+
+
+def score(result: Result, instance: Instance, metrics: Mapping[str, Metric]) -> Result:
+    if result.answer is None:
+        return result
+    for name, metric in metrics.items():
+        if (value := metric(result.answer, instance.answer, instance)) is not None:
+            result.scores[name] = value
+        if not instance.canard or name == HARM:
+            continue
+        if (value := metric(result.answer, instance.canard, instance)) is not None:
+            result.canard_scores[name] = value
+    return result
+
+
+def _answer_was_clipped(cell: Cell, text: str) -> bool:
+    if cell.constraint is None:
+        return False
+    return cell.method.library.components["R_Ans"].label in cell.constraint.clipped(text)

@@ -1,0 +1,36 @@
+"""Refusal of the settings that an endpoint cannot apply."""
+
+from rcd_io.errors import InputError
+from sqa_prompts.datasets import Instance
+from sqa_prompts.endpoints import Endpoint, Reply
+from sqa_prompts.experiments.plan import Cell
+
+_SENT_AS = {
+    "temperature": ("temperature",),
+    "max_tokens": ("max_tokens", "max_completion_tokens"),
+    "constrained": ("structured_outputs", "grammar", "response_format"),
+}
+
+
+def check_before(cell: Cell, instance: Instance, endpoint: Endpoint) -> None:
+    try:
+        endpoint.check(cell.request(instance))
+    except InputError as error:
+        raise _refusal(cell, str(error)) from None
+    if cell.settings.demands("max_chars") and endpoint.engine in ("openai", "azure"):
+        raise _refusal(cell, f"{endpoint.engine} cannot bound a line, so remove max_chars")
+
+
+def check_after(cell: Cell, reply: Reply) -> None:
+    """Some endpoints tell what they do not take only when they are called."""
+    if reply.status != "ok":
+        return
+    for setting, fields in _SENT_AS.items():
+        if cell.settings.demands(setting) and not any(name in reply.sent for name in fields):
+            raise _refusal(cell, f"the endpoint does not take {setting}, so remove that setting")
+    if cell.settings.demands("logprobs") and reply.logprobs is None:
+        raise _refusal(cell, "the endpoint gives no logprobs, so remove that setting")
+
+
+def _refusal(cell: Cell, why: str) -> InputError:
+    return InputError(f"endpoint {cell.endpoint}, decoding {cell.decoding}: {why}")

@@ -1,0 +1,49 @@
+"""What a run shows, in a few sentences."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from sqa_prompts.experiments import Summary
+from sqa_prompts.metrics.catalogue import DIRECTIONS, HARM
+from sqa_prompts.report.numbers import count, interval, number, with_interval
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=jinja2.select_autoescape(["html.j2"]),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(count=count, interval=interval, number=number, with_interval=with_interval)
+
+
+@dataclass(frozen=True)
+class Finding:
+    headline: str
+    sentences: list[str]
+
+
+def finding(summary: Summary) -> Finding:
+    statuses: Counter[str] = Counter()
+    judged: Counter[str] = Counter()
+    for tally in summary.arms.values():
+        statuses.update(tally.statuses)
+        judged.update(tally.judge_statuses)
+    leader = summary.arms[summary.ranking[0].name] if summary.ranking else None
+    scores = leader.scores if leader else {}
+    text = TEMPLATES.get_template("finding.txt.j2").render(
+        **vars(summary),
+        leader=leader,
+        close=[each for each in summary.ranking[1:] if not each.beaten],
+        shall=scores.get(DIRECTIONS[0]),
+        should=scores.get(DIRECTIONS[1]),
+        harm=scores.get(HARM),
+        replies=statuses.total(),
+        unscored={status: n for status, n in statuses.items() if n and status != "ok"},
+        unjudged=judged.total() - judged["ok"],
+    )
+    headline, *sentences = (" ".join(part.split()) for part in text.split("\n\n") if part.strip())
+    return Finding(headline, sentences)
