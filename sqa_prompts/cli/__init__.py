@@ -2,12 +2,12 @@
 
 import typer
 
-from rcd_io.terminal import run
+from rcd_io import terminal
 from sqa_prompts.cli.ask import ask
 from sqa_prompts.cli.pairs import pairs
 from sqa_prompts.cli.render import render
 from sqa_prompts.cli.report import report
-from sqa_prompts.cli.run import run_command
+from sqa_prompts.cli.run import run
 from sqa_prompts.cli.select import select
 
 # Plain help, because rich's takes longer to import than all the rest.
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 app.command()(ask)
 app.command()(render)
-app.command("run")(run_command)
+app.command()(run)
 app.command()(report)
 app.command()(select)
 app.command()(pairs)
@@ -38,4 +38,4 @@ def sqa() -> None:
 
 
 def main() -> None:
-    run(app, "sqa")
+    terminal.run(app, "sqa")

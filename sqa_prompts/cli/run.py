@@ -11,7 +11,7 @@ from sqa_prompts.cli import experiment_options as shared
 from sqa_prompts.cli import options
 
 
-def run_command(
+def run(
     source: Annotated[
         str,
         Argument(

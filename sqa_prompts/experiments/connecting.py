@@ -42,4 +42,4 @@ def recall(plan: Plan, folder: Path) -> Sources:
 
     endpoints = plan.experiment.endpoints.items()
     sources = {name: offline(name, spec, last.endpoints.get(name)) for name, spec in endpoints}
-    return sources, judge and offline("judge", judge.endpoint, last.judge)
+    return sources, offline("judge", judge.endpoint, last.judge) if judge else None

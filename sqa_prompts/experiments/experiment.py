@@ -90,7 +90,9 @@ class Experiment(Section):
     columns: dict[str, Names] = {}
     rows: Whole | None = Field(None, ge=1)
     seed: Whole = 0
-    endpoints: dict[str, EndpointSpec] = Field({"default": EndpointSpec()}, min_length=1)
+    endpoints: dict[str, EndpointSpec] = Field(
+        {"default": EndpointSpec.model_validate({})}, min_length=1
+    )
     methods: Names
     library: str | None = None
     decodings: dict[str, Decoding] = Field({"plain": Decoding()}, min_length=1)
