@@ -79,10 +79,15 @@ def _records(
 
     def lines() -> Iterator[str]:
         nonlocal characters
-        for _, line in islice(numbered_lines(text, name), start - 1, None):
+        for number, line in islice(numbered_lines(text, name), start - 1, None):
             characters += len(line)
             if characters > limits.ROW_CHARACTERS:
                 raise too_long(f"{name}, line {first}")
+            if number - first >= limits.ROW_LINES:
+                raise InputError(
+                    f"{name}, line {first}: a double quote is not closed "
+                    f"within {limits.ROW_LINES:,} lines"
+                )
             yield line
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)

@@ -128,7 +128,11 @@ class _Parser:
                 lexer.close()
         except InputError:
             raise
-        except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        except (ArithmeticError, SystemError):  # the second is how ijson's C code fails on one
+            raise InputError(
+                f"{self.where}: a number too large to read; put it in quotes"
+            ) from None
+        except (ijson.JSONError, ValueError) as error:
             problem = str(error).partition("\n")[0].rpartition("error: ")[2]
             raise not_json(self.where, problem, before.strip()[-20:] + chunk.strip()[:40]) from None
         yield from found

@@ -5,6 +5,7 @@ _MILLION = 1_000_000
 TEXT_BYTES = 64 * _MILLION  # a file that is read whole
 PIPE_BYTES = 1_000 * _MILLION  # a pipe, which is copied to disk first
 ROW_CHARACTERS = 16 * _MILLION
+ROW_LINES = 100_000  # in CSV, where an unclosed quote swallows the rest of the file
 ROW_VALUES = _MILLION
 COLUMNS = 16_384  # as in a spreadsheet
 DEPTH = 64

@@ -56,7 +56,8 @@ def as_text(file: BinaryIO, name: str) -> TextIO:
     """Decode `file`, with every kind of line end as a line feed."""
     head = file.read(_SAMPLE)
     marked = next((codec for mark, codec in _MARKS.items() if head.startswith(mark)), None)
-    encoding = marked or (_guess(head, name) if b"\0" in head else "utf-8")
+    wide = head.count(0) > len(head) / 20  # UTF-16 has a zero byte in every ASCII character
+    encoding = marked or (_guess(head, name) if wide else "utf-8")
     fault = _first_fault(file, encoding)
     if fault and encoding == "utf-8" and not _holds_utf8(file):
         encoding = _guess(_lines_beyond_ascii(file), name)

@@ -30,6 +30,8 @@ DAMAGE = {
     "line 1: duplicate column 'Answer'": "question,answer,Answer\na,b,c\n",
     "line 2: 'c' stands in column 3": "question,answer,\na,b,c\n",
     "line 1: more than 16,384 columns": "a," * (limits.COLUMNS + 1),
+    "line 4: .*within 100,000 lines": CLEAN + '"' + "a\n" * 100_001,
+    "line 3: a NUL": CLEAN.replace("007", "007\0"),
     "holds no rows": "question,answer\n",
 }
 

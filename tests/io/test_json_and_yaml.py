@@ -38,6 +38,7 @@ DAMAGE = {
     "deep.jsonl": ('{"a":' * 65 + "1" + "}" * 65, "line 1: nested"),
     "deeper.jsonl": ('{"a":' * 100_000, "line 1: nested"),
     "deep.json": ("[" * 100_000, "line 1: nested"),
+    "huge.json": ('[{"a": ' + "9" * 9_000 + "}]", "line 1: a number too large"),
     "fenced.json": ("```json\n[]\n```", "Markdown fence"),
     "empty.json": ("\n", "holds no rows"),
     "none.json": ('{"data": []}', "holds no rows"),

@@ -35,7 +35,7 @@ def test_the_limit_is_on_a_row_and_not_on_the_file(rows, monkeypatch, name):
     monkeypatch.setattr(limits, "ROW_CHARACTERS", 200_000)
     assert len(rows(name, WRITERS[name](["x\n" * 500] * 500))) == 500
     with pytest.raises(InputError, match=r"line \d: the row is longer than 200,000"):
-        rows(name, WRITERS[name](["a", "x\n" * 200_000]))
+        rows(name, WRITERS[name](["a", "long\n" * 80_000]))
 
 
 @pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="no /dev/fd")
