@@ -42,6 +42,10 @@ class Endpoint(ABC):
         """Raise InputError if a setting of `request` cannot be applied here."""
 
     @abstractmethod
+    def store_identity(self, store: str) -> str:
+        """Changes when a store that `check` has passed is rebuilt; for keys of saved replies."""
+
+    @abstractmethod
     def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
         """The length of a prompt, without generating."""
 

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request
 from sqa_prompts.experiments.journal import Journal
-from sqa_prompts.experiments.stores import store_fingerprint
 
 Tag = TypeVar("Tag")
 Identity = dict[str, Any]
@@ -38,7 +37,7 @@ class Source:
             "model": endpoint.model,
             "spec": spec_digest(spec),
             "endpoint": endpoint.identity,
-            "stores": {store: store_fingerprint(store, spec, endpoint) for store in stores},
+            "stores": {store: endpoint.store_identity(store) for store in stores},
         }
         return cls(identity, endpoint)
 

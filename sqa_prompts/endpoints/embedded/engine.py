@@ -63,6 +63,12 @@ class EmbeddedEngine(Endpoint):
             )
         self._store_names[request.store] = f"store{len(self._store_names)}"
 
+    def store_identity(self, store: str) -> str:
+        from vllm_rcd.stores.manifest import read_manifest
+
+        # The manifest holds the checksum of every file.
+        return hashlib.sha256(read_manifest(Path(store)).model_dump_json().encode()).hexdigest()
+
     def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
         return TokenCount(len(self._prompt(messages)), exact=True)
 

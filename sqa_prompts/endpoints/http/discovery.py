@@ -38,15 +38,16 @@ async def find_served(connection: Connection, spec: EndpointSpec) -> Served:
     return Served(engine, model, str(weights))
 
 
-async def find_stores(connection: Connection, model: str) -> list[str] | None:
-    """The plugin's stores, or None without the plugin: only the plugin knows the marker."""
+async def find_stores(connection: Connection, model: str) -> dict[str, str] | None:
+    """Each store's fingerprint, or None without the plugin: only the plugin knows the marker."""
     probe = {"messages": [{"role": "user", "content": "."}], "vllm_xargs": {"rcd_probe": 1}}
     try:
         await connection.send("/chat/completions", {"model": model, "max_tokens": 1, **probe})
     except Fault as fault:
         _, marker, rest = fault.message.partition(PROBE_MARKER)
         if marker:
-            return list(json.JSONDecoder().raw_decode(rest.lstrip())[0]["stores"])
+            facts = json.JSONDecoder().raw_decode(rest.lstrip())[0]
+            return {name: facts.get("fingerprints", {}).get(name, name) for name in facts["stores"]}
         if fault.kind != "refused":
             raise stopped(connection, fault) from None
     return None

@@ -69,6 +69,9 @@ class Server(Endpoint):
             names = ", ".join(self._stores) or "none"
             raise InputError(f"{base} has no store named {request.store!r}; it has: {names}")
 
+    def store_identity(self, store: str) -> str:
+        return (self._stores or {})[store]
+
     def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
         return self._background.run(self._lengths.count(messages))
 
@@ -81,7 +84,7 @@ class Server(Endpoint):
             self._background.close(self._connection.close())
 
     @cached_property
-    def _stores(self) -> list[str] | None:
+    def _stores(self) -> dict[str, str] | None:
         return self._background.run(find_stores(self._connection, self.model))
 
     def _checked_call(self, request: Request) -> Coroutine[Any, Any, Reply]:

@@ -1,0 +1,82 @@
+import pytest
+
+from rcd_io.errors import InputError
+from tests.experiments.stage import VOCAB, leaning, refusal, sqa
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"repeat": 3}, "repeat: unknown key; did you mean repeats?"),
+        ({"repeats": 0}, "repeats: Input should be greater than or equal to 1"),
+        ({"repeats": True}, "repeats: Input should be a number"),
+        ({"methods": []}, "methods: "),
+        ({"methods": ["M((Pssg)", "(R_Ans))"]}, "put each method in quotes"),
+        ({"methods": ["M((AnAw),(R_Jdgm))"]}, "a run needs R_Ans"),
+        ({"dataset": "absent.csv"}, "absent.csv"),
+        ({"decodings": {"a": {"temprature": 1}}}, "did you mean temperature?"),
+        ({"decodings": {"a": {"temperature": -1}}}, "decoding a: temperature must be 0 or more"),
+        ({"decodings": {"a": {"alpha": 1}}}, "alpha does nothing without a store"),
+        ({"decodings": {"a": {"max_chars": 90}}}, "does nothing without constrained"),
+        ({"decodings": {"a": {}, "b": {"store": "rules"}}}, "does not have the rcd plugin"),
+        ({"endpoints": {"a": {"api_key": "sk-secret"}}}, "did you mean api_key_env?"),
+        ({"metrics": ["meteor"]}, "unknown metric 'meteor'"),
+        ({"metrics": ["math:nothing"]}, "has no function 'nothing'"),
+        ({"metrics": ["mine.py:bleu"]}, "the name bleu is taken"),
+        ({"metrics": ["judge"]}, "needs a judge section"),
+        ({"gate": {"metric": "keyword"}}, "needs at_least or at_most"),
+        ({"gate": {"metric": "judge", "at_least": 1}}, "no metric 'judge'"),
+        ({"gate": {"metric": "bleu", "at_least": 1, "method": VOCAB}}, "no method"),
+        ({"repeats": 1000, "decodings": {f"d{n}": {} for n in range(200)}}, "the limit of"),
+    ],
+)
+def test_a_bad_experiment_is_refused_before_any_call(stage, experiment_file, out, settings, cause):
+    status, printed, message = sqa("run", experiment_file(**settings), "--out", out)
+    assert (status, printed, message.count("\n")) == (2, "", 1)
+    assert cause in message and "sk-secret" not in message
+    assert not stage.bodies and not out.exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--model", "other"], "has its own endpoints, so set --model there"),
+        (["--preset", "rq9"], "unknown preset 'rq9'"),
+        (["--column", "question"], "OURS=YOURS"),
+        (["--dry-run", "--offline"], "cannot go with"),
+        (["--offline"], "holds no run"),
+    ],
+)
+def test_bad_options(experiment_file, out, options, cause):
+    outcome = sqa("run", experiment_file(), "--out", out, *options)
+    assert outcome.status == 2 and cause in outcome.err
+
+
+def test_a_dataset_needs_a_preset(dataset, out):
+    assert "add --preset" in sqa("run", dataset, "--out", out).err
+
+
+def test_someone_elses_results_are_not_overwritten(run, out):
+    out.mkdir()
+    (out / "results.jsonl").write_text("mine")
+    with pytest.raises(InputError, match="choose another folder"):
+        run()
+    assert (out / "results.jsonl").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("field", "setting"),
+    [
+        ("temperature", {"temperature": 0.7}),
+        ("logprobs", {"logprobs": True}),
+        ("structured_outputs", {"constrained": True}),
+    ],
+)
+def test_a_default_yields_to_the_endpoint_and_a_stated_setting_does_not(stage, run, field, setting):
+    no = refusal(400, f"Unsupported parameter: '{field}'", param=field)
+    stage.script = lambda body: no if field in body else leaning(body)
+    done = run()
+    assert {result.status for result in done.results} == {"ok"}
+    assert field not in done.arms[0].sent
+    with pytest.raises(InputError, match=f"does not take {next(iter(setting))}"):
+        run(decodings={"plain": setting})
