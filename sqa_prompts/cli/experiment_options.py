@@ -14,7 +14,7 @@ Rows = Annotated[
     int | None,
     Option("--rows", metavar="N", help="Use a sample, spread over group and question type."),
 ]
-Seed = Annotated[int | None, Option("--seed", metavar="N", help="Default: 0.")]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="Chooses the sample. Default: 0.")]
 Columns = Annotated[
     list[str] | None,
     Option(

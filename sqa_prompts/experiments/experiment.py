@@ -38,6 +38,8 @@ class Decoding(Section):
 
     temperature: Number | None = 0.7
     max_tokens: Whole | None = None
+    # Not sent by default: a seeded prompt that is prefilled in chunks kills vLLM 0.32 on a CPU.
+    seed: Whole | None = None
     logprobs: bool = True
     constrained: bool = False
     max_chars: Whole = 400

@@ -96,10 +96,8 @@ class Plan:
         """Like prompts follow each other, which suits a server's prefix cache."""
         for cell, instance in product(self.cells_of(endpoint), self.instances):
             request = cell.request(instance)
-            # Its own seed for each repeat also gets past any cache between here and the model.
-            first = int(digest([self.experiment.seed, instance.question])[:7], 16)
             for repeat in range(1, self.experiment.repeats + 1):
-                yield (cell, instance, repeat), replace(request, seed=first + repeat), repeat
+                yield (cell, instance, repeat), _seeded(request, instance, repeat), repeat
 
     def _local(self, name: str) -> str:
         """The file beside the experiment's if there is one, else the name as it is."""
@@ -130,3 +128,10 @@ class Plan:
             if name is not None and name not in known:
                 raise InputError(f"gate: no {kind} {name!r} in this run; it has {', '.join(known)}")
         return threshold.model_copy(update={"method": method})
+
+
+def _seeded(request: Request, instance: Instance, repeat: int) -> Request:
+    """With one seed for all, repeats would be copies and questions would share their luck."""
+    if request.seed is None:
+        return request
+    return replace(request, seed=int(digest([request.seed, instance.question, repeat])[:7], 16))

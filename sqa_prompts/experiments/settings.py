@@ -7,6 +7,7 @@ from sqa_prompts.experiments.plan import Cell
 
 _SENT_AS = {
     "temperature": ("temperature",),
+    "seed": ("seed",),
     "logprobs": ("logprobs",),
     "max_tokens": ("max_tokens", "max_completion_tokens"),
     "constrained": ("structured_outputs", "grammar", "response_format"),

@@ -1,4 +1,3 @@
-import json
 import signal
 import subprocess
 import sys
@@ -38,7 +37,7 @@ def test_after_kill_9_only_the_calls_in_flight_are_repeated(stage, experiment_fi
         return leaning(body)
 
     stage.script = hang_after_ten
-    path = experiment_file(repeats=3)
+    path = experiment_file(**(seeded := {"repeats": 3, "decodings": {"plain": {"seed": 0}}}))
     command = [sys.executable, "-c", "from sqa_prompts.cli import main; main()"]
     with subprocess.Popen([*command, "run", path, "--out", out]) as first:
         try:
@@ -53,7 +52,7 @@ def test_after_kill_9_only_the_calls_in_flight_are_repeated(stage, experiment_fi
     assert "has not finished" in sqa("report", out).err
 
     stage.script, stage.bodies = leaning, []
-    done = run(repeats=3)
+    done = run(**seeded)
     again = {body["seed"] for body in stage.bodies}
     assert len(stage.bodies) == 36 - 10
     assert again >= set(held) and not again & set(answered)
@@ -69,7 +68,13 @@ def test_a_rerun_makes_no_call_and_gives_the_same_run(stage, run, out):
 @pytest.mark.parametrize("temperature", [0, 0.7])
 def test_each_repeat_is_its_own_call(stage, run, temperature):
     run(repeats=3, decodings={"plain": {"temperature": temperature}})
-    assert len({json.dumps(body) for body in stage.bodies}) == len(stage.bodies) == 36
+    assert len(stage.bodies) == 36
+    assert not any("seed" in body for body in stage.bodies)
+
+
+def test_a_seed_gives_each_call_its_own(stage, run):
+    run(repeats=3, decodings={"plain": {"seed": 7}})
+    assert len({body["seed"] for body in stage.bodies}) == 36
 
 
 def test_a_wider_experiment_makes_only_the_new_calls(stage, run):
