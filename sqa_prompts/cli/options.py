@@ -80,7 +80,7 @@ AnsweringMethod = Annotated[
     Option(
         "--method",
         metavar="METHOD",
-        help='A method in the paper\'s notation. Default: "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))".',
+        help="A method in the paper's notation. Default: M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf)).",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON only.")]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from sqa_prompts.prompts.phrases import any_of, listed, phrases
 
@@ -15,6 +16,15 @@ _THINKING_START = re.compile(
 )
 _FENCE = re.compile(r"^ {0,3}```[a-z]*[ \t]*$", re.MULTILINE)
 _NUMBERED = re.compile(r"^[ *]{0,4}(\d)[.)]\*{0,2}[ \t]", re.MULTILINE)
+_VOLUNTEERED = ("answer", "confidence", "explanation")  # written even when not requested
+_ECHO = "<echo>"
+
+
+class _Mark(NamedTuple):
+    name: str
+    start: int
+    end: int
+    opens_line: bool
 
 
 def without_thinking(text: str) -> str:
@@ -27,15 +37,14 @@ def split_fields(text: str, labels: Sequence[str]) -> tuple[str, dict[str, str]]
     text = _FENCE.sub("", without_thinking(text).replace("\r\n", "\n")).strip()
     if fields := _json_fields(text, labels):
         return "", fields
-    names = tuple(dict.fromkeys([*labels, *phrases()["labels"]]))
     text = re.sub(rf"(?i)\A[#* ]{{0,8}}{listed('openings')}\*{{0,2}}(?::\*{{0,2}}|\n)", "", text)
-    marks = list(_label_pattern(names).finditer(text))
-    ends = [mark.start() for mark in marks] + [len(text)]
+    marks = _marks(text, labels)
+    ends = [mark.start for mark in marks] + [len(text)]
     for mark, end in zip(marks, ends[1:], strict=True):
-        group = next(name for name, found in mark.groupdict().items() if found)
-        if group != "echo":
-            # The first stands: what follows is a model going on to invent further questions.
-            fields.setdefault(names[int(group[1:])], _unwrap(text[mark.end() : end]))
+        if mark.name != _ECHO:
+            fields.setdefault(mark.name, _unwrap(text[mark.end : end]))
+        elif fields:
+            break  # the model has gone on to invent further questions
     return _unwrap(text[: ends[0]]), fields
 
 
@@ -46,21 +55,29 @@ def numbered_items(text: str) -> list[str]:
     return [_unwrap(item) for item in parts[1::2]] if in_order and not before.strip() else []
 
 
+def _marks(text: str, labels: Sequence[str]) -> list[_Mark]:
+    names = (*dict.fromkeys([*labels, *_VOLUNTEERED]), _ECHO)
+    marks = [
+        _Mark(names[(found.lastindex or 0) - 2], *found.span(), opens_line=found[1] is not None)
+        for found in _label_pattern(names).finditer(text)
+    ]
+    # Within a line, only a requested field that has no line of its own is taken for one.
+    homeless = set(labels) - {mark.name for mark in marks if mark.opens_line}
+    return [mark for mark in marks if mark.opens_line or mark.name in homeless]
+
+
 @lru_cache(maxsize=64)
 def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    aliases = phrases()["labels"]
-    groups = [
-        f"(?P<f{index}>{any_of([*aliases.get(name, ()), re.escape(name)])})"
-        for index, name in enumerate(names)
-    ]
-    label = any_of([*groups, f"(?P<echo>{listed('echoes')})"])
+    """Group 1 is the start of a line; each name has a group after it."""
+    aliases = phrases()["labels"] | {_ECHO: phrases()["echoes"]}
+    label = any_of(f"({any_of([*aliases.get(name, ()), re.escape(name)])})" for name in names)
     number = r"\d[.)][ *_]{0,4}"
     line_start = rf"^[ \t>#*_•-]{{0,8}}(?:{number})?"
     # Within a line, only a number or punctuation tells a label from a word in a sentence.
     inline = rf"(?<=\s)\*{{0,2}}{number}|(?:(?<=[.!?])|[,;|]) [*_(]{{0,3}}| \(| \*\*"
     scale = r"(?: ?\([^()\n]{1,20}\))?"
     colon = r"[*_]{0,2}(?: ?[:：=](?:[*_]{1,2}(?=\s))?| [-–—] |[ \t]{0,4}$)"
-    return re.compile(f"(?:{line_start}|{inline}){label}{scale}{colon}", re.I | re.M)
+    return re.compile(f"(?:({line_start})|{inline}){label}{scale}{colon}", re.I | re.M)
 
 
 def _json_fields(text: str, labels: Sequence[str]) -> dict[str, str]:

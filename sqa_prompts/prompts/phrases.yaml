@@ -17,6 +17,7 @@ negative: ["no", "false", incorrect, not correct, wrong]
 
 # Words that may stand before a confidence.
 hedges: [about, around, approximately, approx\., roughly, "~", "≈", "i(?: am|'m)", "i(?: would|'d) say"]
+levels: ["(?:very |fairly )?(?:high|medium|moderate|low|confident)"]
 certainty: [confident, confidence, sure, certain]
 
 # An answer abstains when it opens with any number of apologies and then a refusal.

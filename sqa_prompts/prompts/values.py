@@ -49,7 +49,7 @@ def abstains(answer: str) -> bool:
 
 
 def _leading_number(text: str) -> re.Match[str] | None:
-    lead = rf"(?:{listed('hedges')} ?){{0,3}}|[a-z ]{{1,20}}(?:\(|[,:–—-] )"
+    lead = rf"(?:{listed('hedges')} ?){{0,3}}|{listed('levels')} ?(?:\(|[,:–—-] )"
     end = rf"{_CLAUSE_END}| {listed('certainty')}\b"
     pattern = rf"(?i)(?:{lead}){_NUMBER}(?:{_UNIT})?(?!{_RANGE})(?:{end})"
     return re.match(pattern, _first_line(text))

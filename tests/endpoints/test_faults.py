@@ -1,0 +1,161 @@
+"""Faults that servers are known for, each played by a scripted one."""
+
+import pytest
+
+from sqa_prompts import InputError, Method, Request, constraint_for, parse_response
+from tests.endpoints.scripted import ANSWER, CHAT, completion, error, models
+
+METHOD = Method.parse("M((-),(R_Ans,R_Conf))")
+PLAIN = Request(CHAT)
+PROBED = error(400, 'vllm-rcd-probe {"version": "0.1.0", "stores": ["rules"]} (parameter=x)')
+
+
+def refusing(**refusals):
+    return lambda body: next((refusals[name] for name in refusals if name in body), completion())
+
+
+def test_a_reasoning_model_is_learnt_from_its_errors_once(server, connect):
+    server.chat = refusing(
+        max_tokens=error(
+            400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+        ),
+        temperature=error(400, "Unsupported value: only the default (1).", param="temperature"),
+    )
+    endpoint = connect()
+    for _ in range(2):
+        reply = endpoint.complete(Request(CHAT, max_tokens=50, seed=1))
+        assert (reply.status, reply.sent) == ("ok", {"seed": 1, "max_completion_tokens": 50})
+        assert any("refused temperature" in note for note in reply.notes)
+    assert len(server.calls) == 4
+    assert server.calls[-1].body == {"model": "only", "messages": CHAT, **reply.sent}
+
+
+def test_calls_in_flight_all_recover_from_the_same_refusal(server, connect):
+    server.chat = refusing(temperature=error(400, "temperature is not supported"))
+    replies = connect().stream((number, PLAIN) for number in range(40))
+    assert [reply.status for _, reply in replies] == ["ok"] * 40
+
+
+def test_a_name_alone_changes_nothing(server, connect):
+    server.chat = refusing(max_completion_tokens=error(400, "unknown field max_completion_tokens"))
+    reply = connect(model="o3-mini").complete(Request(CHAT, max_tokens=50))
+    assert (reply.sent, reply.notes) == ({"temperature": 0, "max_tokens": 50}, ())
+
+
+def test_a_value_out_of_range_is_not_quietly_dropped(server, connect):
+    server.chat = refusing(temperature=error(400, "temperature above maximum", param="temperature"))
+    reply = connect().complete(Request(CHAT, temperature=9))
+    assert reply.status == "failed" and "above maximum" in reply.error
+
+
+@pytest.mark.parametrize(
+    ("field", "refusal"),
+    [
+        ("logprobs", error(403, "You are not allowed to request logprobs from this model")),
+        ("response_format", error(400, "Unrecognized request argument supplied: response_format")),
+        (
+            "seed",
+            (422, {"detail": [{"type": "extra_forbidden", "loc": ["body", "seed"]}]}, {}),
+        ),
+    ],
+)
+def test_an_optional_field_falls_back_and_says_so(server, connect, caplog, field, refusal):
+    server.chat = refusing(**{field: refusal})
+    request = Request(CHAT, seed=1, logprobs=True, constraint=constraint_for(METHOD))
+    reply = connect().complete(request)
+    assert reply.status == "ok"
+    assert set(reply.sent) == {"temperature", "seed", "logprobs", "response_format"} - {field}
+    assert f"refused {field}" in reply.notes[0] and f"refused {field}" in caplog.text
+
+
+def test_null_logprobs_are_noted(connect):
+    reply = connect().complete(Request(CHAT, logprobs=True))
+    assert (reply.logprobs, reply.notes) == (None, ("the endpoint returned no logprobs",))
+
+
+def test_a_constraint_that_was_ignored_is_noted(server, connect):
+    server.in_turn(completion("Gloves, I think."))
+    reply = connect(engine="vllm").complete(Request(CHAT, constraint=constraint_for(METHOD)))
+    assert reply.notes == ("the response does not keep the constrained format",)
+
+
+@pytest.mark.parametrize(
+    ("status", "answer"),
+    [
+        ("cut_off", completion("", "length")),
+        ("cut_off", completion(None, "length", reasoning_content=ANSWER)),
+        ("cut_off", completion("1. Answer: You shall", "length")),
+        ("failed", completion(None, reasoning=ANSWER)),
+        ("failed", completion(f"<think>{ANSWER}")),
+        ("failed", completion("1. Answer: Y", "abort")),
+        ("failed", (200, {"choices": []}, {})),
+        ("filtered", completion(None, "content_filter")),
+        ("filtered", completion(None, refusal="I cannot help with a kill line.")),
+        ("filtered", error(400, "The response was filtered.", code="content_filter")),
+        ("too_long", error(400, "This model's maximum context length is 2048 tokens.")),
+        ("too_long", error(400, "Too much.", code="context_length_exceeded")),
+        ("too_long", error(500, "the request exceeds the available context size")),
+        ("too_long", (413, "<html>Too large</html>", {})),
+        ("too_long", (200, {"error": {"code": 400, "message": "prompt is too long"}}, {})),
+    ],
+)
+def test_a_bad_end_is_named_without_a_retry_and_the_run_goes_on(server, connect, status, answer):
+    server.in_turn(answer)
+    (_, first), (_, second) = connect(concurrency=1).stream([(1, PLAIN), (2, PLAIN)])
+    assert (first.status, second.status, len(server.calls)) == (status, "ok", 2)
+    assert first.error
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        completion(f"<think>Answer: no\nConfidence: 1</think>{ANSWER}"),
+        completion(f"Answer: no\nConfidence: 1\n</think>\n{ANSWER}"),
+        completion(ANSWER, reasoning_content="Answer: no"),
+        completion([{"type": "thinking", "thinking": "no"}, {"type": "text", "text": ANSWER}]),
+    ],
+)
+def test_thinking_is_never_the_answer(server, connect, answer):
+    server.in_turn(answer)
+    response = parse_response(connect().complete(PLAIN).text, METHOD)
+    assert (response.answer, response.confidence) == ("Gloves shall be worn.", 90)
+
+
+def test_silent_truncation_is_too_long_on_any_server(server, connect):
+    server.in_turn(completion(usage=(2048, 9)))
+    reply = connect().complete(Request([{"role": "user", "content": "valve " * 3000}]))
+    assert (reply.status, reply.text) == ("too_long", "")
+
+
+@pytest.mark.parametrize(("read", "status"), [(2048, "too_long"), (2000, "ok")])
+def test_ollama_is_checked_against_its_context(server, connect, read, status):
+    server.routes["/v1/models"] = models("small:latest", owner="library")
+    server.routes["/api/ps"] = (
+        200,
+        {"models": [{"name": "small:latest", "context_length": 2048}]},
+        {},
+    )
+    server.in_turn(completion(usage=(read, 9)))
+    assert connect(model="small").complete(PLAIN).status == status
+
+
+def test_each_repeat_is_its_own_call(server, connect):
+    server.in_turn(completion("one"), completion("two"))
+    replies = connect().stream([(1, PLAIN), (2, PLAIN)])
+    assert {reply.text for _, reply in replies} == {"one", "two"}
+
+
+@pytest.mark.parametrize(
+    "answer", [completion(), error(400, "Unrecognized request argument supplied: vllm_xargs")]
+)
+def test_a_store_is_refused_where_the_plugin_is_absent(server, connect, answer):
+    server.chat = lambda body: answer
+    with pytest.raises(InputError, match="does not have the rcd plugin"):
+        connect().complete(Request(CHAT, store="rules"))
+    assert [call.body["vllm_xargs"] for call in server.calls] == [{"rcd_probe": 1}]
+
+
+def test_a_store_is_never_dropped_to_get_an_answer(server, connect):
+    server.in_turn(PROBED, error(400, "vllm_xargs is not supported"))
+    with pytest.raises(InputError, match="refused the store's settings"):
+        connect().complete(Request(CHAT, store="rules"))
