@@ -1,5 +1,8 @@
 """The `sqa` command. Each command's file imports its machinery only when the command runs."""
 
+import atexit
+import gc
+
 import typer
 
 from rcd_io import terminal
@@ -38,4 +41,6 @@ def sqa() -> None:
 
 
 def main() -> None:
+    # Collecting every module's objects on the way out is a fifth of a short command's time.
+    atexit.register(gc.freeze)
     terminal.run(app, "sqa")

@@ -29,7 +29,7 @@ class Library:
     def load(folder: str | Path | None = None) -> "Library":
         if folder is None:
             return _default()
-        # Imported here because pydantic would double the start-up time of `sqa render`.
+        # Imported here because its pydantic models would slow every start of `sqa render`.
         from sqa_prompts.prompts.overlay import overlay
 
         return overlay(_default(), Path(folder))

@@ -32,7 +32,7 @@ def test_the_usual_spelling_prints_back_unchanged(text):
         "M((Pssg, Vocab, -, -, S_ActPrio), (R_Ans, R_Conf))",
         "M((Pssg,Vocab,S_ActPrio),(R_Conf,R_Ans))",
         r"$m_2 = \mathcal{M}((P_{ssg}, Vocab, S_{ActPrio}), (R_{Ans}, R_{Conf}))$.",
-        r"\mathcal{M}\left((P_{Ssg},\, \mathit{Vocab}, S_{\text{ActPrio}}), (R_{Ans}, R_{Conf})\right)",
+        r"\mathcal M\left((P_{Ssg},\,\mathit{Vocab},S_{\text{ActPrio}}),(R_{Ans},R_{Conf})\right)",
         "m'_1 = ℳ((pssg, vocab, –, −, s_actprio), (rans, rconf))",
         "M((Pssg, Vocab, disabled, disabled, S_ActPrio), (R_Ans, R_Conf))",
         "M((Pssg), Vocab, S_ActPrio, (R_Ans, R_Conf))",

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from tests.experiments.stage import sqa
+
+METHOD = ("--method", "M((Pssg,Vocab),(R_Ans,R_Conf,R_Expl))")
+ROW = {"id": "a", "question": "Gloves?", "passages": ["Gloves shall be worn."], "answer": "Yes."}
+
+
+def dataset(folder, *rows):
+    path = folder / "rows.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def test_pairs_hold_the_very_prompts_that_ask_sends(server, tmp_path):
+    path, out = dataset(tmp_path, ROW), tmp_path / "pairs.jsonl"
+    assert sqa("pairs", path, "--out", out, *METHOD).status == 0
+    sqa("ask", "--questions", path, "--base-url", server.url, *METHOD)
+    *prompt, response = json.loads(out.read_text())["messages"]
+    assert prompt == server.calls[0].body["messages"]
+    assert response == {"role": "assistant", "content": "1. Answer: Yes."}
+
+
+def test_further_fields_come_from_the_row(tmp_path):
+    path = dataset(tmp_path, ROW | {"Confidence": 0, "explanation": "Rule\n4."})
+    sqa("pairs", path, "--out", tmp_path / "pairs.jsonl", *METHOD)
+    response = json.loads((tmp_path / "pairs.jsonl").read_text())["messages"][-1]["content"]
+    assert response == "1. Answer: Yes.\n2. Confidence: 0\n3. Explanation: Rule 4."
+
+
+@pytest.mark.parametrize(
+    ("out", "message"), [("old.jsonl", "has no answer"), ("rows.jsonl", "itself"), ("", "folder")]
+)
+def test_a_refusal_leaves_every_file_as_it_was(tmp_path, out, message):
+    path = dataset(tmp_path, ROW, ROW | {"id": "b", "answer": ""})
+    (tmp_path / "old.jsonl").write_text("old")
+    before = {file: file.read_text() for file in tmp_path.iterdir()}
+    status, _, err = sqa("pairs", path, "--out", tmp_path / out)
+    assert status == 2 and message in err
+    assert {file: file.read_text() for file in tmp_path.iterdir()} == before

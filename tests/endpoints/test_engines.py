@@ -1,0 +1,115 @@
+"""One contract, held against every real engine that this machine has."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from sqa_prompts import (
+    EndpointSpec,
+    InputError,
+    Method,
+    Request,
+    constraint_for,
+    open_endpoint,
+    parse_response,
+    render,
+)
+from tests.endpoints import real
+
+METHOD = Method.parse("M((Pssg),(R_Ans,R_Conf))")
+ASKED = Request(render(METHOD, real.QUESTION, [real.PASSAGE]), max_tokens=8)
+STORY = Request([{"role": "user", "content": "Tell me a story."}], max_tokens=8)
+ON_CPU = {"dtype": "float32", "enforce_eager": True, "kv_cache_memory_bytes": 2**28}
+ENGINES = {
+    "transformers": pytest.mark.model,
+    "vllm serve": pytest.mark.vllm,
+    "vllm in process": pytest.mark.vllm,
+    "llama.cpp": pytest.mark.model,
+    "ollama": pytest.mark.model,
+}
+
+
+@pytest.fixture(scope="module")
+def model_file(tmp_path_factory):
+    pytest.importorskip("gguf")
+    from tests.endpoints.gguf_file import write_gguf
+
+    path = write_gguf(real.MODEL, tmp_path_factory.mktemp("gguf") / "small.gguf")
+    yield path
+    path.unlink()
+
+
+@pytest.fixture(scope="module", params=[pytest.param(n, marks=m) for n, m in ENGINES.items()])
+def endpoint(request):
+    fixture = request.getfixturevalue
+    with ExitStack() as stack:
+        match request.param:
+            case "transformers":
+                spec = EndpointSpec(model=real.MODEL)
+            case "vllm serve":
+                spec = EndpointSpec(base_url=fixture("vllm_server"))
+            case "vllm in process":
+                pytest.importorskip("vllm")
+                arguments = ON_CPU | {"max_model_len": real.CONTEXT, "gpu_memory_utilization": 0.1}
+                spec = EndpointSpec(model=real.MODEL, engine="vllm", engine_args=arguments)
+            case "llama.cpp":
+                real.program("llama-server")
+                url = stack.enter_context(real.llama_cpp(fixture("model_file")))
+                spec = EndpointSpec(base_url=url)
+            case "ollama":
+                real.program("ollama")
+                folder = fixture("tmp_path_factory").mktemp("ollama")
+                url = stack.enter_context(real.ollama(fixture("model_file"), folder))
+                spec = EndpointSpec(base_url=url)
+        opened = stack.enter_context(open_endpoint(spec))
+        assert opened.engine == request.param.split()[0]
+        if request.param == "vllm in process":
+            opened.check(Request((), store=str(fixture("store"))))
+        yield opened
+
+
+def test_a_mixed_batch(endpoint):
+    constrained = replace(ASKED, max_tokens=None, constraint=constraint_for(METHOD, 80))
+    calls = {
+        "constrained": constrained,
+        "bounded": replace(constrained, constraint=constraint_for(METHOD, 6)),
+        "cut": replace(STORY, logprobs=True),
+        "long": replace(STORY, messages=[{"role": "user", "content": "valve " * 9000}]),
+    }
+    replies = dict(endpoint.stream(calls.items()))
+    statuses = {name: reply.status for name, reply in replies.items()}
+    assert statuses == {"constrained": "ok", "bounded": "ok", "cut": "cut_off", "long": "too_long"}
+
+    whole, bounded = (parse_response(replies[n].text, METHOD) for n in ("constrained", "bounded"))
+    assert "red bin" in whole.answer and whole.confidence is not None
+    assert len(bounded.answer) <= 6 and bounded.confidence is not None
+    assert "ended at the bound" in replies["bounded"].notes[0]
+
+    cut = replies["cut"]
+    assert "".join(token for token, _ in cut.logprobs) == cut.text
+    assert len(cut.logprobs) == cut.usage.completion_tokens == 8
+    assert all(-10 < logprob <= 0 for _, logprob in cut.logprobs)
+
+    tokens, exact = endpoint.count_tokens(ASKED.messages)
+    assert exact == (endpoint.engine != "ollama")
+    read = replies["constrained"].usage.prompt_tokens
+    assert tokens == pytest.approx(read, rel=0 if exact else 0.4)
+
+
+def test_a_seed_repeats_and_another_differs(endpoint):
+    calls = [replace(STORY, temperature=1.5, seed=seed) for seed in (1, 2, 1)]
+    texts = {place: reply.text for place, reply in endpoint.stream(enumerate(calls))}
+    assert texts[0] == texts[2] != texts[1]
+
+
+def test_a_store_is_applied_or_refused(endpoint, request):
+    if endpoint.engine in ("llama.cpp", "ollama"):
+        with pytest.raises(InputError, match="does not have the rcd plugin"):
+            endpoint.check(replace(STORY, store="rules"))
+        return
+    store = "rules" if "base_url" in endpoint.identity else str(request.getfixturevalue("store"))
+    shaped = replace(STORY, store=store, tau=0, alpha=1, mode="prob_interp")
+    calls = {"plain": STORY, "shaped": shaped, "off": replace(shaped, alpha=0)}
+    texts = {name: reply.text for name, reply in endpoint.stream(calls.items())}
+    assert texts["plain"] == texts["off"] != texts["shaped"]
