@@ -14,6 +14,7 @@ ADVISORY = ("recommendation", "discouragement")
 FORCES = (*BINDING, *ADVISORY, "permission", "exemption", "possibility")
 
 _NONE = "none"
+_WORD = re.compile(r"[^\W_]+")
 _SPACE = r"[\s*_]+"  # models put Markdown emphasis inside phrases
 _GAP = r"(?:(?!(?:and|but|so|because|as|if|when)\b)[\w'-]{1,40}\s+){0,4}?"
 
@@ -33,14 +34,20 @@ class Keywords:
         listed.sort(key=lambda entry: (entry[0] != _NONE, -_weight(entry[1])))
         self._forces = [force for force, _ in listed]
         choices = "|".join(f"({_pattern(words)})" for _, words in listed)
-        self._any = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
+        self._any = re.compile(rf"(?:{choices})(?![^\W_])", re.IGNORECASE)
+        self._first_words = {w for _, words in listed for w in _WORD.findall(words[0].lower())}
         # Each answer is matched against several references, and each reference many times.
         self.find = lru_cache(maxsize=1024)(self._find)
 
     def _find(self, text: str) -> list[Phrase]:
         """The phrases of force in `text`, in reading order."""
-        matches = self._any.finditer(text.replace("’", "'"))
-        found = (Phrase(*m.span(), self._forces[(m.lastindex or 1) - 1]) for m in matches)
+        text, found, end = text.replace("’", "'"), [], 0
+        for word in _WORD.finditer(text):
+            if word[0].lower() not in self._first_words or word.start() < end:
+                continue
+            if match := self._any.match(text, word.start()):
+                end = match.end()
+                found.append(Phrase(*match.span(), self._forces[(match.lastindex or 1) - 1]))
         return [phrase for phrase in found if phrase.force != _NONE]
 
     def force(self, text: str) -> str | None:

@@ -2,20 +2,26 @@
 
 import math
 import re
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
 
-from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 _WEIGHTS = (0.1, 0.9)  # of unigrams and bigrams, as in the paper
-_BLEU = BLEU(lowercase=True, max_ngram_order=len(_WEIGHTS), effective_order=True)
+_TOKENIZE = Tokenizer13a()
 
 
 def bleu(answer: str, reference: str) -> float:
-    """Unsmoothed sentence BLEU. sacrebleu counts the n-grams; it has no weights of its own."""
-    counted = _BLEU.sentence_score(answer, [reference])
-    if not all(counted.counts):
-        return 0.0
-    orders = zip(_WEIGHTS, counted.counts, counted.totals, strict=True)
-    return counted.bp * math.prod((hits / total) ** weight for weight, hits, total in orders)
+    """Unsmoothed sentence BLEU over sacrebleu's tokens; its own BLEU takes no weights."""
+    said, wanted = _ngrams(answer), _ngrams(reference)
+    score = 1.0
+    for weight, ours, theirs in zip(_WEIGHTS, said, wanted, strict=True):
+        hits = sum(min(ours[gram], theirs[gram]) for gram in ours.keys() & theirs.keys())
+        if not hits:
+            return 0.0
+        score *= (hits / ours.total()) ** weight
+    return score * math.exp(min(0.0, 1 - wanted[0].total() / said[0].total()))
 
 
 def rouge_l(answer: str, reference: str) -> float:
@@ -25,11 +31,18 @@ def rouge_l(answer: str, reference: str) -> float:
     return 2 * common / (len(said) + len(wanted)) if common else 0.0
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
+@lru_cache(maxsize=256)
+def words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def _longest_common(left: list[str], right: list[str]) -> int:
+@lru_cache(maxsize=256)
+def _ngrams(text: str) -> tuple[Counter, Counter]:
+    tokens = _TOKENIZE(text.lower()).split()
+    return Counter(tokens), Counter(pairwise(tokens))
+
+
+def _longest_common(left: tuple[str, ...], right: tuple[str, ...]) -> int:
     """Allison and Dix's bit-parallel form: a whole row of the table is one integer."""
     places: dict[str, int] = {}
     for place, word in enumerate(right):

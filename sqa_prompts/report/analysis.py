@@ -52,7 +52,8 @@ class Analysis:
         self.results, self.clusters = by_arm(run), clusters_of(run.instances)
         self._types = {instance.id: instance.type for instance in run.instances}
         scored = {name for each in run.results for name, s in each.scores.items() if s is not None}
-        self.metrics = [name for name in run.metrics if name in scored]
+        order = dict.fromkeys([self.metric, "keyword", *DIRECTIONS, *run.metrics])
+        self.metrics = [name for name in order if name in scored]
         self.tau_metrics = [name for name in self.metrics if name not in (*DIRECTIONS, HARM)]
         self.confident = [arm for arm in run.arms if self.confidences(arm)]
 

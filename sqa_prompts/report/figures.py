@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from rcd_io.atomic import atomic_file
 from sqa_prompts.experiments import Summary
 from sqa_prompts.experiments.run import Arm
-from sqa_prompts.metrics.catalogue import DIRECTIONS, HARM
+from sqa_prompts.metrics.catalogue import HARM
 from sqa_prompts.report import plots
 from sqa_prompts.report.analysis import SIGNALS, SUBSETS, Analysis
 
@@ -34,6 +34,7 @@ def write_figures(analysis: Analysis, summary: Summary, folder: Path) -> dict[st
         for kind, figure in _figures(analysis, summary):
             name = f"{kind}-{len(inline[kind]) + 1}" if inline[kind] else kind
             svg = _save(figure, folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
+            figure.set_layout_engine(None)  # laying out again would double the time
             _save(figure, folder / f"{name}.png", dpi=130, metadata={"Software": None})
             inline[kind].append(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}")
             written.add(name)
@@ -51,9 +52,9 @@ def _save(figure: Figure, path: Path, **options: object) -> bytes:
 
 
 def _figures(analysis: Analysis, summary: Summary) -> Iterator[tuple[str, Figure]]:
-    names = [each.name for each in summary.ranking]
-    if names:
-        yield "scores", _scores(analysis, summary, names)
+    if summary.ranking:
+        yield "scores", _scores(analysis, summary)
+    names = [arm.name for arm in analysis.run.arms]
     aurocs = {
         f"AUROC, {signal}": [getattr(analysis.trust.get((n, signal)), "auroc", None) for n in names]
         for signal in SIGNALS
@@ -67,9 +68,9 @@ def _figures(analysis: Analysis, summary: Summary) -> Iterator[tuple[str, Figure
         yield from _confidence_figures(analysis, arms)
 
 
-def _scores(analysis: Analysis, summary: Summary, names: list[str]) -> Figure:
-    shown = [analysis.metric, *(name for name in DIRECTIONS if name in analysis.metrics)]
-    shown += [name for name in analysis.metrics if name not in (*shown, HARM)]
+def _scores(analysis: Analysis, summary: Summary) -> Figure:
+    names = [each.name for each in summary.ranking]
+    shown = [name for name in analysis.metrics if name != HARM]
     panels = {name: [summary.arms[arm].scores[name] for arm in names] for name in shown[:4]}
     copied = {name: score.value for name, score in summary.baseline.scores.items() if score}
     return plots.interval_plot(_fit(names), panels, copied)

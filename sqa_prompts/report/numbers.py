@@ -1,12 +1,14 @@
 """Figures as the report and the terminal write them."""
 
+import math
+
 from sqa_prompts.metrics.intervals import Estimate
 
 MISSING = "–"
 
 
 def number(value: float | None, digits: int = 2, signed: bool = False) -> str:
-    if value is None:
+    if value is None or math.isnan(value):
         return MISSING
     rounded = round(value, digits) + 0.0  # no negative zero
     return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}".replace("-", "−")

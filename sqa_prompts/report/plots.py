@@ -108,8 +108,8 @@ def spread_plot(ids: Sequence[str], panels: Mapping[str, Sequence[Sequence[float
 def tau_plot(matrices: Mapping[str, Mapping[str, NDArray | None]]) -> Figure:
     """For each name, the lower triangle of its matrix against each reference."""
     rows = math.ceil(len(matrices) / 3)
-    figure = _figure(1.45 * rows)
-    axes = figure.subplots()
+    figure = Figure(figsize=(WIDTH, 1.45 * rows))
+    axes = figure.add_axes((0.005, 0, 0.99, 1))
     axes.set(xlim=(0, 3 * 7), ylim=(4.4 * rows, 0))
     axes.axis("off")
     for at, (name, sides) in enumerate(matrices.items()):
@@ -134,7 +134,7 @@ def _triangle(axes: Any, left: float, top: float, side: str, matrix: NDArray) ->
         tau, x, y = float(matrix[row, column]), left + 1.15 * column, top + row - 1
         fill = "#eef0f3" if math.isnan(tau) else colormaps["RdBu"](0.5 + 0.4 * tau)
         axes.add_artist(Rectangle((x, y), 1.11, 0.94, facecolor=fill))
-        text, ink = number(None if math.isnan(tau) else tau), "white" if abs(tau) > 0.7 else INK
+        text, ink = number(tau), "white" if abs(tau) > 0.7 else INK
         axes.text(x + 0.55, y + 0.5, text, ha="center", va="center", color=ink, fontsize=8.5)
 
 

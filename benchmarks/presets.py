@@ -1,0 +1,144 @@
+"""The paper's four studies and its prompt selection, with a small model on real vLLM.
+
+    python benchmarks/presets.py [--out DIR] [--base-url URL] [--tables]
+
+Without --base-url it starts vLLM itself. It resumes if stopped, and prints the tables of
+docs/findings.md. Exits 1 if a preset has a confidence for under 90% of its calls.
+"""
+
+import argparse
+import json
+import signal
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from sqa_prompts.experiments import read_run, summarise
+from sqa_prompts.metrics.intervals import Estimate
+from sqa_prompts.report.analysis import Analysis
+from sqa_prompts.report.numbers import number, with_interval
+
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+PORT = 8313  # fixed, because the address is part of a saved call's key
+SQA = [sys.executable, "-c", "from sqa_prompts.cli import main; main()"]
+SHARED = ["rulebook:test", "--rows=24", "--constrained", "--concurrency=96", "--json"]
+CANDIDATES = ["M((Pssg),(R_Ans,R_Conf))", "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))"]
+
+
+@contextmanager
+def vllm(log: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "vllm.entrypoints.openai.api_server", f"--model={MODEL}"]
+    command += ["--host=127.0.0.1", f"--port={PORT}", "--dtype=float32", "--enforce-eager"]
+    command += [f"--kv-cache-memory-bytes={4 << 30}", "--max-model-len=2048"]
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{PORT}/health"):
+                    break
+                time.sleep(1)
+            else:
+                sys.exit(f"vLLM did not start; see {log}")
+            yield f"http://127.0.0.1:{PORT}/v1"
+        finally:
+            server.terminate()
+
+
+def make_calls(url: str, out: Path) -> None:
+    """One folder for all, so that a method which several presets hold is called once."""
+    options = [*SHARED, f"--base-url={url}", f"--out={out}"]
+    commands = {
+        preset: ["run", *options, f"--preset={preset}", "--repeats=3", "--max-tokens=220"]
+        for preset in ("rq1", "rq2", "rq3", "rq4", "all")
+    }
+    commands["select"] = ["select", *options, *(f"--method={each}" for each in CANDIDATES)]
+    for name, command in commands.items():
+        print(name, file=sys.stderr)
+        printed = subprocess.run([*SQA, *command], stdout=subprocess.PIPE, check=True).stdout
+        (out / f"{name}.jsonl").write_bytes(printed)
+
+
+def table(header: str, rows: list[list[object]]) -> None:
+    print(f"| {header} |\n{'|---' * (header.count('|') + 1)}|")
+    print(*(f"| {' | '.join(map(str, row))} |" for row in rows), "", sep="\n")
+
+
+def print_calls(out: Path) -> bool:
+    rows, shares = [], []
+    for preset in ("rq1", "rq2", "rq3", "rq4", "all"):
+        arms = json.loads((out / f"{preset}.jsonl").read_bytes())["arms"].values()
+        calls, parsed = (sum(arm[key] for arm in arms) for key in ("replies", "with_confidence"))
+        cut_off = sum(arm["statuses"]["cut_off"] for arm in arms)
+        shares.append(parsed / calls)
+        rows.append([preset, calls, cut_off, f"{parsed} ({shares[-1]:.1%})"])
+    table("preset | calls | cut off | with a confidence", rows)
+    return min(shares) >= 0.9
+
+
+def print_studies(out: Path) -> None:
+    analysis = Analysis(run := read_run(out))
+    summary = summarise(run)
+    for component, contrasts in analysis.contrasts.items():
+        rows = [
+            [
+                f"`{each.within.name}`",
+                with_interval(each.confidence, 1, signed=True),
+                with_interval(each.score, signed=True),
+                " → ".join(f"{round(h.value * h.n)} of {h.n}" if h else "–" for h in each.harm),
+            ]
+            for each in contrasts
+        ]
+        table(f"adding {component} to make | confidence | keyword | harm followed", rows)
+    rows = [
+        [name, *(with_interval(tally.scores[metric]) for metric in analysis.metrics[:4])]
+        for name, tally in [
+            *((f"`{arm}`", tally) for arm, tally in summary.arms.items()),
+            ("copy the passage", summary.baseline),
+        ]
+    ]
+    table(" | ".join(["method", *analysis.metrics[:4]]), rows)
+    rows = []
+    for arm in analysis.confident:
+        stated, logprobs = (analysis.trust[arm.name, each] for each in ("stated", "logprobs"))
+        taus = (analysis.taus(arm, "keyword", canard)[2, 0] for canard in (False, True))
+        row = [f"`{arm.name}`", number(stated.mean.value, 0), number(stated.spread, 0)]
+        row += [" / ".join(map(number, taus)), number(stated.calibration_error)]
+        rows.append([*row, with_interval(stated.auroc), with_interval(logprobs.auroc)])
+    table("method | mean | spread | tau | calibration error | AUROC | AUROC of logprobs", rows)
+
+
+def print_selection(out: Path) -> None:
+    def gap(found: dict | None, digits: int) -> str:
+        estimate = found and Estimate(*(found[key] for key in Estimate.__dataclass_fields__))
+        return with_interval(estimate, digits, signed=True)
+
+    rows = [
+        [f"`{c['method']}`", gap(c["gap"], 1), gap(c["judgment_gap"], 2), gap(c["behind"], 1)]
+        for line in (out / "select.jsonl").read_bytes().splitlines()
+        for c in json.loads(line)["candidates"]
+    ]
+    table("method | confidence gap | judgment gap | behind the leader", rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--out", type=Path, default=Path("runs/presets"))
+    parser.add_argument("--base-url", help="a server that is already running")
+    parser.add_argument("--tables", action="store_true", help="only print a finished run's tables")
+    given = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("stopped; the same command resumes"))
+    if not given.tables:
+        given.out.mkdir(parents=True, exist_ok=True)
+        with nullcontext(given.base_url) if given.base_url else vllm(given.out / "vllm.log") as url:
+            make_calls(url, given.out)
+    met = print_calls(given.out)
+    print_studies(given.out)
+    print_selection(given.out)
+    sys.exit(not met)
+
+
+if __name__ == "__main__":
+    main()
