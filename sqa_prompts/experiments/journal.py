@@ -25,8 +25,8 @@ _SECONDS_BETWEEN_SYNCS = 2
 class Journal:
     """Holds only each call's place in memory. A key's last line is the one that counts."""
 
-    def __init__(self, file: BinaryIO | None = None) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO | None = None, tail: BinaryIO | None = None) -> None:
+        self._file, self._tail = file, tail  # one file, open to read and to append
         self._places: dict[str, int] = {}
         self._failed: set[str] = set()  # in an earlier run
         self._end = 0
@@ -47,15 +47,14 @@ class Journal:
         return _reply(json.loads(self._file.readline()))
 
     def append(self, key: str, reply: Reply) -> None:
-        assert self._file is not None
+        assert self._tail is not None
         line = json.dumps({"key": key, **vars(reply)}, separators=(",", ":"), default=vars) + "\n"
-        self._file.seek(self._end)
-        self._file.write(line.encode())
-        self._file.flush()
+        self._tail.write(line.encode())
+        self._tail.flush()
         self._note(key, self._end, retry=False)
         self._end += len(line)
         if time.monotonic() > self._synced + _SECONDS_BETWEEN_SYNCS:
-            os.fsync(self._file.fileno())
+            os.fsync(self._tail.fileno())
             self._synced = time.monotonic()
 
     def _note(self, key: str, place: int, retry: bool) -> None:
@@ -71,7 +70,7 @@ class Journal:
         self._end, damaged = file.tell(), 0
         for line in file:
             if not line.endswith(b"\n"):
-                break  # torn by a kill, or still being written; the next line goes over it
+                break  # torn by a kill, or still being written
             try:
                 record = json.loads(line)
                 self._note(record["key"], self._end, retry=_reply(record).status == "failed")
@@ -80,8 +79,8 @@ class Journal:
             self._end += len(line)
         if damaged:
             logging.warning("%s: %d damaged lines count as calls not made", file.name, damaged)
-        if file.writable():
-            file.truncate(self._end)
+        if self._tail is not None:
+            self._tail.truncate(self._end)
 
 
 @contextmanager
@@ -97,9 +96,9 @@ def open_journal(folder: Path) -> Iterator[Journal]:
     with held:
         if not (folder / JOURNAL).exists():
             write_text(folder / JOURNAL, json.dumps(mark(_KIND)) + "\n")
-        with (folder / JOURNAL).open("r+b") as file:
-            yield Journal(file)
-            os.fsync(file.fileno())
+        with (folder / JOURNAL).open("rb") as file, (folder / JOURNAL).open("ab") as tail:
+            yield Journal(file, tail)
+            os.fsync(tail.fileno())
 
 
 @contextmanager
