@@ -1,0 +1,30 @@
+"""Retrieval-augmented contextual decoding (RCD) for vLLM and Transformers."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from vllm_rcd.engines.generation import Generation, generate
+    from vllm_rcd.engines.transformers_adapter import TransformersProcessor
+    from vllm_rcd.stores.build import build_store
+    from vllm_rcd.stores.manifest import inspect_store
+
+__version__ = "0.1.0"
+# RCDLogitsProcessor is left out so that `import *` works without vLLM.
+__all__ = ["Generation", "TransformersProcessor", "build_store", "generate", "inspect_store"]
+
+# Loaded on first use: vLLM imports this package in every server where it is installed.
+_HOMES = {
+    "Generation": "engines.generation",
+    "RCDLogitsProcessor": "engines.vllm_processor",
+    "TransformersProcessor": "engines.transformers_adapter",
+    "build_store": "stores.build",
+    "generate": "engines.generation",
+    "inspect_store": "stores.manifest",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Thin adapters from vLLM's two runners and from Transformers to the shaping core."""

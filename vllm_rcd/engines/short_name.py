@@ -1,0 +1,42 @@
+"""Makes `--logits-processor rcd` work: vLLM itself takes only `module:Class`.
+
+vLLM runs `register` in every server where the package is installed, so it must stay light and
+change nothing unless the processor is asked for.
+"""
+
+from functools import wraps
+from typing import Any
+
+SHORT_NAME = "rcd"
+LONG_NAME = "vllm_rcd:RCDLogitsProcessor"
+
+
+def register() -> None:
+    from vllm.engine.arg_utils import EngineArgs
+
+    create = EngineArgs.create_engine_config
+    if hasattr(create, "knows_rcd"):
+        return
+
+    @wraps(create)
+    def create_engine_config(self: Any, *args: Any, **kwargs: Any) -> Any:
+        if {SHORT_NAME, LONG_NAME} & set(self.logits_processors or ()):
+            _expand(self)
+        return create(self, *args, **kwargs)
+
+    vars(create_engine_config)["knows_rcd"] = True
+    EngineArgs.create_engine_config = create_engine_config
+
+
+def _expand(args: Any) -> None:
+    from vllm_rcd.engines.config import configured_stores
+    from vllm_rcd.stores.manifest import read_manifest
+
+    names = (LONG_NAME if name == SHORT_NAME else name for name in args.logits_processors)
+    args.logits_processors = list(dict.fromkeys(names))  # named twice, it would shape twice
+    stores = configured_stores(args.additional_config)
+    for path in stores.values():
+        read_manifest(path)  # a wrong path should not have to wait for the model to load
+    # Ray's workers get the config, but neither our environment nor our working directory.
+    section = {"stores": {name: str(path) for name, path in stores.items()}}
+    args.additional_config = {**(args.additional_config or {}), "rcd": section}

@@ -1,0 +1,71 @@
+"""The adapter for vLLM's V1 runner, which keeps tokens in Python lists and moves rows about."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from vllm.v1.sample.logits_processor import MoveDirectionality
+
+from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
+from vllm_rcd.engines.vllm_worker import admitted, open_shaper
+from vllm_rcd.params import Params
+from vllm_rcd.windows.text import NO_TOKEN
+
+
+@dataclass(frozen=True)
+class _Request:
+    params: Params
+    prompt: list[int]
+    output: list[int]  # the engine's own list, which it goes on appending to
+
+    def window(self, size: int) -> list[int]:
+        return ([NO_TOKEN] * size + self.prompt[-size:] + self.output[-size:])[-size:]
+
+
+class V1Adapter:
+    def __init__(self, vllm_config: Any, device: torch.device, is_pin_memory: bool) -> None:
+        slots = vllm_config.scheduler_config.max_num_seqs
+        self.shaper = open_shaper(vllm_config, device, slots)
+        self.slots = torch.arange(slots, device=device)  # a row is its own slot
+        self.pinned = is_pin_memory
+        self.requests: dict[int, _Request] = {}
+
+    def is_argmax_invariant(self) -> bool:
+        return False
+
+    def update_state(self, batch_update: Any) -> None:
+        if batch_update is None:
+            return
+        for row in batch_update.removed:
+            self._seat(row, None)
+        for row, sampling_params, prompt, output in batch_update.added:
+            params = admitted(self.shaper, sampling_params)
+            self._seat(row, _Request(params, prompt or [], output) if params else None)
+        for source, target, direction in batch_update.moved:
+            displaced = self.requests.get(target)
+            self._seat(target, self.requests.get(source))
+            self._seat(source, displaced if direction == MoveDirectionality.SWAP else None)
+
+    def apply(self, logits: Tensor) -> Tensor:
+        if self.shaper and self.requests:
+            rows, size = len(logits), self.shaper.library.window
+            present = np.array([row for row in self.requests if row < rows], int)
+            windows = torch.full((rows, size), NO_TOKEN, pin_memory=self.pinned)
+            windows.numpy()[present] = np.reshape(
+                [self.requests[row].window(size) for row in present], (-1, size)
+            )
+            windows = windows.to(logits.device, non_blocking=True)
+            self.shaper.shape(logits, windows, self.slots[:rows], present)
+        return logits
+
+    def _seat(self, row: int, request: _Request | None) -> None:
+        self.requests.pop(row, None)
+        if request:
+            self.requests[row] = request
+        if self.shaper:
+            self.shaper.admit(row, request.params if request else None)
+
+
+RCDLogitsProcessor.register(V1Adapter)

@@ -1,0 +1,48 @@
+"""The adapter for vLLM's V2 runner, which keeps tokens where the device can read them."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
+from vllm_rcd.engines.vllm_worker import admitted, open_shaper
+from vllm_rcd.windows.text import NO_TOKEN
+
+
+class V2Adapter:
+    def __init__(self, vllm_config: Any, req_states: Any) -> None:
+        self.history = req_states.all_token_ids
+        self.shaper = open_shaper(vllm_config, req_states.device, req_states.max_num_reqs)
+        window = self.shaper.library.window if self.shaper else 0
+        self.ages = torch.arange(window, device=req_states.device).flip(0)  # 0 is the latest
+
+    def add_request(self, req_idx: int, sampling_params: Any) -> bool:
+        params = admitted(self.shaper, sampling_params)
+        if self.shaper:
+            self.shaper.admit(req_idx, params)
+        return params is not None
+
+    def apply_staged_writes(self) -> None:
+        """Settings are sent by the first step that needs them."""
+
+    def apply(self, logits: Tensor, ctx: Any) -> Tensor:
+        if self.shaper and self.shaper.wants(ctx.idx_mapping_np):
+            slots = ctx.expanded_idx_mapping
+            self.shaper.shape(logits, self._windows(ctx), slots, ctx.idx_mapping_np)
+        return logits
+
+    def _windows(self, ctx: Any) -> Tensor:
+        history = self.history.gpu  # [slots, max_model_len], in host memory: read windows only
+        places = ctx.pos[:, None] - self.ages  # [rows, window]
+        slots = ctx.expanded_idx_mapping[:, None]
+        windows = history[slots, places.clamp(0, history.shape[1] - 1)]
+        if len(ctx.pos) > len(ctx.idx_mapping_np):
+            # Speculative decoding: a row's latest tokens are drafts, fed to the rows before it.
+            rows = torch.arange(len(ctx.pos), device=places.device)[:, None] - self.ages
+            drafted = self.ages < ctx.expanded_local_pos[:, None]
+            windows = torch.where(drafted, ctx.input_ids[rows.clamp(min=0)], windows)
+        return windows.masked_fill(places < 0, NO_TOKEN)
+
+
+RCDLogitsProcessor.register(V2Adapter)

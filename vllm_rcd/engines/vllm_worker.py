@@ -1,0 +1,59 @@
+"""What both runners' adapters do in a worker: load the stores, and admit requests."""
+
+import logging
+from typing import Any
+
+import torch
+
+from rcd_io.errors import InputError
+from vllm_rcd.engines.config import configured_stores
+from vllm_rcd.models import lasting_name, load_tokenizer
+from vllm_rcd.params import Params, read_params
+from vllm_rcd.shaping.loading import load_library
+from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.stores.checkpoint import read_head_weight
+
+logger = logging.getLogger(__name__)
+
+
+def open_shaper(config: Any, device: torch.device, slots: int) -> Shaper | None:
+    """None if the engine has no store."""
+    _log_through_vllm()
+    paths = configured_stores(config.additional_config)
+    if not paths:
+        logger.warning("RCD has no store to serve; set RCD_STORES=NAME=PATH")
+        return None
+    if config.lora_config is not None:
+        raise InputError(
+            "RCD stores cannot be served with LoRA: a logits processor is not told which "
+            "adapter a request uses. Merge the adapter and build a store for the result"
+        )
+    model = config.model_config
+    hub = {"cache_dir": config.load_config.download_dir, "token": model.hf_token}
+    tokenizer = load_tokenizer(
+        model.tokenizer,
+        revision=model.tokenizer_revision,
+        trust_remote_code=model.trust_remote_code,
+        **hub,
+    )
+    tied = any(
+        getattr(part, "tie_word_embeddings", False)
+        for part in (model.hf_config, model.hf_text_config)
+    )
+    weight = read_head_weight(model.model, tied, revision=model.revision, **hub)
+    library = load_library(paths, tokenizer, weight, device, slots, lasting_name(model.model))
+    return Shaper(library, slots)
+
+
+def admitted(shaper: Shaper | None, sampling_params: Any) -> Params | None:
+    """A request's parameters. Never raises: an error in a worker ends the engine for everyone."""
+    try:
+        return read_params(sampling_params.extra_args, shaper.library.stores if shaper else ())
+    except InputError as error:
+        logger.warning("a request skipped validation and is left unshaped: %s", error)
+        return None
+
+
+def _log_through_vllm() -> None:
+    ours, theirs = logging.getLogger("vllm_rcd"), logging.getLogger("vllm")
+    ours.parent = theirs  # so that our lines get vLLM's format and level

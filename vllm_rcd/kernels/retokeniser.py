@@ -1,0 +1,31 @@
+"""The three re-tokenising kernels and their buffers. Twin: `windows.retokeniser.Retokeniser`."""
+
+import torch
+from torch import Tensor
+
+from vllm_rcd.kernels.alphabet import normalise
+from vllm_rcd.kernels.spelling import join_bytes
+from vllm_rcd.kernels.trie import split_words
+from vllm_rcd.windows.retokeniser import Retokeniser
+
+
+class KernelRetokeniser:
+    def __init__(self, tables: Retokeniser, rows: int, window: int, lanes: int = 4) -> None:
+        self.tables, self.lanes = tables, lanes
+        width = window * tables.spelling.longest
+        self.limit = min(tables.limit, width + 2)
+        device = tables.trie.edges.device
+        self.text = torch.zeros(rows, width, dtype=torch.uint8, device=device)
+        self.symbols = torch.zeros(rows, width, dtype=torch.int32, device=device)
+        self.pieces = torch.zeros(rows, self.limit, dtype=torch.int32, device=device)
+        self.lengths = torch.zeros(rows, dtype=torch.int32, device=device)
+        self.counts = torch.zeros(rows, dtype=torch.int32, device=device)
+
+    def __call__(self, windows: Tensor, spans: Tensor) -> tuple[Tensor, Tensor]:
+        """The last `spans` [rows] of `windows` to pieces [rows, limit] and counts [rows]."""
+        rows, tables = len(windows), self.tables
+        lengths, pieces, counts = self.lengths[:rows], self.pieces[:rows], self.counts[:rows]
+        join_bytes(tables.spelling, windows, spans, self.text, lengths, self.lanes)
+        normalise(tables.alphabet, self.text, lengths, self.symbols, self.lanes)
+        split_words(tables, self.symbols, lengths, spans, pieces, counts, self.lanes)
+        return pieces, counts

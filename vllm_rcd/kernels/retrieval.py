@@ -1,0 +1,54 @@
+"""From windows to retrieved logits, in fixed buffers. Twin: `Bank.search` and `Values.retrieve`."""
+
+import torch
+import triton
+from torch import Tensor
+
+from vllm_rcd.embedding.embedder import DeviceEmbedder
+from vllm_rcd.kernels import search
+from vllm_rcd.kernels.encoder import KernelEncoder
+from vllm_rcd.kernels.linear import linear
+from vllm_rcd.kernels.retokeniser import KernelRetokeniser
+from vllm_rcd.shaping.bank import Bank
+from vllm_rcd.shaping.settings import Settings
+
+
+class Retrieval:
+    def __init__(self, bank: Bank, rows: int, window: int) -> None:
+        assert isinstance(bank.embedder, DeviceEmbedder)
+        self.bank = bank
+        self.retokenise = KernelRetokeniser(bank.embedder.retokeniser, rows, window)
+        self.encode = KernelEncoder(bank.embedder.encoder, rows, self.retokenise.limit, window + 4)
+
+        def zeros(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+            return torch.zeros(rows, *shape, dtype=dtype, device=bank.keys.device)
+
+        keys, values = len(bank.keys), bank.values
+        self.similarities, self.weights = zeros(keys), zeros(keys)
+        self.ids, self.masses = zeros(keys, dtype=torch.int32), zeros()
+        # The results: each row's neighbours, how many rows up to it have any, and their logits.
+        self.counts, self.ranks = zeros(dtype=torch.int32), zeros(dtype=torch.int32)
+        self.logits = zeros(values.vocab)
+        self.averages = self.logits
+        if values.head is not None:
+            self.averages = zeros(values.table.shape[1], dtype=values.head.weight.dtype)
+
+    def __call__(self, windows: Tensor, settings: Settings) -> None:
+        rows, (keys, width) = len(windows), self.bank.values.table.shape
+        pieces, lengths = self.retokenise(windows, settings.span)
+        asking = (lengths > 0).cumsum(0, dtype=torch.int32)
+        queries = self.encode(pieces, lengths, asking)
+        linear(queries, self.bank.keys, None, self.similarities, asking[-1:], rows)
+        search.find_neighbours[(rows,)](
+            self.similarities, asking, settings.first_key, settings.end_key, settings.tau,
+            settings.top_n, settings.weighting, self.ids, self.weights, self.counts, self.masses,
+            KEYS=keys, SCAN=4096, BLOCK=512, num_warps=8,
+        )  # fmt: skip
+        ranks = torch.cumsum(self.counts[:rows] > 0, 0, dtype=torch.int32, out=self.ranks[:rows])
+        search.average_values[(rows, min(triton.cdiv(width, 1024), 64))](
+            self.bank.values.table, self.ids, self.weights, self.counts, self.masses, ranks,
+            self.averages, KEYS=keys, WIDTH=width, DEEP=4, BLOCK=1024,
+        )  # fmt: skip
+        if (head := self.bank.values.head) is not None:
+            hits = ranks[-1:]  # with none, the head is not even read
+            linear(self.averages, head.weight, head.bias, self.logits, hits, rows, scale=head.scale)

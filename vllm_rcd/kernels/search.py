@@ -1,0 +1,109 @@
+"""Each row's neighbours, as a list. Twin: `shaping.search.weigh`."""
+
+import triton
+import triton.language as tl
+
+from vllm_rcd.shaping.search import SOFTMAX, UNIFORM
+
+_UNIFORM, _SOFTMAX = tl.constexpr(UNIFORM), tl.constexpr(SOFTMAX)
+
+
+@triton.jit
+def _listed(
+    similarities: tl.tensor, ids: tl.tensor, start: tl.tensor, count: tl.tensor,
+    BLOCK: tl.constexpr,
+) -> tuple[tl.tensor, ...]:  # fmt: skip
+    """A block of the list, and its similarities as bits, which order as positive floats do."""
+    at = start + tl.arange(0, BLOCK)
+    key = tl.load(ids + at, mask=at < count, other=0)
+    similarity = tl.minimum(tl.load(similarities + key, mask=at < count, other=0.0), 1.0)
+    return key, similarity, similarity.to(tl.int32, bitcast=True)
+
+
+@triton.jit
+def _count_from(
+    similarities: tl.tensor, ids: tl.tensor, count: tl.tensor, least: tl.tensor,
+    BLOCK: tl.constexpr,
+) -> tl.tensor:  # fmt: skip
+    found = 0
+    for start in range(0, count, BLOCK):
+        _, _, bits = _listed(similarities, ids, start, count, BLOCK)
+        found += tl.sum((bits >= least).to(tl.int32))
+    return found
+
+
+@triton.jit
+def find_neighbours(
+    similarities: tl.tensor, ranks: tl.tensor, first_keys: tl.tensor, end_keys: tl.tensor,
+    taus: tl.tensor, top_ns: tl.tensor, weightings: tl.tensor, ids: tl.tensor, weights: tl.tensor,
+    counts: tl.tensor, masses: tl.tensor, KEYS: tl.constexpr, SCAN: tl.constexpr,
+    BLOCK: tl.constexpr,
+) -> None:  # fmt: skip
+    """Fill the first `counts` of `ids` and `weights` [rows, keys]; the weights sum to `masses`."""
+    row = tl.program_id(0)
+    similarities += (tl.load(ranks + row) - 1).to(tl.int64) * KEYS
+    ids += row.to(tl.int64) * KEYS
+    weights += row.to(tl.int64) * KEYS
+    end, tau, top_n = tl.load(end_keys + row), tl.load(taus + row), tl.load(top_ns + row)
+
+    count = 0
+    for start in range(tl.load(first_keys + row), end, SCAN):
+        keys = start + tl.arange(0, SCAN)
+        near = tl.minimum(tl.load(similarities + keys, mask=keys < end, other=0.0), 1.0) > tau
+        found = tl.sum(near.to(tl.int32))
+        if found > 0:
+            tl.store(ids + count + tl.cumsum(near.to(tl.int32), 0) - 1, keys, mask=near)
+        count += found
+    tl.debug_barrier()
+
+    # With too many, find the n-th highest similarity bit by bit, and how many may tie with it.
+    least, ties = 0, 0
+    if count > top_n:
+        for bit in range(30):
+            trial = least | (0x20000000 >> bit)
+            if _count_from(similarities, ids, count, trial, BLOCK) >= top_n:
+                least = trial
+        ties = top_n - _count_from(similarities, ids, count, least + 1, BLOCK)
+
+    weighting = tl.load(weightings + row)
+    kept, mass = 0, 0.0
+    for start in range(0, count, BLOCK):
+        key, similarity, bits = _listed(similarities, ids, start, count, BLOCK)
+        tied = (bits == least).to(tl.int32)
+        keep = (bits > least) | ((tied == 1) & (tl.cumsum(tied, 0) <= ties))
+        weight = tl.where(weighting == _SOFTMAX, tl.exp(similarity), similarity)
+        weight = tl.where(keep, tl.where(weighting == _UNIFORM, 1.0, weight), 0.0)
+        place = kept + tl.cumsum(keep.to(tl.int32), 0) - 1
+        tl.debug_barrier()  # the list is closed up in place
+        tl.store(ids + place, key, mask=keep)
+        tl.store(weights + place, weight, mask=keep)
+        ties -= tl.sum(tied)
+        kept += tl.sum(keep.to(tl.int32))
+        mass += tl.sum(weight)
+    tl.store(counts + row, kept)
+    tl.store(masses + row, mass)
+
+
+@triton.jit
+def average_values(
+    table: tl.tensor, ids: tl.tensor, weights: tl.tensor, counts: tl.tensor, masses: tl.tensor,
+    ranks: tl.tensor, out: tl.tensor, KEYS: tl.constexpr, WIDTH: tl.constexpr, DEEP: tl.constexpr,
+    BLOCK: tl.constexpr,
+) -> None:  # fmt: skip
+    """Twin: `Values.retrieve` before the head. Rows with a neighbour go to `ranks` less 1."""
+    row = tl.program_id(0)
+    count = tl.load(counts + row)
+    if count > 0:
+        listed = row.to(tl.int64) * KEYS
+        out += (tl.load(ranks + row) - 1).to(tl.int64) * WIDTH
+        mass = tl.load(masses + row)
+        for first in range(tl.program_id(1) * BLOCK, WIDTH, tl.num_programs(1) * BLOCK):
+            columns = first + tl.arange(0, BLOCK)
+            total = tl.zeros([DEEP, BLOCK], tl.float32)
+            for start in range(0, count, DEEP):
+                at = start + tl.arange(0, DEEP)[:, None]
+                key = tl.load(ids + listed + at, mask=at < count, other=0).to(tl.int64)
+                inside = (at < count) & (columns[None, :] < WIDTH)
+                values = tl.load(table + key * WIDTH + columns[None, :], mask=inside, other=0.0)
+                total += values * tl.load(weights + listed + at, mask=at < count, other=0.0)
+            tl.store(out + columns, tl.sum(total, 0) / mass, mask=columns < WIDTH)

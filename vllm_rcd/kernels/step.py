@@ -1,0 +1,65 @@
+"""One shaping step on a GPU: a graph replay and two launches. Twin: `Bank.shape`."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from vllm_rcd.kernels.mix import STRIPS, mix
+from vllm_rcd.kernels.retrieval import Retrieval
+from vllm_rcd.shaping.bank import Bank
+from vllm_rcd.shaping.settings import FIELDS, Settings
+
+# A graph for each. Spare rows leave every kernel at once, so few sizes are enough.
+BUCKETS = (1, 8, 32, 128, 256)
+
+
+class KernelStep:
+    """Allocates, compiles and captures everything when it is made, and nothing after."""
+
+    def __init__(self, bank: Bank, rows: int, window: int) -> None:
+        self.rows = next((size for size in BUCKETS if size >= rows), BUCKETS[-1])
+        device = bank.keys.device
+        self.retrieval = Retrieval(bank, self.rows, window)
+        self.windows = torch.zeros(self.rows, window, dtype=torch.int32, device=device)
+        # Padded so that every field starts on a 16-byte boundary.
+        self.packed = torch.zeros(FIELDS, max(self.rows, 4), dtype=torch.int32, device=device)
+        self.settings = Settings.unpack(self.packed)
+        self.sums = torch.zeros(self.rows, 2, STRIPS, device=device)
+        self.replays = {
+            size: _capture(partial(self.retrieval, self.windows[:size], self.settings), device)
+            for size in BUCKETS
+            if size <= self.rows
+        }
+        logits = torch.zeros(1, bank.values.vocab, device=device)
+        self(logits, self.windows[:1].clone(), self.packed[:, :1].clone())
+
+    def __call__(self, logits: Tensor, windows: Tensor, packed: Tensor) -> Tensor:
+        counts = []
+        for start in range(0, len(logits), self.rows):
+            part = slice(start, start + self.rows)
+            counts.append(self._shape(logits[part], windows[part], packed[:, part]))
+        return counts[0] if len(counts) == 1 else torch.cat(counts)
+
+    def _shape(self, logits: Tensor, windows: Tensor, packed: Tensor) -> Tensor:
+        rows, found = len(logits), self.retrieval
+        size = next(size for size in self.replays if size >= rows)
+        self.windows[:rows] = windows
+        self.packed[:, :rows] = packed
+        self.packed[:, rows:size].zero_()
+        self.replays[size]()
+        mix(logits, found.logits, found.counts, found.ranks, self.settings, self.sums)
+        return found.counts[:rows].clone()
+
+
+def _capture(work: Callable[[], None], device: torch.device) -> Callable[[], None]:
+    if device.type != "cuda":  # Triton's interpreter
+        return work
+    with torch.cuda.device(device):
+        work()  # compiles, which a capture may not do
+        graph = torch.cuda.CUDAGraph()
+        # Thread-local, since NCCL's watchdog makes CUDA calls of its own meanwhile.
+        with torch.cuda.graph(graph, capture_error_mode="thread_local"):
+            work()
+    return graph.replay

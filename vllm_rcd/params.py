@@ -1,0 +1,97 @@
+"""A request's `rcd_*` parameters, checked."""
+
+import difflib
+import json
+import reprlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from rcd_io.errors import InputError
+from vllm_rcd import __version__
+
+MODES = ("linear", "delta", "prob_interp")
+WEIGHTINGS = ("similarity", "uniform", "softmax")
+PROBE_MARKER = "vllm-rcd-probe"
+
+
+@dataclass(frozen=True)
+class Params:
+    store: str
+    alpha: float = 0.5
+    tau: float = 0.7
+    top_n: int | None = None
+    mode: str = "linear"
+    weighting: str = "similarity"
+
+
+_KEYS = [f"rcd_{field.name}" for field in fields(Params)]
+
+
+def read_params(args: Mapping[str, Any] | None, stores: Collection[str]) -> Params | None:
+    """Check `vllm_xargs` or `extra_args`; None means that the request is left alone."""
+    ours = {
+        key: value
+        for key, value in (args or {}).items()
+        if str(key).lower().startswith("rcd") and value is not None
+    }
+    if "rcd_probe" in ours:
+        facts = json.dumps({"version": __version__, "stores": sorted(stores)})
+        raise InputError(f"{PROBE_MARKER} {facts}")
+    values = {key.removeprefix("rcd_"): _read(key, value, stores) for key, value in ours.items()}
+    if not values or values.get("alpha") == 0:
+        return None
+    if "store" not in values:
+        raise InputError(f"{', '.join(ours)} would do nothing without rcd_store")
+    return Params(**values)
+
+
+def _read(key: str, value: Any, stores: Collection[str]) -> Any:
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    match key:
+        case "rcd_store":
+            return _store(value, stores)
+        case "rcd_alpha" | "rcd_tau":
+            if not 0 <= (number := _number(value)) <= 1:
+                raise _refusal(key, "a number from 0 to 1", value)
+            return number
+        case "rcd_top_n":
+            if not ((number := _number(value)) >= 1 and number.is_integer()):
+                raise _refusal(key, "a whole number, 1 or more", value)
+            return int(number)
+        case "rcd_mode":
+            return _choice(key, value, MODES)
+        case "rcd_weighting":
+            return _choice(key, value, WEIGHTINGS)
+        case "rcd_guard":
+            raise InputError(f"rcd_guard is not available in vllm-rcd {__version__}")
+    close = difflib.get_close_matches(str(key)[:64].lower(), _KEYS, n=1, cutoff=0.7)
+    hint = f"did you mean {close[0]}?" if close else f"known are {', '.join(_KEYS)}"
+    raise InputError(f"unknown parameter {reprlib.repr(key)}; {hint}")
+
+
+def _store(value: Any, stores: Collection[str]) -> str:
+    name = str(value) if type(value) is int else value
+    if not isinstance(name, str) or name not in stores:
+        loaded = ", ".join(sorted(stores)) or "none is loaded; set RCD_STORES=NAME=PATH"
+        raise _refusal("rcd_store", f"the name of a loaded store ({loaded})", value)
+    return name
+
+
+def _number(value: Any) -> float:
+    """NaN for whatever is no number, since NaN fails every range check."""
+    try:
+        return float("nan") if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        return float("nan")
+
+
+def _choice(key: str, value: Any, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value.strip().lower() not in choices:
+        raise _refusal(key, f"one of {', '.join(choices)}", value)
+    return value.strip().lower()
+
+
+def _refusal(key: str, wanted: str, value: Any) -> InputError:
+    return InputError(f"{key} must be {wanted}, not {reprlib.repr(value)}")

@@ -1,0 +1,41 @@
+"""The stored logits, in whichever form this device mixes best."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from vllm_rcd.stores.head import Head
+
+_CHUNK = 512  # keys at a time, to bound float32 copies of whole rows
+
+
+@dataclass(frozen=True)
+class Values:
+    """Hidden states with the head to put them through, or whole rows with none."""
+
+    table: Tensor  # [keys, hidden] or [keys, vocab], float16
+    head: Head | None
+
+    @property
+    def vocab(self) -> int:
+        return self.table.shape[1] if self.head is None else len(self.head.weight)
+
+    def retrieve(self, weights: Tensor) -> Tensor:
+        """`weights` [rows, keys] to retrieved logits [rows, vocab]."""
+        mixed = weights.new_zeros(len(weights), self.table.shape[1])
+        for used in weights.any(0).nonzero()[:, 0].split(_CHUNK):
+            mixed.addmm_(weights[:, used], self.table[used].float())
+        # Weights sum to 1 and an uncapped head is affine, so mixing may come first.
+        return mixed if self.head is None else self.head(mixed)
+
+
+def prepare_values(states: Tensor, head: Head, budget: int) -> Values:
+    """Expand `states` to whole rows if `budget` bytes allow, or if a soft cap demands it."""
+    vocab = len(head.weight)
+    if head.cap is None and len(states) * vocab * 2 > budget:
+        return Values(states, head)
+    rows = torch.empty(len(states), vocab, dtype=torch.float16, device=states.device)
+    for target, source in zip(rows.split(_CHUNK), states.split(_CHUNK), strict=True):
+        target.copy_(head(source))
+    return Values(rows, None)

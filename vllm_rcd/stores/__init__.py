@@ -1,0 +1,1 @@
+"""Stores: built from pairs by teacher forcing, kept as safetensors and JSON."""

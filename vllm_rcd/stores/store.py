@@ -1,0 +1,52 @@
+"""A store, read into memory."""
+
+import json
+from dataclasses import dataclass, fields
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from rcd_io.errors import InputError
+from vllm_rcd.stores.head import Probe
+from vllm_rcd.stores.manifest import Manifest, read_file, read_manifest
+
+
+@dataclass(frozen=True)
+class Entries:
+    """One row for each token of each answer."""
+
+    keys: Tensor  # [keys, key_size] float16: the window's embedding, of unit length
+    states: Tensor  # [keys, hidden] float16: the head's input, from which the logits follow
+    windows: Tensor  # [keys, window] int32: the tokens before, -1 where the text had not begun
+    next_tokens: Tensor  # [keys] int32
+    pairs: Tensor  # [keys] int32: which pair it came from, counting from 0
+
+
+@dataclass(frozen=True)
+class Store:
+    path: Path
+    manifest: Manifest
+    entries: Entries
+    probe: Probe
+
+    def refusal(self, reason: str) -> InputError:
+        return InputError(f"store {self.path}, built for {self.manifest.model}, {reason}")
+
+
+def load_store(path: Path) -> Store:
+    manifest = read_manifest(path)
+    probe, *parts = (safetensors.torch.load(read_file(path, file)) for file in manifest.files)
+    entries = Entries(*(torch.cat([part[f.name] for part in parts]) for f in fields(Entries)))
+    found = (entries.keys.shape[1], entries.states.shape[1], entries.windows.shape[1])
+    if found != (manifest.key_size, manifest.head.hidden_size, manifest.window):
+        raise InputError(f"store {path} is damaged: its manifest does not describe its tensors")
+    return Store(path, manifest, entries, Probe(**probe))
+
+
+def fingerprint(tokenizer: Any) -> str:
+    """Of the vocabulary alone, which outlives changes to the tokenizer's file format."""
+    return sha256(json.dumps(sorted(tokenizer.get_vocab().items())).encode()).hexdigest()
