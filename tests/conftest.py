@@ -1,0 +1,48 @@
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+import torch
+
+from tests.serving import serve
+
+ROOT = Path(__file__).parent.parent
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+if not torch.cuda.is_available():
+    # Triton reads this when it is first imported.
+    os.environ["TRITON_INTERPRET"] = "1"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    if item.get_closest_marker("vllm") and not importlib.util.find_spec("vllm"):
+        # In CI a missing vLLM is a broken set-up, and must not pass for success.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs vLLM")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Public data sets and documents, kept beside the checkout."""
+    if not (folder := ROOT.parent / "shared").is_dir():
+        pytest.skip("needs ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    from vllm_rcd import build_store
+
+    path = tmp_path_factory.mktemp("stores") / "rules"
+    build_store(ROOT / "examples" / "pairs.jsonl", MODEL, path, progress=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def vllm_server(store, tmp_path_factory):
+    """The base URL of a real `vllm serve`, started as the README says, with the store "rules"."""
+    log = tmp_path_factory.mktemp("vllm") / "serve.log"
+    with serve(MODEL, ["--logits-processor", "rcd"], {"RCD_STORES": f"rules={store}"}, log) as url:
+        yield url
