@@ -6,14 +6,11 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-
 _WEIGHTS = (0.1, 0.9)  # of unigrams and bigrams, as in the paper
-_TOKENIZE = Tokenizer13a()
 
 
 def bleu(answer: str, reference: str) -> float:
-    """Unsmoothed sentence BLEU over sacrebleu's tokens; its own BLEU takes no weights."""
+    """Unsmoothed sentence BLEU over words and punctuation; sacrebleu's takes no weights."""
     said, wanted = _ngrams(answer), _ngrams(reference)
     score = 1.0
     for weight, ours, theirs in zip(_WEIGHTS, said, wanted, strict=True):
@@ -38,7 +35,7 @@ def words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _ngrams(text: str) -> tuple[Counter, Counter]:
-    tokens = _TOKENIZE(text.lower()).split()
+    tokens = re.findall(r"\w+|[^\w\s]+", text.lower())
     return Counter(tokens), Counter(pairwise(tokens))
 
 

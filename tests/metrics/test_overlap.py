@@ -1,22 +1,24 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nltk import wordpunct_tokenize
 from nltk.translate.bleu_score import sentence_bleu
 from rouge_score.rouge_scorer import RougeScorer
 
 from sqa_prompts.metrics.overlap import bleu, rouge_l
 
 sentences = st.lists(
-    st.sampled_from(["the", "valve", "shall", "be", "shut", "should"]), max_size=90
+    st.sampled_from(["the", "valve", "shall", "be", "Shut.", "should,"]), max_size=90
 )
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(derandomize=True, deadline=None)
-@given(sentences, sentences)
+@given(sentences.map(" ".join), sentences.map(" ".join))
 def test_bleu_agrees_with_nltk(answer, reference):
-    expected = sentence_bleu([reference], answer, weights=(0.1, 0.9))
-    assert bleu(" ".join(answer), " ".join(reference)) == pytest.approx(expected, abs=1e-9)
+    said, wanted = (wordpunct_tokenize(text.lower()) for text in (answer, reference))
+    expected = sentence_bleu([wanted], said, weights=(0.1, 0.9))
+    assert bleu(answer, reference) == pytest.approx(expected, abs=1e-9)
 
 
 @settings(derandomize=True, deadline=None)
