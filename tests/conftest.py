@@ -12,7 +12,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 if not torch.cuda.is_available():
     # Triton reads this when it is first imported.
-    os.environ["TRITON_INTERPRET"] = "1"
+    os.environ.setdefault("TRITON_INTERPRET", "1")
 
 
 def pytest_runtest_setup(item):

@@ -36,7 +36,7 @@ def load_library(
         _check_fit(store, model, tokenizer, weight)
         by_embedder.setdefault(store.manifest.embedder, {})[name] = store
 
-    dtype = torch.float16 if device.type == "cuda" else torch.float32
+    dtype = _precision(device)
     vocab = min(len(weight), max(tokenizer.get_vocab().values()) + 1)  # the rest is padding
     head = _place_head(next(iter(stores.values())), weight[:vocab].to(device, dtype))
     window = max(store.manifest.window for store in stores.values())
@@ -76,6 +76,10 @@ def _place_head(store: Store, weight: Tensor) -> Head:
     return Head(
         weight, None if bias is None else bias[: len(weight)].to(weight), spec.scale, spec.cap
     )
+
+
+def _precision(device: torch.device) -> torch.dtype:
+    return torch.float16 if device.type == "cuda" else torch.float32
 
 
 def _budget(device: torch.device) -> int:

@@ -7,6 +7,7 @@ than it has bytes, so each symbol can stay at the place of one of those bytes.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -57,7 +58,7 @@ def read_alphabet(tokenizer: Tokenizer, device: torch.device) -> Alphabet:
 
 
 @lru_cache(maxsize=2)
-def _survey(**options: bool | None) -> tuple[np.ndarray, ...]:
+def _survey(**options: Any) -> tuple[np.ndarray, ...]:
     codes, places, outputs = _normalise_every_character(BertNormalizer(**options))
     return codes, places, outputs, *_word_breaks(np.unique(outputs))
 

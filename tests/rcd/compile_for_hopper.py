@@ -1,0 +1,61 @@
+"""Compile every kernel of a step for an H100, down to machine code, with no GPU at hand.
+
+The interpreter accepts much that the compiler does not. Usage: MODEL STORE...
+"""
+
+import sys
+from pathlib import Path
+
+from triton.backends.compiler import GPUTarget
+from triton.runtime import driver
+from triton.runtime.jit import JITFunction
+
+
+class AbsentHopper:
+    def get_current_target(self):
+        return GPUTarget("cuda", 90, 32)
+
+    def get_current_device(self):
+        return 0
+
+    def get_current_stream(self, device):
+        return 0
+
+
+def main(model, store):
+    import torch
+
+    from tests.rcd import tiny
+    from tests.rcd.paths import open_library
+    from vllm_rcd.kernels.spelling import join_bytes
+    from vllm_rcd.windows.spelling import read_spelling
+
+    compiled, launch = {}, JITFunction.run
+
+    def compile_only(self, *args, grid, warmup, **options):
+        kernel = launch(self, *args, grid=grid, warmup=True, **options)
+        assert kernel.asm["cubin"]
+        compiled[kernel.hash] = kernel.name
+
+    driver.set_active(AbsentHopper())
+    JITFunction.run = compile_only
+    for whole_rows in (False, True):
+        stores = {"s": Path(store)}
+        library = open_library(model, stores, "kernels", whole_rows=whole_rows, half=True, rows=256)
+        ((_, step),) = library.banks
+        for replay in step.replays.values():
+            replay()  # as capturing does
+        at_start = len(compiled)
+        for rows, width in [(1, 768), (3, 771), (17, 1024), (300, 769)]:
+            logits = torch.zeros(rows + 1, width)[1:]
+            step(logits, torch.zeros(rows, 8), torch.zeros(8, rows, dtype=torch.int32))
+        assert len(compiled) == at_start, "a kernel was compiled after start-up"
+
+    fallback = read_spelling(tiny.byte_fallback_tokenizer().backend_tokenizer, torch.device("cpu"))
+    buffers = step.retrieval.retokenise
+    join_bytes(fallback, step.windows, step.settings.span, buffers.text, buffers.lengths, 4)
+    print(*sorted(set(compiled.values())))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

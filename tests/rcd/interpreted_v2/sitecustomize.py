@@ -1,0 +1,5 @@
+"""Lets vLLM's CPU build run its V2 runner, with Triton's interpreter for a CPU backend."""
+
+from triton.backends import backends
+
+backends["cpu"] = backends["nvidia"]  # vLLM only looks for the name

@@ -1,0 +1,91 @@
+"""One batch of shaped and unshaped requests, and the ways to run it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from tests.conftest import ROOT
+from tests.rcd import tiny
+from tests.rcd.conftest import DEVICE
+from tests.serving import ENGINE_ENVIRONMENT, ENGINE_OPTIONS
+from vllm_rcd import TransformersProcessor
+
+BAD = [{"rcd_store": "nowhere"}, {"rcd_store": "rules", "rcd_alpha": "nan"}, {"rcd_probe": 1}]
+
+
+def mixed_batch(second="rules", longest=20):
+    """Their lengths differ, so that rows move and slots are reused."""
+    rules = {"rcd_store": "rules"}
+    args = [
+        rules,
+        {},
+        rules | {"rcd_alpha": 1, "rcd_tau": 0.4, "rcd_mode": "delta", "rcd_top_n": 1},
+        {"someone_elses": 1},
+        {"rcd_store": second, "rcd_alpha": "0.9", "rcd_tau": 0.5, "rcd_mode": "prob_interp"},
+        rules | {"rcd_alpha": 0},
+        rules | {"rcd_tau": 0.5, "rcd_weighting": "softmax", "rcd_top_n": 4},
+        {"rcd_store": second, "rcd_mode": "delta", "rcd_alpha": 0.8, "rcd_weighting": "uniform"},
+        {},
+    ]
+    return [
+        {"question": row["question"], "args": extra, "tokens": longest - place * 3 % (longest // 2)}
+        for place, (row, extra) in enumerate(zip(tiny.ROWS, args, strict=False))
+    ]
+
+
+def is_shaped(request):
+    return "rcd_store" in request["args"] and request["args"].get("rcd_alpha") != 0
+
+
+def in_transformers(model, stores, requests):
+    network = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32).to(DEVICE)
+    tokenizer = AutoTokenizer.from_pretrained(model, padding_side="left")
+    chats = [[{"role": "user", "content": request["question"]}] for request in requests]
+    options = {"add_generation_prompt": True, "padding": True, "return_tensors": "pt"}
+    inputs = tokenizer.apply_chat_template(chats, **options).to(DEVICE)
+    processor = TransformersProcessor(network, tokenizer, stores)
+    shaping = processor.for_batch([request["args"] for request in requests], inputs.attention_mask)
+    longest = max(request["tokens"] for request in requests)
+    output = network.generate(**inputs, logits_processor=[shaping], max_new_tokens=longest)
+    answers = []
+    for row, request in zip(output[:, inputs.input_ids.shape[1] :].tolist(), requests, strict=True):
+        end = row.index(tokenizer.eos_token_id) + 1 if tokenizer.eos_token_id in row else None
+        answers.append(row[:end][: request["tokens"]])
+    return answers
+
+
+def in_vllm(folder, model, requests, bad=(), environment=None, **options):
+    # Few seats and a small token budget: requests queue, and prompts are read in chunks.
+    engine = ENGINE_OPTIONS | {"max_num_seqs": 5, "max_num_batched_tokens": 64}
+    engine |= {"model": model, "enforce_eager": True} | options
+    job, out = folder / "job.json", folder / "out.json"
+    job.write_text(json.dumps({"engine": engine, "requests": requests, "bad": bad}, default=str))
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.rcd.run_engine", job, out],
+        cwd=ROOT,
+        env=os.environ | ENGINE_ENVIRONMENT | (environment or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=900,
+    )
+    assert done.returncode == 0, done.stdout[-12000:]
+    return json.loads(out.read_text()) | {"log": done.stdout}
+
+
+def assert_mixed_batch(requests, with_plugin, plugin_free, transformers):
+    shaped = [is_shaped(request) for request in requests]
+    expected = [t if s else p for s, t, p in zip(shaped, transformers, plugin_free, strict=True)]
+    assert with_plugin == expected
+    assert with_plugin != plugin_free, "no store changed any answer"
+
+
+def assert_refusals(refusals, stores):
+    unknown, not_a_number, probe = refusals
+    assert f"rcd_store must be the name of a loaded store ({', '.join(stores)})" in unknown
+    assert "rcd_alpha must be a number from 0 to 1" in not_a_number
+    assert f'"stores": {json.dumps(stores)}' in probe

@@ -1,0 +1,30 @@
+"""The core on each of its paths, whichever the device would choose by itself."""
+
+from dataclasses import replace
+from unittest import mock
+
+import pytest
+import torch
+
+from tests.rcd.conftest import DEVICE
+from vllm_rcd.models import load_model
+from vllm_rcd.shaping import loading
+
+
+def open_library(model, stores, path="torch", *, whole_rows=False, half=False, rows=32):
+    network, tokenizer = load_model(model, torch.device("cpu"))
+    device = DEVICE if path == "kernels" else torch.device("cpu")
+    dtype = torch.float16 if half or device.type == "cuda" else torch.float32
+    with (
+        mock.patch.object(loading, "_budget", lambda _: 1 << 40 if whole_rows else 0),
+        mock.patch.object(loading, "_precision", lambda _: dtype),
+    ):
+        weight = network.get_output_embeddings().weight.detach()
+        library = loading.load_library(stores, tokenizer, weight, device, rows, model)
+    if path == "kernels" and device.type == "cpu":
+        pytest.importorskip("triton")
+        from vllm_rcd.kernels.step import KernelStep
+
+        banks = [(bank, KernelStep(bank, rows, library.window)) for bank, _ in library.banks]
+        return replace(library, banks=banks)
+    return library

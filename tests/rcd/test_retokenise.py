@@ -1,0 +1,120 @@
+"""Re-tokenising as tensor work gives exactly what decoding and tokenising again would."""
+
+import sys
+import unicodedata
+
+import pytest
+import torch
+from transformers import AutoTokenizer
+
+from tests.conftest import MODEL
+from tests.rcd import tiny
+from tests.rcd.conftest import DEVICE
+from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER
+from vllm_rcd.windows import NeedsHost
+from vllm_rcd.windows.retokeniser import read_retokeniser
+
+pytestmark = pytest.mark.parametrize("path", ["torch", "kernels"])
+
+AWKWARD = (
+    "a\0b\x07c\u200bd\xade\ufffdf\u2028g\x85h\xa0i\r\n\tj " + "é" * 101 + " " + "a" * 100 + " "
+)
+TEXT = tiny.MULTILINGUAL + unicodedata.normalize("NFD", tiny.MULTILINGUAL) + AWKWARD
+
+
+def sliding(tokenizer, text, window=8, step=1):
+    tokens = tokenizer.encode(text, add_special_tokens=False, verbose=False)
+    return torch.tensor([-1] * window + tokens).unfold(0, window, step)
+
+
+def random_windows(tokenizer, count):
+    """Stray bytes, special tokens, placeholders and padding ids among the rest."""
+    generator = torch.Generator().manual_seed(0)
+    windows = torch.randint(-1, len(tokenizer) + 3, (count, 8), generator=generator)
+    windows[::2] = torch.randint(-1, 280, windows[::2].shape, generator=generator)
+    return windows
+
+
+def assert_agrees(source, target, windows, path, limit=256):
+    tables = read_retokeniser(source, target, limit, DEVICE)
+    run = tables
+    if path == "kernels":
+        pytest.importorskip("triton")
+        from vllm_rcd.kernels.retokeniser import KernelRetokeniser
+
+        # The interpreter pays for each program, not for each lane.
+        lanes = 4 if DEVICE.type == "cuda" else 1024
+        kernels = KernelRetokeniser(tables, 8192, windows.shape[1], lanes)
+
+        def run(chunk):
+            return kernels(chunk, torch.full_like(chunk[:, 0], chunk.shape[1]).contiguous())
+
+    # Alike lengths together: a chunk takes as long as its longest row.
+    known = [[token for token in row if 0 <= token < len(source)] for row in windows.tolist()]
+    texts = source.backend_tokenizer.decode_batch(known, skip_special_tokens=True)
+    order = torch.tensor([len(text.encode()) for text in texts]).argsort()
+    for rows in order.split(8192):
+        pieces, counts = run(windows[rows].to(DEVICE, torch.int32))
+        ours = [row[:count] for row, count in zip(pieces.tolist(), counts.tolist(), strict=True)]
+        chunk = [texts[row] for row in rows.tolist()]
+        real = target(chunk, truncation=True, max_length=limit)["input_ids"]
+        wrong = [text for text, a, b in zip(chunk, ours, real, strict=True) if a != b]
+        assert wrong == []
+
+
+@pytest.mark.model
+def test_on_over_100_000_windows_of_real_documents(shared, path):
+    source, target = map(AutoTokenizer.from_pretrained, (MODEL, DEFAULT_EMBEDDER))
+    files = ["no-vaktholdforskriften.md", "de-offshore-bergverordnung.md"]
+    files += ["us-29cfr1910.147-lockout-tagout.md", "nist-sp800-63b-sec5-authenticators.md"]
+    text = "".join((shared / "data" / "documents" / name).read_text("utf-8") for name in files)
+    windows = sliding(source, text + TEXT)
+    assert len(windows) > 100_000
+    assert_agrees(source, target, windows, path)
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    ("model", "embedder"),
+    [(MODEL, DEFAULT_EMBEDDER), ("openai-community/gpt2", "google-bert/bert-base-cased")],
+)
+def test_on_many_scripts_and_random_tokens(model, embedder, path):
+    source, target = map(AutoTokenizer.from_pretrained, (model, embedder))
+    windows = torch.cat([sliding(source, TEXT), random_windows(source, 4000)])
+    assert_agrees(source, target, windows, path)
+
+
+@pytest.mark.parametrize("make", [tiny.byte_level_tokenizer, tiny.byte_fallback_tokenizer])
+def test_on_both_families_of_tokenizer(make, tiny_embedder, path):
+    source, target = make(), AutoTokenizer.from_pretrained(tiny_embedder)
+    text = sliding(source, TEXT)
+    spoilt = text.clone()
+    spoilt[:, 3] = random_windows(source, len(text))[:, 0]
+    windows = torch.cat([text, spoilt, random_windows(source, 3000)])
+    assert_agrees(source, target, windows, path)
+
+
+def test_long_words_and_the_embedders_limit(tiny_embedder, path):
+    source, target = tiny.byte_level_tokenizer(), AutoTokenizer.from_pretrained(tiny_embedder)
+    source.add_tokens(["a" * 25])
+    long = len(source) - 1
+    letter, space, stranger = source.convert_tokens_to_ids(["a", "Ġ", "~"])
+    rows = [[long] * 4 + tail for tail in ([space] * 2, [letter, space], [space, stranger])]
+    rows.append([letter, space, long, long, long, source.convert_tokens_to_ids("7")])
+    for limit in (256, 40, 3):
+        assert_agrees(source, target, torch.tensor(rows), path, limit)
+
+
+@pytest.mark.model
+def test_on_every_character_that_unicode_names(path):
+    source, target = tiny.byte_level_tokenizer(300), AutoTokenizer.from_pretrained(DEFAULT_EMBEDDER)
+    chars = [char for char in map(chr, range(sys.maxunicode)) if unicodedata.name(char, "")]
+    chars = chars[:: 1 if path == "torch" else 7]
+    rows = source([f"a{char}b" for char in chars], add_special_tokens=False)["input_ids"]
+    assert_agrees(source, target, torch.tensor([([-1] * 6 + row)[-6:] for row in rows]), path)
+
+
+def test_another_kind_of_tokenizer_is_turned_down_with_the_reason(path):
+    source = tiny.byte_level_tokenizer()
+    with pytest.raises(NeedsHost, match="is BPE, not BERT's WordPiece"):
+        read_retokeniser(source, source, 256, DEVICE)

@@ -1,0 +1,96 @@
+"""A real vLLM engine and a real `vllm serve`, with a real model, on the runner that vLLM picks."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import openai
+import pytest
+
+from tests.conftest import MODEL
+from tests.rcd import mixed_batch as mixed
+from vllm_rcd import __version__
+
+pytestmark = [pytest.mark.vllm, pytest.mark.model]
+REQUESTS = mixed.mixed_batch()
+CHAT = {"model": MODEL, "messages": [{"role": "user", "content": REQUESTS[2]["question"]}]}
+
+
+@pytest.fixture(scope="module")
+def plugin_free(tmp_path_factory):
+    """Installed but not asked for: even a broken RCD_STORES and rcd_* parameters mean nothing."""
+    folder, broken = tmp_path_factory.mktemp("plain"), {"RCD_STORES": "no name here"}
+    result = mixed.in_vllm(folder, MODEL, REQUESTS, mixed.BAD, broken)
+    assert result["refusals"] == []
+    return result["tokens"]
+
+
+@pytest.fixture(scope="module")
+def transformers(store):
+    return mixed.in_transformers(MODEL, {"rules": store}, REQUESTS)
+
+
+@pytest.fixture
+def client(vllm_server):
+    return openai.OpenAI(base_url=vllm_server, api_key="unused", max_retries=0)
+
+
+def test_an_offline_mixed_batch(tmp_path, store, plugin_free, transformers):
+    config = {"rcd": {"stores": {"rules": store}}}
+    result = mixed.in_vllm(
+        tmp_path, MODEL, REQUESTS, mixed.BAD, logits_processors=["rcd"], additional_config=config
+    )
+    mixed.assert_mixed_batch(REQUESTS, result["tokens"], plugin_free, transformers)
+    mixed.assert_refusals(result["refusals"], ["rules"])
+    assert "RCD stores on " in result["log"]
+
+
+def test_a_served_mixed_batch(client, plugin_free, transformers):
+    def ask(request):
+        reply = client.chat.completions.create(
+            model=MODEL,
+            messages=[{"role": "user", "content": request["question"]}],
+            temperature=0,
+            max_tokens=request["tokens"],
+            extra_body={"vllm_xargs": request["args"], "return_token_ids": True},
+        )
+        return reply.choices[0].token_ids
+
+    with ThreadPoolExecutor(len(REQUESTS)) as pool:
+        served = list(pool.map(ask, REQUESTS))
+    mixed.assert_mixed_batch(REQUESTS, served, plugin_free, transformers)
+
+
+@pytest.mark.parametrize(
+    ("args", "named"),
+    [
+        ({"rcd_store": "/etc"}, "rcd_store"),
+        ({"rcd_alpha": "NaN"}, "rcd_alpha"),
+        ({"rcd_tau": 7}, "rcd_tau"),
+        ({"rcd_top_n": [1, 2]}, "rcd_top_n"),
+        ({"rcd_mode": "cubic"}, "rcd_mode"),
+        ({"rcd_aplha": 0.5}, "did you mean rcd_alpha"),
+    ],
+)
+def test_a_bad_parameter_gets_a_400_and_the_server_goes_on(client, args, named):
+    body = {"vllm_xargs": {"rcd_store": "rules"} | args}
+    with pytest.raises(openai.BadRequestError, match=named):
+        client.chat.completions.create(**CHAT, max_tokens=2, extra_body=body)
+    with pytest.raises(openai.APIError, match=named):
+        list(client.chat.completions.create(**CHAT, max_tokens=2, extra_body=body, stream=True))
+    body = {"vllm_xargs": {"rcd_store": "rules"}}
+    reply = client.chat.completions.create(**CHAT, max_tokens=2, extra_body=body)
+    assert reply.usage.completion_tokens > 0
+
+
+def test_the_probe_names_the_version_and_the_stores(client):
+    with pytest.raises(openai.BadRequestError) as refusal:
+        client.chat.completions.create(**CHAT, extra_body={"vllm_xargs": {"rcd_probe": 1}})
+    facts = refusal.value.body["message"].partition("vllm-rcd-probe ")[2]
+    assert json.JSONDecoder().raw_decode(facts)[0] == {"version": __version__, "stores": ["rules"]}
+
+
+def test_shaping_keeps_to_a_grammar(client):
+    args = {"rcd_store": "rules", "rcd_mode": "prob_interp", "rcd_alpha": 1, "rcd_tau": 0}
+    body = {"vllm_xargs": args, "structured_outputs": {"choice": ["walrus", "tundra"]}}
+    reply = client.chat.completions.create(**CHAT, n=2, seed=0, max_tokens=12, extra_body=body)
+    assert {choice.message.content for choice in reply.choices} <= {"walrus", "tundra"}
