@@ -1,7 +1,32 @@
 """Structured prompts for questions about rules, and the endpoints that answer them."""
 
+# ruff: noqa: F401
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rcd_io.errors import InputError
+    from sqa_prompts.answers import Answer, Question, ask, ask_many, write_pairs
+    from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request, open_endpoint
+    from sqa_prompts.experiments import (
+        Experiment,
+        dry_run,
+        load_experiment,
+        preset_experiment,
+        read_run,
+        run_experiment,
+        select_method,
+        summarise,
+    )
+    from sqa_prompts.prompts import (
+        Library,
+        Method,
+        Response,
+        constraint_for,
+        parse_response,
+        render,
+    )
+    from sqa_prompts.report import write_report
 
 # Each public name and its sub-package, imported on first use so that commands start quickly.
 _HOMES = {

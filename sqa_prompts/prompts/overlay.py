@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from rcd_io.errors import InputError
 from rcd_io.text import read_text, read_yaml
@@ -31,8 +31,8 @@ class _Declared(BaseModel):
 class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    role: Text | None = None
-    vocabulary: dict[Text, Text] | None = None
+    role: Text = ""
+    vocabulary: dict[Text, Text] = Field({}, min_length=1)
     components: dict[Name, _Declared | None] | None = None
 
 
@@ -70,10 +70,10 @@ def overlay(library: Library, folder: Path) -> Library:
 
 def _read_settings(path: Path) -> _Settings:
     stated = read_yaml(path)
-    if not isinstance(stated, dict | None):
+    if not isinstance(stated, dict):
         raise InputError(f"{path}: expected the keys {', '.join(_Settings.model_fields)}")
     try:
-        return _Settings.model_validate(stated or {})
+        return _Settings.model_validate(stated)
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"]
@@ -81,7 +81,7 @@ def _read_settings(path: Path) -> _Settings:
             keys = (_Settings if len(first["loc"]) == 1 else _Declared).model_fields
             problem = f"unknown key; use {', '.join(keys)}"
         elif first["type"] == "string_type":
-            problem = "expected text; put it in quotes"
+            problem = "is empty" if first["input"] is None else "expected text; put it in quotes"
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {problem}") from None
 
 

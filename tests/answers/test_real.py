@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.endpoints.real import MODEL, PASSAGE, QUESTION
+from tests.conftest import MODEL
+from tests.endpoints.real import PASSAGE, QUESTION
 from tests.experiments.stage import sqa
 
 ASKED = ("ask", QUESTION, "--passage", PASSAGE, "--max-chars", 120, "--json")

@@ -10,7 +10,6 @@ from urllib.request import urlopen
 
 import pytest
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTION = "Where should a cracked helmet be put?"
 PASSAGE = "A cracked helmet shall be put in the red bin."
 CONTEXT = 512

@@ -1,7 +1,9 @@
 """One contract, held against every real engine that this machine has."""
 
+import os
 from contextlib import ExitStack
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
@@ -15,12 +17,13 @@ from sqa_prompts import (
     parse_response,
     render,
 )
+from tests.conftest import MODEL
 from tests.endpoints import real
+from tests.serving import ENGINE_ENVIRONMENT, ENGINE_OPTIONS
 
 METHOD = Method.parse("M((Pssg),(R_Ans,R_Conf))")
 ASKED = Request(render(METHOD, real.QUESTION, [real.PASSAGE]), max_tokens=8)
 STORY = Request([{"role": "user", "content": "Tell me a story."}], max_tokens=8)
-ON_CPU = {"dtype": "float32", "enforce_eager": True, "kv_cache_memory_bytes": 2**28}
 ENGINES = {
     "transformers": pytest.mark.model,
     "vllm serve": pytest.mark.vllm,
@@ -35,7 +38,7 @@ def model_file(tmp_path_factory):
     pytest.importorskip("gguf")
     from tests.endpoints.gguf_file import write_gguf
 
-    path = write_gguf(real.MODEL, tmp_path_factory.mktemp("gguf") / "small.gguf")
+    path = write_gguf(MODEL, tmp_path_factory.mktemp("gguf") / "small.gguf")
     yield path
     path.unlink()
 
@@ -46,13 +49,13 @@ def endpoint(request):
     with ExitStack() as stack:
         match request.param:
             case "transformers":
-                spec = EndpointSpec(model=real.MODEL)
+                spec = EndpointSpec(model=MODEL)
             case "vllm serve":
                 spec = EndpointSpec(base_url=fixture("vllm_server"))
             case "vllm in process":
-                pytest.importorskip("vllm")
-                arguments = ON_CPU | {"max_model_len": real.CONTEXT, "gpu_memory_utilization": 0.1}
-                spec = EndpointSpec(model=real.MODEL, engine="vllm", engine_args=arguments)
+                stack.enter_context(patch.dict(os.environ, ENGINE_ENVIRONMENT))
+                arguments = ENGINE_OPTIONS | {"enforce_eager": True}
+                spec = EndpointSpec(model=MODEL, engine="vllm", engine_args=arguments)
             case "llama.cpp":
                 real.program("llama-server")
                 url = stack.enter_context(real.llama_cpp(fixture("model_file")))

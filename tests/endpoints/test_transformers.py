@@ -1,7 +1,8 @@
 import pytest
 
 from sqa_prompts import EndpointSpec, Request, open_endpoint
-from tests.endpoints.real import MODEL, PASSAGE
+from tests.conftest import MODEL
+from tests.endpoints.real import PASSAGE
 
 
 @pytest.mark.model

@@ -51,6 +51,8 @@ def test_new_components_are_parsed_rendered_constrained_and_read(tmp_path):
         (None, {"Pssg": "{% include 'Pssg' %}"}, "Pssg.j2"),
         (None, {"Pssg": "x" * 100_001}, "longer than"),
         ("rol: x", {}, "rol: unknown key; use role"),
+        ("", {}, "expected the keys"),
+        ("role:", {}, "role: is empty"),
         ("- role", {}, "expected the keys"),
         ("vocabulary: {no: never}", {}, "put it in quotes"),
         ("components: {S_New: }", {}, "has no fragment S_New.j2"),

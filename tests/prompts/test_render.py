@@ -8,6 +8,7 @@ import sqa_prompts
 from sqa_prompts import Method, render
 from tests.experiments.stage import sqa
 
+PROGRAM = "from sqa_prompts.cli import main; main()"
 SUGGESTIONS = ["Vocab", "S_Vocab", "S_PssgPrio", "S_ActPrio", "S_ExpActPrio"]
 
 
@@ -74,12 +75,17 @@ def test_help_has_an_example(command):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["render", "M((-),(R_Ans))", "--question", "Q"]])
 def test_starting_imports_nothing_heavy(arguments):
-    program = "from sqa_prompts.cli import main; main()"
-    command = [sys.executable, "-X", "importtime", "-c", program, *arguments]
+    command = [sys.executable, "-X", "importtime", "-c", PROGRAM, *arguments]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
     assert not imported & {"torch", "openai", "numpy", "transformers", "vllm_rcd"}
+
+
+def test_an_ascii_terminal_gets_escapes(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-c", PROGRAM, "render", "M((-),(R_Ans))", "--question", "Blå?"]
+    assert b"Question: Bl\\xe5?" in subprocess.check_output(command)
 
 
 def test_every_public_name_exists():

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 Tag = TypeVar("Tag")
 Result = TypeVar("Result")
 
+_MOST_AT_A_TIME = 8
+
 
 class Background:
     def __init__(self) -> None:
@@ -40,8 +42,10 @@ class Background:
                     future.add_done_callback(finished.put)
                 if not tags:
                     return
-                future = finished.get()
-                yield tags.pop(future), future.result()
+                # A few at a time where they wait, since each change of thread is costly.
+                for _ in range(min(finished.qsize(), _MOST_AT_A_TIME) or 1):
+                    future = finished.get()
+                    yield tags.pop(future), future.result()
         except Exception:
             # What has been paid for is handed over before the error.
             for future, tag in tags.items():

@@ -15,7 +15,7 @@ import yaml
 Kind = Literal[
     "quota", "filtered", "too_long", "rate_limit", "passing", "unreachable", "denied", "refused"
 ]
-_MAX_MESSAGE = 4000
+_MAX_MESSAGE = 100_000  # the plugin's probe lists every store in one
 
 
 class Fault(Exception):
