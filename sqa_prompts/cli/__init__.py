@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 
 import typer
 
@@ -40,7 +41,12 @@ def sqa() -> None:
     """
 
 
+def _skip_last_collection() -> None:
+    """It is a fifth of a short command's time. Without it, torch's bindings report leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
-    # Collecting every module's objects on the way out is a fifth of a short command's time.
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     terminal.run(app, "sqa")

@@ -17,15 +17,16 @@ class EndpointSpec(BaseModel):
     # A key pasted into the wrong field must not come back in the error.
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    model: str | None = Field(None, min_length=1)
+    model: str | None = Field(default=None, min_length=1)
     base_url: str | None = None
     engine: Engine = "auto"
-    api_key_env: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")  # a name, never the key
+    # A variable's name, never the key.
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     api_version: str | None = None
     entra: bool = False
-    concurrency: int | None = Field(None, ge=1, le=1000)
-    timeout: float = Field(600, gt=0, allow_inf_nan=False)
-    retries: int = Field(8, ge=0, le=100)
+    concurrency: int | None = Field(default=None, ge=1, le=1000)
+    timeout: float = Field(default=600, gt=0, allow_inf_nan=False)
+    retries: int = Field(default=8, ge=0, le=100)
     engine_args: dict[str, str | int | float | bool] = {}  # for `LLM` or `from_pretrained`
 
     @model_validator(mode="after")

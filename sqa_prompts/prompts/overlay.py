@@ -32,7 +32,7 @@ class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     role: Text = ""
-    vocabulary: dict[Text, Text] = Field({}, min_length=1)
+    vocabulary: dict[Text, Text] = Field(default={}, min_length=1)
     components: dict[Name, _Declared | None] | None = None
 
 
