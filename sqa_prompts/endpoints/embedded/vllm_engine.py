@@ -1,6 +1,7 @@
 """vLLM in this process, kept full: a new call goes in as each one finishes."""
 
 import os
+import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -66,7 +67,8 @@ class VllmEngine(EmbeddedEngine):
         """The running engine's model configuration."""
         if self._llm is None:
             self._llm_stores = self._stores()
-            arguments: dict[str, Any] = dict(self._spec.engine_args)
+            # With vLLM's fixed seed, a repeat made by a later run would copy the first one.
+            arguments: dict[str, Any] = {"seed": secrets.randbits(31), **self._spec.engine_args}
             if self._llm_stores:
                 arguments["logits_processors"] = ["rcd"]
                 arguments["additional_config"] = {"rcd": {"stores": self._llm_stores}}
