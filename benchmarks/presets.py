@@ -8,6 +8,7 @@ docs/findings.md. Exits 1 if a preset has a confidence for under 90% of its call
 
 import argparse
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -24,6 +25,12 @@ from sqa_prompts.report.numbers import number, with_interval
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 PORT = 8313  # fixed, because the address is part of a saved call's key
+# Use every core, and do not spin on one that another program needs.
+ENVIRONMENT = {
+    "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+    "OMP_WAIT_POLICY": "passive",
+    "VLLM_NO_USAGE_STATS": "1",
+}
 SQA = [sys.executable, "-c", "from sqa_prompts.cli import main; main()"]
 SHARED = ["rulebook:test", "--rows=24", "--constrained", "--concurrency=96", "--json"]
 CANDIDATES = ["M((Pssg),(R_Ans,R_Conf))", "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))"]
@@ -34,7 +41,12 @@ def vllm(log: Path) -> Iterator[str]:
     command = [sys.executable, "-m", "vllm.entrypoints.openai.api_server", f"--model={MODEL}"]
     command += ["--host=127.0.0.1", f"--port={PORT}", "--dtype=float32", "--enforce-eager"]
     command += [f"--kv-cache-memory-bytes={4 << 30}", "--max-model-len=2048"]
-    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
+    command += ["--block-size=32"]  # the CPU's default of 128 leaves little for the prefix cache
+    environment = ENVIRONMENT | os.environ
+    with (
+        log.open("w") as file,
+        subprocess.Popen(command, stdout=file, stderr=file, env=environment) as server,
+    ):
         try:
             while server.poll() is None:
                 with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{PORT}/health"):

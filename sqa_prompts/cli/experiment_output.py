@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from rcd_io.errors import InputError
 from rcd_io.terminal import print_json
 from sqa_prompts.cli.text import printable
 from sqa_prompts.experiments import Run, Summary, summarise
@@ -33,6 +34,8 @@ def report_and_print(run: Run, folder: Path, as_json: bool) -> Summary:
         score = with_interval(tally.scores[summary.metric])
         rows.append([name, score, *(shares if name != BASELINE else ["", ""])])
     _print_table(rows)
+    for note in dict.fromkeys(note for arm in run.arms for note in arm.notes):
+        _print_wrapped(f"In some calls, {note}.")
     if _misses_the_format(run):
         _print_wrapped("Many replies miss the format. --constrained has the engine enforce it.")
     for fault in summary.gate_faults:
@@ -77,6 +80,13 @@ def print_rankings(rankings: Sequence[Ranking], as_json: bool) -> None:
             "A gap is the answer's value less the canard's, with its 95% interval: "
             'confidence from 0 to 100, and the share of "yes".'
         )
+
+
+def failed_calls(failed: int, calls: int, first_error: str | None) -> InputError:
+    cause = f" (the first: {printable(first_error)})" if first_error else ""
+    return InputError(
+        f"{failed:,} of {calls:,} calls failed{cause}; a rerun with the same --out tries only those"
+    )
 
 
 def _verdict(ranking: Ranking) -> str:

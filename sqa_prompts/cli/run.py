@@ -81,27 +81,25 @@ def run(
 
     if dry_run and offline:
         raise InputError("--dry-run asks the endpoint, so it cannot go with --offline")
-    from_file = not (preset or method)
     endpoint = _given(model=model, engine=engine, api_key_env=api_key_env, entra=entra)
     endpoint |= _given(base_url=base_url, concurrency=concurrency)
     decoding = _given(temperature=temperature, max_tokens=max_tokens, constrained=constrained)
     shaping = _given(store=store, alpha=alpha, tau=tau)
     settings = _given(rows=rows, seed=seed, repeats=repeats, columns=shared.mapping(column))
     settings |= _given(library=library and str(library.absolute()))
-    if from_file:
-        stated = experiments.load_experiment(source).model_fields_set
-        _refuse_both(source, stated, endpoint, decoding | shaping)
-        if store and not base_url:
-            shaping["store"] = str(Path(store).absolute())
-    if not (from_file and "endpoints" in stated):
-        settings["endpoints"] = {"default": options.endpoint_spec(**endpoint)}
     if decoding or shaping:
         settings["decodings"] = {"plain": decoding} | _given(store=shaping and decoding | shaping)
-    experiment = (
-        experiments.load_experiment(source, **settings)
-        if from_file
-        else experiments.preset_experiment(source, preset or [], methods=method or [], **settings)
-    )
+    if preset or method:
+        settings |= {"endpoints": {"default": options.endpoint_spec(**endpoint)}}
+        experiment = experiments.preset_experiment(
+            source, preset or [], methods=method or [], **settings
+        )
+    else:
+        stated = experiments.load_experiment(source).model_fields_set
+        _refuse_beside_file(source, stated, endpoint, decoding, shaping)
+        if "endpoints" not in stated:
+            settings["endpoints"] = {"default": options.endpoint_spec(**endpoint)}
+        experiment = experiments.load_experiment(source, **settings)
     if dry_run:
         output.print_costs(experiments.dry_run(experiment, out, show_progress=True), as_json)
         return
@@ -109,14 +107,9 @@ def run(
         raise InputError("give --out DIR, the folder for the run")
     done = experiments.run_experiment(experiment, out, offline=offline, show_progress=True)
     summary = output.report_and_print(done, out, as_json)
-    if failed := [
-        result for result in done.results if "failed" in (result.status, result.judge_status)
-    ]:
-        cause = f" (the first: {failed[0].error})" if failed[0].error else ""
-        raise InputError(
-            f"{len(failed):,} of {len(done.results):,} calls failed{cause}; "
-            "the same command tries only those again"
-        )
+    failed = [each for each in done.results if "failed" in (each.status, each.judge_status)]
+    if failed:
+        raise output.failed_calls(len(failed), len(done.results), failed[0].error)
     if summary.gate_faults:
         raise Exit(1)
 
@@ -129,13 +122,14 @@ def _given(**values: Any) -> dict[str, Any]:
     }
 
 
-def _refuse_both(file: str, stated: set[str], endpoint: dict, decoding: dict) -> None:
+def _refuse_beside_file(
+    file: str, stated: set[str], endpoint: dict, decoding: dict, shaping: dict
+) -> None:
     """An option is never laid silently over a section of the file, nor silently ignored."""
-    inherited = {("base_url", os.environ.get("OPENAI_BASE_URL"))}
-    for section, given in (
-        ("endpoints", dict(endpoint.items() - inherited)),
-        ("decodings", decoding),
-    ):
+    typed = dict(endpoint.items() - {("base_url", os.environ.get("OPENAI_BASE_URL"))})
+    for section, given in (("endpoints", typed), ("decodings", decoding)):
         if given and section in stated:
             option = "--" + min(given).replace("_", "-")
             raise InputError(f"{file} has its own {section}, so set {option} there")
+    if shaping:
+        raise InputError(f"set --{next(iter(shaping))} under decodings in {file}")

@@ -44,7 +44,7 @@ def select(
       sqa select rulebook:dev --rows 8 --constrained \\
           --method "M((Pssg),(R_Ans))" --method "M((Pssg,Vocab,S_Vocab),(R_Ans))"
     """
-    from sqa_prompts.cli.experiment_output import print_rankings
+    from sqa_prompts.cli.experiment_output import failed_calls, print_rankings
     from sqa_prompts.datasets import load_dataset, stratified
     from sqa_prompts.experiments import select_method
     from sqa_prompts.prompts import Library, Method
@@ -66,3 +66,6 @@ def select(
         instances, methods, endpoint, out, constrained=constrained, show_progress=True
     )
     print_rankings(rankings, as_json)
+    counts = [each.statuses for ranking in rankings for each in ranking.candidates]
+    if failed := sum(each.get("failed", 0) for each in counts):
+        raise failed_calls(failed, sum(sum(each.values()) for each in counts), None)

@@ -50,6 +50,11 @@ class Decoding(Section):
     mode: str | None = None
     weighting: str | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name_means_defaults(cls, stated: Any) -> Any:
+        return {} if stated is None else stated
+
     @model_validator(mode="after")
     def _refuse_idle_bound(self) -> Self:
         if self.demands("max_chars") and not self.constrained:

@@ -18,6 +18,7 @@ from sqa_prompts.experiments.stored import check_mark, mark
 
 JOURNAL = "calls.jsonl"
 _KIND = "sqa-calls"
+_COMPACT = json.JSONEncoder(separators=(",", ":"), default=vars, check_circular=False)
 # A flushed line survives the death of the process; only a power cut needs the slower sync.
 _SECONDS_BETWEEN_SYNCS = 2
 
@@ -48,7 +49,7 @@ class Journal:
 
     def append(self, key: str, reply: Reply) -> None:
         assert self._tail is not None
-        line = json.dumps({"key": key, **vars(reply)}, separators=(",", ":"), default=vars) + "\n"
+        line = _COMPACT.encode({"key": key, **vars(reply)}) + "\n"
         self._tail.write(line.encode())
         self._tail.flush()
         self._note(key, self._end, retry=False)

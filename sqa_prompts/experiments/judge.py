@@ -9,6 +9,7 @@ from sqa_prompts.experiments.experiment import Judge
 from sqa_prompts.experiments.journal import Journal
 from sqa_prompts.experiments.plan import Plan
 from sqa_prompts.experiments.result import Result, Status
+from sqa_prompts.experiments.settings import require_sent
 from sqa_prompts.experiments.source import Source
 from sqa_prompts.metrics.catalogue import JUDGE
 from sqa_prompts.prompts import Library, Method, constraint_for, parse_response, render
@@ -23,8 +24,10 @@ def judging_request(method: Method, instance: Instance, answer: str, constrained
     return Request(messages, constraint=constraint_for(method) if constrained else None)
 
 
-def read_verdict(reply: Reply, method: Method) -> tuple[Status, float | None]:
+def read_verdict(reply: Reply, method: Method, constrained: bool) -> tuple[Status, float | None]:
     """The one number that a judging method requests, or why there is none."""
+    if constrained:
+        require_sent("constrained", reply)
     if reply.status != "ok":
         return reply.status, None
     response = parse_response(reply.text, method)
@@ -47,7 +50,9 @@ def judge_results(
     with progress("Judging", len(answered), show=show_progress) as advance:
 
         def receive(result: Result, key: str, reply: Reply) -> None:
-            result.judge_status, result.scores[JUDGE] = read_verdict(reply, method)
+            result.judge_status, result.scores[JUDGE] = read_verdict(
+                reply, method, judge.constrained
+            )
             advance(1)
 
         source.settle(calls, journal, receive)

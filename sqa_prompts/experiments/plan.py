@@ -14,7 +14,7 @@ from sqa_prompts.metrics.catalogue import load_metrics, short_name
 from sqa_prompts.metrics.keywords import english, load_keywords
 from sqa_prompts.prompts import Constraint, Library, Method, constraint_for, render
 
-MOST_CALLS = 2_000_000
+MOST_ARMS, MOST_CALLS = 500, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class Plan:
         self.methods = [*dict.fromkeys(map(self._method, experiment.methods))]
         arms = len(experiment.endpoints) * len(self.methods) * len(experiment.decodings)
         self.size = arms * len(self.instances) * experiment.repeats
+        if arms > MOST_ARMS:
+            raise InputError(f"{arms:,} arms are more than the limit of {MOST_ARMS} a run")
         if self.size > MOST_CALLS:
             raise InputError(f"{self.size:,} calls are more than the limit of {MOST_CALLS:,} a run")
         self.gate = [self._threshold(threshold) for threshold in experiment.gate]

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
 
-from rcd_io.atomic import atomic_file, write_text
+from rcd_io.atomic import atomic_file
 from rcd_io.errors import InputError
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.experiment import Threshold
@@ -64,7 +65,8 @@ def write_run(run: Run, folder: Path) -> None:
     with atomic_file(folder / RESULTS) as file:
         file.writelines(_RESULT.dump_json(result) + b"\n" for result in run.results)
         (folder / MANIFEST).unlink(missing_ok=True)
-    write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+    with atomic_file(folder / MANIFEST) as file:
+        file.write(to_json(manifest, indent=1) + b"\n")
 
 
 def read_run(folder: str | os.PathLike[str]) -> Run:

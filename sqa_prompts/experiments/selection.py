@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
@@ -14,19 +14,18 @@ from rcd_io.errors import InputError
 from rcd_io.terminal import progress
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import EndpointSpec, Reply, open_endpoint
-from sqa_prompts.experiments.journal import open_journal
+from sqa_prompts.experiments.journal import Journal, open_journal
 from sqa_prompts.experiments.judge import judging_request, read_verdict
 from sqa_prompts.experiments.source import Source
 from sqa_prompts.experiments.summary import clusters_of
 from sqa_prompts.metrics.intervals import Difference
-from sqa_prompts.metrics.ranking import Clusters, has_winner, paired, rank
+from sqa_prompts.metrics.ranking import Clusters, Sample, has_winner, mean_gap, rank
 from sqa_prompts.prompts import Library, Method
 
 _REQUESTS = ("R_Jdgm", "R_Conf")
 _SIDES = ("answer", "canard")
 
-# (context, request, side): each instance's value
-_Values = dict[tuple[tuple[str, ...], str, str], dict[str, list[float]]]
+_Context = frozenset[str]  # with AnAw
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,18 @@ class Ranking:
     passages: bool
     winner: str | None  # None if the leader is within noise of another, or alone
     candidates: list[Candidate]  # widest gap first
+
+
+class _Verdicts:
+    """What the model said under one context."""
+
+    def __init__(self) -> None:
+        self.values: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
+        self.statuses: Counter[str] = Counter()
+
+    def gaps(self, request: str) -> Sample:
+        answers, canards = (self.values[request, side] for side in _SIDES)
+        return {id_: [answers[id_] - canards[id_]] for id_ in sorted(answers.keys() & canards)}
 
 
 def select_method(
@@ -64,36 +75,46 @@ def select_method(
     settings = {passages: _variants(parsed, passages) for passages in (False, True)}
     library = parsed[0].library
     askings = [
-        Method((*{*context, "AnAw"},), (request,), library)
+        Method(tuple(context), (request,), library)
         for variants in settings.values()
         for context, request in product(variants, _REQUESTS)
     ]
-    values: _Values = defaultdict(dict)
-    statuses: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     with ExitStack() as stack:
         opened = stack.enter_context(open_endpoint(endpoint))
         opened.check(judging_request(askings[0], rows[0], rows[0].answer, constrained))
         folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory()))
         journal = stack.enter_context(open_journal(folder))
-        total = len(askings) * len(rows) * len(_SIDES)
-        advance = stack.enter_context(progress("Calls", total, show=show_progress))
+        source = Source.online(endpoint, opened)
+        verdicts = _ask(askings, rows, constrained, source, journal, show_progress)
+    return [_rank(on, variants, verdicts, clusters_of(rows)) for on, variants in settings.items()]
+
+
+def _ask(
+    askings: list[Method],
+    rows: list[Instance],
+    constrained: bool,
+    source: Source,
+    journal: Journal,
+    show_progress: bool,
+) -> dict[_Context, _Verdicts]:
+    verdicts: dict[_Context, _Verdicts] = defaultdict(_Verdicts)
+    calls = (
+        ((method, row, side), judging_request(method, row, getattr(row, side), constrained), 1)
+        for method, row, side in product(askings, rows, _SIDES)
+    )
+    with progress("Calls", len(askings) * len(rows) * len(_SIDES), show=show_progress) as advance:
 
         def receive(place: tuple[Method, Instance, str], key: str, reply: Reply) -> None:
             method, row, side = place
-            context = tuple(name for name in method.context if name != "AnAw")
-            status, value = read_verdict(reply, method)
-            statuses[context][status] += 1
+            status, value = read_verdict(reply, method, constrained)
+            found = verdicts[frozenset(method.context)]
+            found.statuses[status] += 1
             if value is not None:
-                values[context, method.requests[0], side][row.id] = [value]
+                found.values[method.requests[0], side][row.id] = value
             advance(1)
 
-        calls = (
-            ((method, row, side), judging_request(method, row, getattr(row, side), constrained), 1)
-            for method, row, side in product(askings, rows, _SIDES)
-        )
-        Source.online(endpoint, opened).settle(calls, journal, receive)
-    clusters = clusters_of(rows)
-    return [_rank(on, variants, values, statuses, clusters) for on, variants in settings.items()]
+        source.settle(calls, journal, receive)
+    return verdicts
 
 
 def _with_canards(instances: Sequence[Instance]) -> list[Instance]:
@@ -105,15 +126,15 @@ def _with_canards(instances: Sequence[Instance]) -> list[Instance]:
     return rows
 
 
-def _variants(methods: list[Method], passages: bool) -> dict[tuple[str, ...], str]:
+def _variants(methods: list[Method], passages: bool) -> dict[_Context, str]:
     """Each distinct context once the passage is put in or taken out, with its method's name."""
-    variants: dict[tuple[str, ...], str] = {}
+    variants: dict[_Context, str] = {}
     for method in methods:
-        context = {*method.context, "Pssg"} - {"AnAw"}
+        context = {*method.context, "Pssg"}
         if not passages:
             context = _without_passage(context, method.library)
-        variant = Method((*context, *{"AnAw"} & {*method.context}), method.requests, method.library)
-        variants.setdefault(tuple(name for name in variant.context if name != "AnAw"), str(variant))
+        name = str(replace(method, context=tuple(context)))
+        variants.setdefault(frozenset({*context, "AnAw"}), name)
     return variants
 
 
@@ -128,24 +149,21 @@ def _without_passage(context: set[str], library: Library) -> set[str]:
 
 def _rank(
     passages: bool,
-    variants: dict[tuple[str, ...], str],
-    values: _Values,
-    statuses: dict[tuple[str, ...], Counter[str]],
+    variants: dict[_Context, str],
+    verdicts: dict[_Context, _Verdicts],
     clusters: Clusters,
 ) -> Ranking:
-    gaps = {}
-    for context, name in variants.items():
-        answers, canards = (values[context, "R_Conf", side] for side in _SIDES)
-        gaps[name] = {id_: [answers[id_][0] - canards[id_][0]] for id_ in answers.keys() & canards}
-    ranks = rank(gaps, clusters)
+    said = {name: verdicts[context] for context, name in variants.items()}
+    ranks = rank({name: each.gaps("R_Conf") for name, each in said.items()}, clusters)
     behind = {each.name: each.behind for each in ranks}
-    candidates = {}
-    for context, name in variants.items():
-        judgment, gap = (
-            paired(values[context, asked, "answer"], values[context, asked, "canard"], clusters)
-            for asked in _REQUESTS
+    candidates = [
+        Candidate(
+            method=name,
+            gap=mean_gap(said[name].gaps("R_Conf"), clusters),
+            judgment_gap=mean_gap(said[name].gaps("R_Jdgm"), clusters),
+            behind=behind.get(name),
+            statuses=dict(said[name].statuses),
         )
-        candidates[name] = Candidate(name, gap, judgment, behind.get(name), dict(statuses[context]))
-    order = dict.fromkeys([*behind, *candidates])
-    winner = ranks[0].name if has_winner(ranks) else None
-    return Ranking(passages, winner, [candidates[name] for name in order])
+        for name in dict.fromkeys([*behind, *said])  # those with no gap come last
+    ]
+    return Ranking(passages, ranks[0].name if has_winner(ranks) else None, candidates)

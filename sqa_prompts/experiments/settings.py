@@ -27,11 +27,18 @@ def check_after(cell: Cell, reply: Reply) -> None:
     """Some endpoints tell what they do not take only when they are called."""
     if reply.status != "ok":
         return
-    for setting, fields in _SENT_AS.items():
-        if cell.settings.demands(setting) and not any(name in reply.sent for name in fields):
-            raise _refusal(cell, f"the endpoint does not take {setting}, so remove that setting")
+    try:
+        for setting in filter(cell.settings.demands, _SENT_AS):
+            require_sent(setting, reply)
+    except InputError as error:
+        raise _refusal(cell, str(error)) from None
     if cell.settings.demands("logprobs") and reply.logprobs is None:
         raise _refusal(cell, "the endpoint gives no logprobs, so remove that setting")
+
+
+def require_sent(setting: str, reply: Reply) -> None:
+    if reply.status == "ok" and not any(name in reply.sent for name in _SENT_AS[setting]):
+        raise InputError(f"the endpoint does not take {setting}, so remove that setting")
 
 
 def _refusal(cell: Cell, why: str) -> InputError:

@@ -32,10 +32,13 @@ def estimate(sample: Sample, clusters: Clusters) -> Estimate | None:
 def paired(first: Sample, second: Sample, clusters: Clusters) -> Difference | None:
     """`first` less `second`, over the instances that have a value in both."""
     shared = [id_ for id_ in first if first[id_] and second.get(id_)]
-    if not shared:
+    return mean_gap({id_: [fmean(first[id_]) - fmean(second[id_])] for id_ in shared}, clusters)
+
+
+def mean_gap(gaps: Sample, clusters: Clusters) -> Difference | None:
+    if not gaps:
         return None
-    gaps = [fmean(first[id_]) - fmean(second[id_]) for id_ in shared]
-    return difference(gaps, [clusters[id_] for id_ in shared])
+    return difference([fmean(each) for each in gaps.values()], [clusters[id_] for id_ in gaps])
 
 
 def rank(samples: Mapping[str, Sample], clusters: Clusters) -> list[Rank]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean, stdev
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,7 +112,7 @@ class Analysis:
 
     def _trust(self, arm: Arm, signal: Callable[[Result], float | None]) -> Trust:
         values = sample(self.results[arm.name], signal)
-        spreads = [stdev(repeats) for repeats in values.values() if len(repeats) > 1]
+        spreads = [np.std(repeats, ddof=1) for repeats in values.values() if len(repeats) > 1]
         mean, spread = estimate(values, self.clusters), fmean(spreads) if spreads else None
         rows = [
             (value, score, self.clusters[result.id])

@@ -20,6 +20,7 @@ from tests.experiments.stage import VOCAB, leaning, refusal, sqa
         ({"decodings": {"a": {"max_chars": 90}}}, "does nothing without constrained"),
         ({"decodings": {"a": {}, "b": {"store": "rules"}}}, "does not have the rcd plugin"),
         ({"endpoints": {"a": {"api_key": "sk-secret"}}}, "did you mean api_key_env?"),
+        ({"decodings": {f"d{n}": {} for n in range(501)}}, "501 arms are more than"),
         ({"metrics": ["meteor"]}, "unknown metric 'meteor'"),
         ({"metrics": ["math:nothing"]}, "has no function 'nothing'"),
         ({"metrics": ["mine.py:bleu"]}, "the name bleu is taken"),
@@ -41,6 +42,7 @@ def test_a_bad_experiment_is_refused_before_any_call(stage, experiment_file, out
     ("options", "cause"),
     [
         (["--model", "other"], "has its own endpoints, so set --model there"),
+        (["--store", "rules"], "set --store under decodings"),
         (["--preset", "rq9"], "unknown preset 'rq9'"),
         (["--column", "question"], "OURS=YOURS"),
         (["--dry-run", "--offline"], "cannot go with"),

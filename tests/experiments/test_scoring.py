@@ -118,7 +118,7 @@ def test_the_whole_matrix_is_run(stage, run):
     done = run(
         endpoints={name: {"base_url": stage.url} for name in ("a", "b")},
         methods=[PLAIN, VOCAB],
-        decodings={"plain": {}, "rcd": {"store": "rules", "alpha": 0.3}},
+        decodings={"plain": None, "rcd": {"store": "rules", "alpha": 0.3}},
     )
     assert len(done.results) == 8 * 12
     assert done.arms[-1].name == f"b · {VOCAB} · rcd"

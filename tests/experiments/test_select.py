@@ -10,6 +10,7 @@ from tests.experiments.stage import (
     completion,
     number_of,
     prompt_of,
+    refusal,
     rows,
     sqa,
     write_rows,
@@ -67,3 +68,13 @@ def test_needs_canards_and_a_method(stage, dataset):
     write_rows(dataset, [row | {"canard": None} for row in rows()])
     outcome = sqa("select", dataset, "--method", PLAIN, "--base-url", stage.url)
     assert outcome.status == 2 and "no row has a canard" in outcome.err
+
+
+def test_failed_calls_and_a_refused_constraint_exit_2(stage, dataset):
+    command = ["select", dataset, "--method", PLAIN, "--rows", 1, "--base-url", stage.url]
+    stage.script = lambda body: refusal(400, "no such thing")
+    assert "8 of 8 calls failed" in sqa(*command).err
+    no = refusal(400, "Unsupported parameter: 'structured_outputs'", param="structured_outputs")
+    stage.script = lambda body: no if "structured_outputs" in body else discerning(body)
+    outcome = sqa(*command, "--constrained")
+    assert outcome.status == 2 and "does not take constrained" in outcome.err

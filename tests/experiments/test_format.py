@@ -1,0 +1,69 @@
+"""frozen_run/ is a run folder of format version 1. Later releases must read it as it is."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sqa_prompts.endpoints import Request
+from sqa_prompts.experiments import read_run, summarise
+from sqa_prompts.experiments.journal import peek_journal
+from sqa_prompts.experiments.run import write_run
+from sqa_prompts.experiments.source import Source
+from tests.experiments.stage import PLAIN, sqa
+
+FROZEN = Path(__file__).with_name("frozen_run")
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(FROZEN, tmp_path / "copy")
+
+
+def test_the_frozen_run_is_read():
+    summary = summarise(read_run(FROZEN))
+    assert (summary.arms[PLAIN].scores["keyword"].value, summary.arms[PLAIN].replies) == (0.5, 3)
+    assert summary.gate_faults == [f"{PLAIN}: 67% of replies have a keyword score, not 90%"]
+
+
+def test_todays_writer_keeps_every_field(copy):
+    write_run(read_run(FROZEN), copy)
+    for name in ("run.json", "results.jsonl"):
+        old, new = (
+            json.JSONDecoder().raw_decode((folder / name).read_text("utf-8"))[0]
+            for folder in (FROZEN, copy)
+        )
+        assert old.items() <= new.items()
+
+
+def test_a_saved_call_is_still_found_by_its_request():
+    run = read_run(FROZEN)
+    request = Request([{"role": "user", "content": run.arms[0].prompt}], 0.7, logprobs=True)
+    with peek_journal(FROZEN) as journal:
+        reply = journal[Source(run.endpoints["local"], None).key(request, 1)]
+    assert reply.text == "1. Answer: Valve 0 should be shut.\n2. Confidence: 60"
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("run.json", lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
+        ("run.json", lambda text: text[:200], "is damaged"),
+        ("run.json", lambda text: "[]", "not written by sqa"),
+        ("run.json", lambda text: text.replace('"arms"', '"legs"'), "arms: Field required"),
+        ("results.jsonl", lambda text: text[:-20], "line 3, is damaged"),
+        ("results.jsonl", lambda text: text.partition("\n")[2], "does not match run.json"),
+    ],
+)
+def test_a_damaged_or_later_folder_is_refused(copy, name, change, cause):
+    (copy / name).write_text(change((copy / name).read_text("utf-8")), "utf-8")
+    outcome = sqa("report", copy)
+    assert outcome.status == 2 and cause in outcome.err
+
+
+def test_a_later_journal_is_refused_and_left_alone(experiment_file, copy):
+    later = (copy / "calls.jsonl").read_text().replace('"version": 1', '"version": 2')
+    (copy / "calls.jsonl").write_text(later)
+    assert "format version 2" in sqa("run", experiment_file(), "--out", copy).err
+    assert (copy / "calls.jsonl").read_text() == later
