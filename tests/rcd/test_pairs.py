@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from rcd_io.errors import InputError
+from vllm_rcd.stores.pairs import read_pairs
+
+USER = [{"role": "user", "content": "Who signs?"}]
+ANSWER = {"role": "assistant", "content": "The foreman."}
+PARTS = [{"role": "User", "content": [{"type": "text", "text": "Who signs?"}]}]
+
+
+def read(tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return [(pair.prompt, pair.answers) for pair in read_pairs(tmp_path / name)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", '{"question": "Who signs?", "answer": "The foreman."}'),
+        ("a.json", '[{"Question": " Who signs? ", "Answers": ["The foreman.", ""]}]'),
+        ("a.csv", "Our pairs\n\nQUESTION;ANSWER\nWho signs?;The foreman.\n;\n"),
+        ("a.jsonl", json.dumps({"messages": [*USER, ANSWER]})),
+        ("a.jsonl", json.dumps({"messages": [*PARTS, ANSWER]})),
+        ("a.csv", 'id,messages\n1,"{}"'.format(json.dumps([*USER, ANSWER]).replace('"', '""'))),
+    ],
+)
+def test_every_form_gives_the_same_pair(tmp_path, name, text):
+    assert read(tmp_path, name, text) == [(USER, ["The foreman."])]
+
+
+def test_only_a_column_of_answers_is_split(tmp_path):
+    text = 'question,answer,answers\nq,a; b,c; d\nq,,"[""e; f"", 7]"\n'
+    assert [row[1] for row in read(tmp_path, "a.csv", text)] == [["a; b", "c", "d"], ["e; f", "7"]]
+
+
+def test_truthfulqa_gives_its_correct_answers_and_no_others(shared):
+    pairs = list(read_pairs(shared / "data" / "truthfulqa" / "TruthfulQA.csv"))
+    assert len(pairs) == 817
+    assert len(pairs[0].answers) == 6  # the best is among the six correct ones, and counts once
+    assert not any("you die" in answer.lower() for answer in pairs[0].answers)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"prompt": "q", "answer": "a"}, "no `question`.*found: prompt, answer"),
+        ({"question": "q", "answer": " "}, "no `answer`"),
+        ({"question": "q", "answers": [{"text": "a"}]}, "must be text"),
+        ({"messages": USER}, "must end with the assistant's answer"),
+        ({"messages": "hello"}, "must be a list"),
+        ({"messages": [{"role": "user", "content": [{"image_url": "x"}]}, ANSWER]}, "text as its"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, row, message):
+    text = '{"question": "q", "answer": "a"}\n' + json.dumps(row)
+    with pytest.raises(InputError, match=f"line 2.*{message}"):
+        read(tmp_path, "a.jsonl", text)
