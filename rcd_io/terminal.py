@@ -1,5 +1,6 @@
 """What `rcd` and `sqa` have in common: results on stdout, all else on stderr, no tracebacks."""
 
+import io
 import json
 import logging
 import os
@@ -17,6 +18,8 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 def run(app: Callable[[], Any], name: str) -> None:
     """Run a command line; any failure ends in one message and exit status 2."""
     logging.basicConfig(format=f"{name}: %(message)s", level=logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a character
     try:
         app()
     except Exception as error:

@@ -45,7 +45,7 @@ def test_tied_scaled_capped_and_biased_heads(
     network = load_model(model, CPU)[0]
     network.save_pretrained(tmp_path / "sharded", max_shard_size="200KB")
     for folder in (tmp_path, tmp_path / "sharded"):
-        weight = read_head_weight(str(folder), network.config.tie_word_embeddings)
+        weight = read_head_weight(str(folder))
         assert torch.equal(weight, network.get_output_embeddings().weight)
 
 
@@ -64,7 +64,7 @@ def test_a_quantised_head_in_a_checkpoint_is_refused(tiny_model, tmp_path, quant
     }
     save_file(tensors | head, tmp_path / "model.safetensors")
     with pytest.raises(InputError, match="quantised output head"):
-        read_head_weight(str(tmp_path), tied=False)
+        read_head_weight(str(tmp_path))
 
 
 def test_a_quantised_head_in_a_model_is_refused(tiny_model, tiny_store):
@@ -77,9 +77,9 @@ def test_a_quantised_head_in_a_model_is_refused(tiny_model, tiny_store):
 def test_gguf_and_pickled_weights_are_refused(tmp_path):
     (tmp_path / "pytorch_model.bin").touch()
     with pytest.raises(InputError, match="only safetensors"):
-        read_head_weight(str(tmp_path), tied=False)
+        read_head_weight(str(tmp_path))
     with pytest.raises(InputError, match="GGUF"):
-        read_head_weight(str(tmp_path / "model.gguf"), tied=False)
+        read_head_weight(str(tmp_path / "model.gguf"))
 
 
 def test_a_lora_adapter_is_refused(build, tiny_model, tmp_path):

@@ -45,12 +45,14 @@ def test_truthfulqa_gives_its_correct_answers_and_no_others(shared):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ({"prompt": "q", "answer": "a"}, "no `question`.*found: prompt, answer"),
+        ({"prompt": "q", "answer": "a"}, "no `question`.*filled in: prompt, answer"),
         ({"question": "q", "answer": " "}, "no `answer`"),
         ({"question": "q", "answers": [{"text": "a"}]}, "must be text"),
         ({"messages": USER}, "must end with the assistant's answer"),
         ({"messages": "hello"}, "must be a list"),
-        ({"messages": [{"role": "user", "content": [{"image_url": "x"}]}, ANSWER]}, "text as its"),
+        ({"messages": [{"role": "user", "content": [{"image_url": "x"}]}, ANSWER]}, "must be text"),
+        ({"messages": [{"role": "user", "content": None}, ANSWER]}, "has no `content`"),
+        ({"messages": [{"role": "usr", "content": "q"}, ANSWER]}, "not 'usr'"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, row, message):

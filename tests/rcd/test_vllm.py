@@ -92,5 +92,5 @@ def test_the_probe_names_the_version_and_the_stores(client):
 def test_shaping_keeps_to_a_grammar(client):
     args = {"rcd_store": "rules", "rcd_mode": "prob_interp", "rcd_alpha": 1, "rcd_tau": 0}
     body = {"vllm_xargs": args, "structured_outputs": {"choice": ["walrus", "tundra"]}}
-    reply = client.chat.completions.create(**CHAT, n=2, seed=0, max_tokens=12, extra_body=body)
+    reply = client.chat.completions.create(**CHAT, n=2, max_tokens=12, extra_body=body)
     assert {choice.message.content for choice in reply.choices} <= {"walrus", "tundra"}

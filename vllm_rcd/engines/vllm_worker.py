@@ -36,11 +36,7 @@ def open_shaper(config: Any, device: torch.device, slots: int) -> Shaper | None:
         trust_remote_code=model.trust_remote_code,
         **hub,
     )
-    tied = any(
-        getattr(part, "tie_word_embeddings", False)
-        for part in (model.hf_config, model.hf_text_config)
-    )
-    weight = read_head_weight(model.model, tied, revision=model.revision, **hub)
+    weight = read_head_weight(model.model, revision=model.revision, **hub)
     library = load_library(paths, tokenizer, weight, device, slots, lasting_name(model.model))
     return Shaper(library, slots)
 

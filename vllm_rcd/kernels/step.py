@@ -37,9 +37,10 @@ class KernelStep:
 
     def __call__(self, logits: Tensor, windows: Tensor, packed: Tensor) -> Tensor:
         counts = []
-        for start in range(0, len(logits), self.rows):
-            part = slice(start, start + self.rows)
-            counts.append(self._shape(logits[part], windows[part], packed[:, part]))
+        with torch.cuda.device_of(logits):  # Triton launches on the current device
+            for start in range(0, len(logits), self.rows):
+                part = slice(start, start + self.rows)
+                counts.append(self._shape(logits[part], windows[part], packed[:, part]))
         return counts[0] if len(counts) == 1 else torch.cat(counts)
 
     def _shape(self, logits: Tensor, windows: Tensor, packed: Tensor) -> Tensor:

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 _SHARE_FOR_WHOLE_ROWS = 0.05
 
 
+@torch.inference_mode(False)  # else the buffers could only ever be written in that mode
 def load_library(
     paths: Mapping[str, Path],
     tokenizer: Any,

@@ -13,21 +13,24 @@ from vllm_rcd.stores.head import QUANTISED, WEIGHT_DTYPES
 
 _HEAD_NAMES = {"lm_head", "embed_out", "output", "output_layer"}
 _EMBEDDING_NAMES = {"embed_tokens", "wte", "word_embeddings", "tok_embeddings", "embeddings"}
+_QUIETLY: dict[str, Any] = {
+    "_raise_exceptions_for_missing_entries": False,
+    "_raise_exceptions_for_connection_errors": False,  # offline, a missing index looks like one
+}
 
 
-def read_head_weight(model: str, tied: bool, **hub: Any) -> Tensor:
+def read_head_weight(model: str, **hub: Any) -> Tensor:
     """[vocab, hidden] from a folder, or from the hub with `revision`, `cache_dir` and `token`."""
     files: dict[str, Path] = {}
     for file in _weight_files(model, hub):
         files |= dict.fromkeys(safe_open(file, "pt").keys(), file)
-    # A tied head is the embedding, whatever else the checkpoint holds under the head's name.
-    for wanted in [_EMBEDDING_NAMES, _HEAD_NAMES] if tied else [_HEAD_NAMES]:
-        layers = {name.rpartition(".")[0] for name in files}
-        layers = {layer for layer in layers if layer.rpartition(".")[2] in wanted}
-        if layers:
-            # Draft and vision towers have layers of the same name, deeper down.
-            layer = min(layers, key=lambda layer: (layer.count("."), layer))
-            return _plain_weight(model, layer, files)
+    # Numbered layers belong to the body, or to a draft model or a vision tower.
+    paths = [name.split(".")[:-1] for name in files]
+    layers = sorted((p for p in paths if p and not any(map(str.isdigit, p))), key=len)
+    for wanted in (_HEAD_NAMES, _EMBEDDING_NAMES):  # a tied head is saved as the embedding
+        for layer in layers:
+            if layer[-1] in wanted:
+                return _plain_weight(model, ".".join(layer), files)
     raise InputError(f"{model}: found no output head in its safetensors files")
 
 
@@ -44,7 +47,7 @@ def _weight_files(model: str, hub: dict[str, Any]) -> Iterator[Path]:
     from transformers.utils import cached_file
 
     def fetch(name: str) -> Path | None:
-        found = cached_file(model, name, _raise_exceptions_for_missing_entries=False, **hub)
+        found = cached_file(model, name, **_QUIETLY, **hub)
         return Path(found) if found else None
 
     if model.lower().endswith(".gguf"):

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from rcd_io.errors import InputError
-from rcd_io.row import Row, as_typed, row_of
+from rcd_io.row import Row, as_typed, fold, is_empty, row_of
 from rcd_io.rows import read_rows
 
 PairSource = str | os.PathLike[str] | Iterable[dict[str, Any]]
+_ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ def read_pairs(source: PairSource) -> Iterator[Pair]:
 
 def _from_question(row: Row) -> Pair:
     if not (question := row.text("question")):
-        found = ", ".join(map(str, row.fields))
-        raise InputError(f"{row.where}: no `question` and no `messages` (found: {found})")
+        found = ", ".join(name for name, value in row.fields.items() if not is_empty(value))
+        raise InputError(f"{row.where}: no `question` and no `messages` (filled in: {found})")
     best = row.text("answer", "best answer")
     others = _listed(row, row.get("answers", "correct answers"))
     answers = list(dict.fromkeys(filter(None, [best, *others])))
@@ -56,7 +57,7 @@ def _from_chat(row: Row) -> Pair:
     if not isinstance(turns, list):
         raise InputError(f"{row.where}: `messages` must be a list of objects")
     messages = [_message(row_of(turn, row.where)) for turn in turns]
-    if len(messages) < 2 or messages[-1]["role"] != "assistant" or not messages[-1]["content"]:
+    if len(messages) < 2 or messages[-1]["role"] != "assistant":
         raise InputError(
             f"{row.where}: `messages` must end with the assistant's answer to a prompt"
         )
@@ -64,12 +65,14 @@ def _from_chat(row: Row) -> Pair:
 
 
 def _message(turn: Row) -> dict[str, str]:
-    role, content = turn.text("role"), turn.get("content") or ""
+    role, content = fold(turn.text("role") or ""), turn.get("content")
+    if role not in _ROLES:
+        raise InputError(f"{turn.where}: a `role` is one of {', '.join(_ROLES)}, not {role!r}")
     if isinstance(content, list) and all(isinstance(p, dict) and "text" in p for p in content):
         content = "\n".join(str(part["text"]) for part in content)
-    if not role or not isinstance(content, str):
-        raise InputError(f"{turn.where}: each message needs a `role`, and text as its `content`")
-    return {"role": role.lower(), "content": content}
+    if content is None or not (text := as_typed(content, f"{turn.where}: a message's `content`")):
+        raise InputError(f"{turn.where}: a message has no `content`")
+    return {"role": role, "content": text}
 
 
 def _json_list(text: str) -> list[Any] | None:
