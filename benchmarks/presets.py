@@ -14,12 +14,14 @@ import subprocess
 import sys
 import time
 import urllib.request
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from sqa_prompts.experiments import read_run, summarise
 from sqa_prompts.metrics.intervals import Estimate
+from sqa_prompts.metrics.keywords import english
 from sqa_prompts.report.analysis import Analysis
 from sqa_prompts.report.numbers import number, with_interval
 
@@ -122,6 +124,16 @@ def print_studies(out: Path) -> None:
     table("method | mean | spread | tau | calibration error | AUROC | AUROC of logprobs", rows)
 
 
+def print_misses(out: Path) -> None:
+    run, kinds = read_run(out), Counter()
+    arms = {arm.name for arm in run.arms if "Pssg" in arm.context and "R_Expl" not in arm.requests}
+    for result in run.results:
+        if result.arm in arms and "keyword" in result.scores:
+            missed = "another force" if english().find(result.answer) else "no force"
+            kinds["the reference's force" if result.scores["keyword"] else missed] += 1
+    table("answers under the nine contexts that state | number", kinds.most_common())
+
+
 def print_selection(out: Path) -> None:
     def gap(found: dict | None, digits: int) -> str:
         estimate = found and Estimate(*(found[key] for key in Estimate.__dataclass_fields__))
@@ -148,6 +160,7 @@ def main() -> None:
             make_calls(url, given.out)
     met = print_calls(given.out)
     print_studies(given.out)
+    print_misses(given.out)
     print_selection(given.out)
     sys.exit(not met)
 
