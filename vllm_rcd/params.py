@@ -3,7 +3,7 @@
 import difflib
 import json
 import reprlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -31,7 +31,7 @@ _KEYS = [f"rcd_{field.name}" for field in fields(Params)]
 def read_params(
     args: Mapping[str, Any] | None,
     stores: Collection[str],
-    fingerprints: Callable[[], dict[str, str]] = dict,
+    fingerprints: dict[str, str] | None = None,
 ) -> Params | None:
     """Check `vllm_xargs` or `extra_args`; None means that the request is left alone."""
     ours = {
@@ -40,7 +40,7 @@ def read_params(
         if str(key).lower().startswith("rcd") and value is not None
     }
     if "rcd_probe" in ours:
-        facts = {"version": __version__, "stores": sorted(stores), "fingerprints": fingerprints()}
+        facts = {"version": __version__, "stores": sorted(stores), "fingerprints": fingerprints}
         raise InputError(f"{PROBE_MARKER} {json.dumps(facts)}")
     values = {key.removeprefix("rcd_"): _read(key, value, stores) for key, value in ours.items()}
     if not values or values.get("alpha") == 0:

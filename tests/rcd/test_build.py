@@ -13,7 +13,7 @@ from vllm_rcd.stores.store import load_store
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
 
 
 @pytest.fixture
@@ -94,6 +94,18 @@ def test_an_old_store_stays_whole_until_it_is_replaced(build, tmp_path, small_pa
     forced.stop = None
     build(tiny.ROWS[4:], out=tmp_path / "store")  # other pairs: the draft must not be reused
     assert contents(tmp_path / "store") == contents(build(tiny.ROWS[4:])) | {"notes.txt": b"mine"}
+
+
+def test_a_folder_that_exists_is_all_that_is_written_to(build, tmp_path, small_parts, forced):
+    (out := tmp_path / "volume").mkdir()
+    forced.stop = 9
+    with pytest.raises(KeyboardInterrupt):
+        build(out=out)
+    assert list(tmp_path.iterdir()) == [out]
+    forced.stop = None
+    build(out=out)
+    assert forced == list(range(len(tiny.ROWS)))
+    assert {file.name for file in out.iterdir()} == set(contents(build()))
 
 
 def test_two_builds_cannot_write_one_store(build, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from tests.conftest import MODEL
 from tests.rcd import mixed_batch as mixed
 from vllm_rcd import __version__
+from vllm_rcd.stores.manifest import read_manifest
 
 pytestmark = [pytest.mark.vllm, pytest.mark.model]
 REQUESTS = mixed.mixed_batch()
@@ -82,11 +83,15 @@ def test_a_bad_parameter_gets_a_400_and_the_server_goes_on(client, args, named):
     assert reply.usage.completion_tokens > 0
 
 
-def test_the_probe_names_the_version_and_the_stores(client):
+def test_the_probe_names_the_version_and_the_stores(client, store):
     with pytest.raises(openai.BadRequestError) as refusal:
         client.chat.completions.create(**CHAT, extra_body={"vllm_xargs": {"rcd_probe": 1}})
     facts = refusal.value.body["message"].partition("vllm-rcd-probe ")[2]
-    assert json.JSONDecoder().raw_decode(facts)[0] == {"version": __version__, "stores": ["rules"]}
+    assert json.JSONDecoder().raw_decode(facts)[0] == {
+        "version": __version__,
+        "stores": ["rules"],
+        "fingerprints": {"rules": read_manifest(store).fingerprint},
+    }
 
 
 def test_shaping_keeps_to_a_grammar(client):

@@ -15,6 +15,7 @@ from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
 from tests.rcd.reference import Reference
 from vllm_rcd.engines.short_name import LONG_NAME
+from vllm_rcd.stores.manifest import read_manifest
 
 pytestmark = pytest.mark.vllm
 SHAPED = {"rcd_store": "s", "rcd_tau": 0}
@@ -158,7 +159,9 @@ def test_the_short_name_puts_absolute_paths_in_the_config(tiny_model, tiny_store
     args = EngineArgs(tiny_model, logits_processors=["rcd", LONG_NAME], additional_config={"x": 1})
     config = args.create_engine_config()
     assert config.model_config.logits_processors == [LONG_NAME]
-    assert config.additional_config == {"x": 1, "rcd": {"stores": {"s": str(tiny_store)}}}
+    fingerprints = {"s": read_manifest(tiny_store).fingerprint}
+    section = {"stores": {"s": str(tiny_store)}, "fingerprints": fingerprints}
+    assert config.additional_config == {"x": 1, "rcd": section}
 
     monkeypatch.setenv("RCD_STORES", "s=nowhere")
     assert EngineArgs(tiny_model).create_engine_config().additional_config == {}
@@ -166,11 +169,17 @@ def test_the_short_name_puts_absolute_paths_in_the_config(tiny_model, tiny_store
         EngineArgs(tiny_model, logits_processors=["rcd"]).create_engine_config()
 
 
-def test_lora_and_a_store_of_another_model_are_refused_at_start(configure, build, tmp_path):
+def test_lora_sleep_mode_and_a_store_of_another_model_are_refused_at_start(
+    configure, build, tmp_path
+):
     from vllm.config import LoRAConfig
 
     with pytest.raises(InputError, match="cannot be served with LoRA"):
         load_v2(configure(lora_config=LoRAConfig()))
+    sleepy = configure()
+    sleepy.model_config.enable_sleep_mode = True
+    with pytest.raises(InputError, match="sleep mode"):
+        load_v2(sleepy)
     foreign = build(tiny.ROWS[:1], tiny.save_model(tmp_path, seed=1))
     with pytest.raises(InputError, match="the output head has other weights"):
         load_v2(configure({"s": str(foreign)}))

@@ -35,8 +35,10 @@ def _expand(args: Any) -> None:
     names = (LONG_NAME if name == SHORT_NAME else name for name in args.logits_processors)
     args.logits_processors = list(dict.fromkeys(names))  # named twice, it would shape twice
     stores = configured_stores(args.additional_config)
-    for path in stores.values():
-        read_manifest(path)  # a wrong path should not have to wait for the model to load
-    # Ray's workers get the config, but neither our environment nor our working directory.
-    section = {"stores": {name: str(path) for name, path in stores.items()}}
+    section = {
+        # Ray's workers get the config, but neither our environment nor our working directory.
+        "stores": {name: str(path) for name, path in stores.items()},
+        # Reading these now also finds a wrong path before the model is loaded.
+        "fingerprints": {name: read_manifest(path).fingerprint for name, path in stores.items()},
+    }
     args.additional_config = {**(args.additional_config or {}), "rcd": section}

@@ -2,12 +2,10 @@
 
 import inspect
 from contextlib import suppress
-from hashlib import sha256
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from vllm_rcd.engines.config import configured_stores
+from vllm_rcd.engines.config import configured_stores, fingerprints
 from vllm_rcd.params import read_params
 
 
@@ -35,23 +33,9 @@ class RCDLogitsProcessor(*_interfaces()):  # type: ignore[misc]
     @classmethod
     def validate_params(cls, sampling_params: Any) -> None:
         if sampling_params.extra_args:
-            stores = configured_stores(_callers_config())
-            read_params(sampling_params.extra_args, stores, lambda: _fingerprints(stores))
-
-
-def _fingerprints(stores: dict[str, Path]) -> dict[str, str]:
-    """By these, a client that saves replies learns that a name now stands for another store."""
-    import psutil  # comes with vLLM
-
-    started, found = psutil.Process().create_time(), {}
-    for name, path in stores.items():
-        # If the folder has changed since start-up, it no longer tells what is being served.
-        content = str(started).encode()
-        with suppress(OSError):
-            if (path / "store.json").stat().st_mtime < started + 1:  # `started` is coarse
-                content = (path / "store.json").read_bytes()
-        found[name] = sha256(content).hexdigest()[:32]
-    return found
+            config = _callers_config()
+            stores = configured_stores(config)
+            read_params(sampling_params.extra_args, stores, fingerprints(config, stores))
 
 
 def _callers_config() -> Any:

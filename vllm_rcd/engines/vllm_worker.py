@@ -29,6 +29,11 @@ def open_shaper(config: Any, device: torch.device, slots: int) -> Shaper | None:
             "adapter a request uses. Merge the adapter and build a store for the result"
         )
     model = config.model_config
+    if model.enable_sleep_mode or getattr(model, "enable_cumem_allocator", False):
+        raise InputError(
+            "RCD stores cannot be served with sleep mode or the cumem allocator: "
+            "vLLM would take their memory for weights, and not bring it back on waking"
+        )
     hub = {"cache_dir": config.load_config.download_dir, "token": model.hf_token}
     tokenizer = load_tokenizer(
         model.tokenizer,

@@ -1,5 +1,6 @@
-"""A store being written: parts gather in a folder beside it, then take its place at once."""
+"""A store being written: parts gather in a hidden folder, then take its place at once."""
 
+import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +15,7 @@ from rcd_io.errors import InputError
 from vllm_rcd.stores.manifest import MANIFEST, File, Manifest, Part, read_file
 
 _PROGRESS = "progress.json"
-_OWN_FILES = ("part-*.safetensors", "head-*.safetensors")
+_INSIDE = ".draft"
 
 
 class _Progress(BaseModel):
@@ -23,8 +24,14 @@ class _Progress(BaseModel):
 
 
 def check_destination(out: Path) -> None:
-    if out.exists() and not (out / MANIFEST).is_file() and (out.is_file() or any(out.iterdir())):
+    if not out.exists() or (out / MANIFEST).is_file():
+        return
+    if out.is_file() or any(file.name != _INSIDE and not _is_ours(file) for file in out.iterdir()):
         raise InputError(f"{out} exists and is not a store; choose another place")
+
+
+def _is_ours(file: Path) -> bool:
+    return bool(re.fullmatch(r"(head|part-\d+)-[0-9a-f]{12}\.safetensors", file.name))
 
 
 class Draft:
@@ -32,7 +39,9 @@ class Draft:
 
     def __init__(self, out: Path, job: str) -> None:
         self.out = out.resolve()
-        self.folder = self.out.with_name(f".{self.out.name}.draft")
+        # A folder that exists may be a mount point, and a rename cannot cross file systems.
+        beside = self.out.with_name(f".{self.out.name}.draft")
+        self.folder = self.out / _INSIDE if self.out.exists() else beside
         self._ready = self.folder / "store"
         self._progress = _Progress(job=job)
         self._lock = FileLock(self.folder / "lock", timeout=0)
@@ -82,12 +91,12 @@ class Draft:
         for stale in [file for file in ready.iterdir() if file.name not in names]:
             stale.unlink()
         write_text(ready / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
-        if not (self.out / MANIFEST).exists():
+        if not self.out.exists():
             ready.replace(self.out)
             return
         # A folder cannot be swapped atomically, but its manifest can, so that moves last.
         for name in [*names, MANIFEST]:
             (ready / name).replace(self.out / name)
-        for file in [file for pattern in _OWN_FILES for file in self.out.glob(pattern)]:
+        for file in list(filter(_is_ours, self.out.iterdir())):
             if file.name not in names:
                 file.unlink()

@@ -59,6 +59,10 @@ class Manifest(Recipe):
     def files(self) -> list[File]:
         return [self.head_file, *self.parts]
 
+    @property
+    def fingerprint(self) -> str:
+        return sha256("".join(file.sha256 for file in self.files).encode()).hexdigest()[:32]
+
 
 def read_manifest(path: Path) -> Manifest:
     """Read a store's manifest and see that its files are there at their full size."""
