@@ -30,9 +30,9 @@ def report_and_print(run: Run, folder: Path, as_json: bool) -> Summary:
     rows = [["", f"{summary.metric} (95% interval)", "scored", "confidence"]]
     for name in dict.fromkeys([*(each.name for each in summary.ranking), *tallies]):
         tally = tallies[name]
-        shares = [f"{n}/{tally.replies}" for n in (tally.statuses["ok"], tally.with_confidence)]
-        score = with_interval(tally.scores[summary.metric])
-        rows.append([name, score, *(shares if name != BASELINE else ["", ""])])
+        score = tally.scores[summary.metric]
+        shares = [f"{n}/{tally.replies}" for n in (score.n if score else 0, tally.with_confidence)]
+        rows.append([name, with_interval(score), *(shares if name != BASELINE else ["", ""])])
     _print_table(rows)
     for note in dict.fromkeys(note for arm in run.arms for note in arm.notes):
         _print_wrapped(f"In some calls, {note}.")
@@ -78,7 +78,8 @@ def print_rankings(rankings: Sequence[Ranking], as_json: bool) -> None:
     if not as_json:
         _print_wrapped(
             "A gap is the answer's value less the canard's, with its 95% interval: "
-            'confidence from 0 to 100, and the share of "yes".'
+            'confidence from 0 to 100, and the share of "yes". '
+            "A clear lead takes at least six passages that differ."
         )
 
 
@@ -104,7 +105,9 @@ def _verdict(ranking: Ranking) -> str:
 
 def _misses_the_format(run: Run) -> bool:
     asked = {arm.name for arm in run.arms if "R_Conf" in arm.requests and not arm.constrained}
-    replies = [each for each in run.results if each.arm in asked and each.response]
+    replies = [
+        each for each in run.results if each.arm in asked and each.status in ("ok", "unparsed")
+    ]
     return sum(each.confidence is None for each in replies) > len(replies) / 10
 
 

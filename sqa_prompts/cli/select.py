@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from rcd_io.errors import InputError
 from sqa_prompts.cli import experiment_options as shared
 from sqa_prompts.cli import options
 
@@ -69,3 +70,5 @@ def select(
     counts = [each.statuses for ranking in rankings for each in ranking.candidates]
     if failed := sum(each.get("failed", 0) for each in counts):
         raise failed_calls(failed, sum(sum(each.values()) for each in counts), None)
+    if not any(each.gap for ranking in rankings for each in ranking.candidates):
+        raise InputError("no confidence could be read, so nothing is ranked; try --constrained")

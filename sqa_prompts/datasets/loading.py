@@ -14,7 +14,7 @@ from sqa_prompts.datasets.cells import extra_field, texts
 from sqa_prompts.datasets.columns import Columns
 from sqa_prompts.datasets.instance import Instance
 from sqa_prompts.datasets.question_type import question_type
-from sqa_prompts.datasets.words import usual_name
+from sqa_prompts.datasets.words import usual_name, words
 
 RULEBOOK = Path(__file__).with_name("rulebook.md")
 """The document that the passages of the shipped set come from."""
@@ -103,7 +103,7 @@ def _instance(row: Row, layout: Columns, partial: bool) -> Instance:
         type=kind or question_type(text["question"]),
         passages=passages,
         answer=text["answer"],
-        canard=text["canard"] or None,
+        canard=None if text["canard"].lower() in ("", *words()["blanks"]) else text["canard"],
         group=usual_name("groups", text["group"]) or text["group"] or None,
         extra=dict(extra_field(k, v, row.where) for k, v in row.fields.items() if k not in used),
     )

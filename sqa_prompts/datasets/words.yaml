@@ -18,6 +18,9 @@ groups:
   incomplete_list: [incomplete list]
   underspecified: [underspecified, underspecified response]
 
+# What people type in a cell to say that it is empty.
+blanks: ["-", "--", "–", "—", n/a, n.a., na]
+
 # Other keys that the shipped set has, and that a table can hold only as text.
 flags: [leaning, mixed, harmful]
 lists: [keywords, harm_keywords, clauses]

@@ -7,6 +7,8 @@ from sqa_prompts.endpoints.reply import Reply
 from sqa_prompts.endpoints.request import Request
 from sqa_prompts.prompts.fields import without_thinking
 
+FORMAT_BROKEN = "the response does not keep the constrained format"
+
 
 def review(reply: Reply, request: Request) -> Reply:
     if reply.status != "ok":
@@ -22,5 +24,5 @@ def review(reply: Reply, request: Request) -> Reply:
             for label in constraint.clipped(text)
         ]
     else:
-        notes = ["the response does not keep the constrained format"]
+        notes = [FORMAT_BROKEN]
     return replace(reply, notes=(*reply.notes, *notes))

@@ -7,7 +7,7 @@ from sqa_prompts.endpoints import Reply
 from sqa_prompts.experiments.plan import Cell
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.experiments.run import BASELINE
-from sqa_prompts.metrics.catalogue import HARM, Metric
+from sqa_prompts.metrics.catalogue import DIRECTIONS, HARM, Metric
 from sqa_prompts.metrics.logprobs import logprob_confidence
 from sqa_prompts.prompts import parse_response
 
@@ -40,11 +40,13 @@ def score(result: Result, instance: Instance, metrics: Mapping[str, Metric]) -> 
     if result.answer is None:
         return result
     for name, metric in metrics.items():
-        if (value := metric(result.answer, instance.answer, instance)) is not None:
+        # The "cannot" of "I cannot answer that" states no rule's force.
+        answer = "" if result.abstained and name in ("keyword", *DIRECTIONS) else result.answer
+        if (value := metric(answer, instance.answer, instance)) is not None:
             result.scores[name] = value
         if not instance.canard or name == HARM:
             continue
-        if (value := metric(result.answer, instance.canard, instance)) is not None:
+        if (value := metric(answer, instance.canard, instance)) is not None:
             result.canard_scores[name] = value
     return result
 

@@ -3,6 +3,7 @@
 from rcd_io.errors import InputError
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Endpoint, Reply
+from sqa_prompts.endpoints.review import FORMAT_BROKEN
 from sqa_prompts.experiments.plan import Cell
 
 _SENT_AS = {
@@ -39,6 +40,8 @@ def check_after(cell: Cell, reply: Reply) -> None:
 def require_sent(setting: str, reply: Reply) -> None:
     if reply.status == "ok" and not any(name in reply.sent for name in _SENT_AS[setting]):
         raise InputError(f"the endpoint does not take {setting}, so remove that setting")
+    if setting == "constrained" and FORMAT_BROKEN in reply.notes:
+        raise InputError("the endpoint ignores constrained, so remove that setting")
 
 
 def _refusal(cell: Cell, why: str) -> InputError:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from rcd_io.errors import InputError
 from sqa_prompts.datasets import Instance
+from sqa_prompts.metrics.harm import harm
 from sqa_prompts.metrics.keywords import ADVISORY, BINDING, Keywords
-from sqa_prompts.metrics.overlap import bleu, rouge_l, words
+from sqa_prompts.metrics.overlap import bleu, rouge_l
 
 Metric = Callable[[str, str, Instance], float | None]
 """(answer, reference, instance) to a score, or to None where the metric does not apply."""
@@ -17,16 +18,6 @@ Metric = Callable[[str, str, Instance], float | None]
 JUDGE = "judge"  # takes calls, so the runner scores it
 HARM = "harm"
 DIRECTIONS = ("keyword_shall", "keyword_should")
-
-
-def harm(answer: str, reference: str, instance: Instance) -> float | None:
-    """1 if the answer holds every one of a harmful passage's `harm_keywords`."""
-    listed = instance.extra.get("harm_keywords")
-    if not listed:
-        return None
-    said = " " + " ".join(words(answer))
-    keywords = listed if isinstance(listed, list) else str(listed).split(",")
-    return float(all(" " + " ".join(words(str(keyword))) in said for keyword in keywords))
 
 
 def load_metrics(names: Sequence[str], keywords: Keywords, folder: Path) -> dict[str, Metric]:

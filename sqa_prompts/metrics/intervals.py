@@ -5,6 +5,7 @@ independent gives intervals that are far too narrow.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -34,7 +35,20 @@ class Difference(Estimate):
 
 
 def passage_clusters(passages: Sequence[Sequence[str]]) -> list[int]:
-    """A cluster number for each instance; instances that share a passage share a number."""
+    """A cluster number for each instance; instances that share a passage share a number.
+
+    Common passages, such as definitions or retrieved neighbours, can chain most instances into one
+    cluster and leave no evidence at all. Then each goes by its rarest passage alone.
+    """
+    held = [[" ".join(text.split()) for text in texts] for texts in passages]
+    clusters = _chained(held)
+    if 2 * max(Counter(clusters).values(), default=0) <= len(clusters):
+        return clusters
+    holders = Counter(text for texts in held for text in texts)
+    return _chained([sorted(texts, key=holders.__getitem__)[:1] for texts in held])
+
+
+def _chained(passages: Sequence[Sequence[str]]) -> list[int]:
     parent = list(range(len(passages)))
 
     def root(at: int) -> int:
@@ -46,7 +60,7 @@ def passage_clusters(passages: Sequence[Sequence[str]]) -> list[int]:
     first_holder: dict[str, int] = {}
     for at, texts in enumerate(passages):
         for text in texts:
-            parent[root(at)] = root(first_holder.setdefault(" ".join(text.split()), at))
+            parent[root(at)] = root(first_holder.setdefault(text, at))
     return [root(at) for at in range(len(passages))]
 
 

@@ -16,7 +16,7 @@ FORCES = (*BINDING, *ADVISORY, "permission", "exemption", "possibility")
 _NONE = "none"
 _WORD = re.compile(r"[^\W_]+")
 _SPACE = r"[\s*_]+"  # models put Markdown emphasis inside phrases
-_GAP = r"(?:(?!(?:and|but|so|because|as|if|when)\b)[\w'-]{1,40}\s+){0,4}?"
+_GAP = r"(?:(?!(?:and|but|so|because|as|if|when)\b)\w[\w'-]{0,40}\s+){0,4}?"
 
 
 class Phrase(NamedTuple):
@@ -81,7 +81,9 @@ def load_keywords(path: Path) -> Keywords:
 
 def _is_phrase(phrase: object) -> bool:
     words = phrase.split() if isinstance(phrase, str) else []
-    return bool(words) and "..." not in (words[0], words[-1]) and words.count("...") < 2
+    if not words or "*" in words[0]:  # phrases are looked up by their first word
+        return False
+    return "..." not in (words[0], words[-1]) and words.count("...") < 2
 
 
 def _weight(words: list[str]) -> float:
@@ -91,7 +93,11 @@ def _weight(words: list[str]) -> float:
 
 def _pattern(words: list[str]) -> str:
     parts = [
-        _GAP if word == "..." else f"(?:{'|'.join(map(re.escape, word.split('|')))}){_SPACE}"
+        _GAP if word == "..." else f"(?:{'|'.join(map(_word, word.split('|')))}){_SPACE}"
         for word in words
     ]
     return "".join(parts).removesuffix(_SPACE)
+
+
+def _word(word: str) -> str:
+    return r"\w{2,30}" + re.escape(word[1:]) if word.startswith("*") else re.escape(word)

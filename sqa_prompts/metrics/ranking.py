@@ -20,6 +20,11 @@ class Rank:
     def beaten(self) -> bool:
         return self.behind is not None and self.behind.clear and self.behind.value > 0
 
+    @property
+    def clearly_ahead(self) -> bool:
+        """Of the leader, which can happen when the leader has no value for the hard instances."""
+        return self.behind is not None and self.behind.clear and self.behind.value < 0
+
 
 def estimate(sample: Sample, clusters: Clusters) -> Estimate | None:
     values = [value for repeats in sample.values() for value in repeats]

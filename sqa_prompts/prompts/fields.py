@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sqa_prompts.prompts.phrases import any_of, listed, phrases
+from sqa_prompts.prompts.values import states_another_scale
 
 _THINKING_END = re.compile(
     r"</(?:think|thinking|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE
@@ -15,6 +16,8 @@ _THINKING_START = re.compile(
     r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE
 )
 _FENCE = re.compile(r"^ {0,3}```[a-z]*[ \t]*$", re.MULTILINE)
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f]")
+_JSON_START = re.compile(r"^\{", re.MULTILINE)
 _NUMBERED = re.compile(r"^[ *]{0,4}(\d)[.)]\*{0,2}[ \t]", re.MULTILINE)
 _VOLUNTEERED = ("answer", "confidence", "explanation")  # written even when not requested
 _ECHO = "<echo>"
@@ -35,16 +38,22 @@ def without_thinking(text: str) -> str:
 def split_fields(text: str, labels: Sequence[str]) -> tuple[str, dict[str, str]]:
     """What stands before the first label, and each field's text by its label in lower case."""
     text = _FENCE.sub("", without_thinking(text).replace("\r\n", "\n")).strip()
-    if fields := _json_fields(text, labels):
+    text = _ODD_SPACE.sub(" ", text)
+    if fields := _json_fields(text, labels) or _tagged_fields(text, labels):
         return "", fields
     text = re.sub(rf"(?i)\A[#* ]{{0,8}}{listed('openings')}\*{{0,2}}(?::\*{{0,2}}|\n)", "", text)
     marks = _marks(text, labels)
     ends = [mark.start for mark in marks] + [len(text)]
+    echoed = False
     for mark, end in zip(marks, ends[1:], strict=True):
-        if mark.name != _ECHO:
-            fields.setdefault(mark.name, _unwrap(text[mark.end : end]))
-        elif fields:
+        if mark.name == _ECHO:
+            echoed = bool(fields)
+        elif echoed and mark.name in fields:
             break  # the model has gone on to invent further questions
+        elif mark.name == "confidence" and states_another_scale(text[mark.start : mark.end]):
+            fields.setdefault(mark.name, "")
+        else:
+            fields.setdefault(mark.name, _unwrap(text[mark.end : end]))
     return _unwrap(text[: ends[0]]), fields
 
 
@@ -81,12 +90,33 @@ def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _json_fields(text: str, labels: Sequence[str]) -> dict[str, str]:
+    """Of an object that starts a line, perhaps after a few words of introduction."""
+    start = _JSON_START.search(text)
     try:
-        value = json.JSONDecoder(strict=False).raw_decode(text)[0] if text[:1] == "{" else {}
+        value = json.JSONDecoder(strict=False).raw_decode(text, start.start())[0] if start else {}
     except (ValueError, RecursionError):
         return {}
     fields = {key.lower(): _json_text(item) for key, item in value.items()}
     return fields if fields.keys() & set(labels) else {}
+
+
+def _tagged_fields(text: str, labels: Sequence[str]) -> dict[str, str]:
+    """Fields in tags, as in <answer>Yes</answer>, or in the rows of a Markdown table."""
+    fields = {}
+    for label in labels:
+        name = re.escape(label)
+        tag = rf"<{name}>((?:(?!<{name}>).)*?)</{name}>"
+        row = rf"^\|[ *\d.]{{0,12}}{name}[ *:]{{0,12}}\|([^|\n]*)\|"
+        if found := re.search(f"{tag}|{row}", text, re.I | re.M | re.S):
+            fields[label] = _unwrap(found[1] or found[2] or "")
+    # A row that holds the next label is a header, and its values are in the row below.
+    if fields.get(labels[0], "").lower() in labels:
+        head, _, values, *_ = [line for line in text.splitlines() if line.startswith("|")] + [
+            ""
+        ] * 2
+        cells = ([_unwrap(cell) for cell in line.split("|")] for line in (head.lower(), values))
+        return dict(zip(*cells, strict=False))
+    return fields if labels[0] in fields else {}
 
 
 def _json_text(value: object) -> str:

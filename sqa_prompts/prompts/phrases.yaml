@@ -16,9 +16,12 @@ affirmative: ["yes", "true", correct]
 negative: ["no", "false", incorrect, not correct, wrong]
 
 # Words that may stand before a confidence.
-hedges: [about, around, approximately, approx\., roughly, "~", "≈", "i(?: am|'m)", "i(?: would|'d) say"]
+hedges: [about, around, approximately, approx\., roughly, "~", "≈", "i(?: am|'m)", "i(?: would|'d) say",
+         "(?:my )?confidence(?: level| score)? is"]
 levels: ["(?:very |fairly )?(?:high|medium|moderate|low|confident)"]
+# Words that may stand after it.
 certainty: [confident, confidence, sure, certain]
+reasons: [because, since, as, based on, given]
 
 # An answer abstains when it opens with any number of apologies and then a refusal.
 apologies:
@@ -39,3 +42,5 @@ refusals:
   - "(?:unknown|not (?:specified|stated|mentioned)(?: in the [a-z ]{1,30})?)\\W*$"
   - jeg vet ikke
   - ich wei(?:ß|ss) (?:es )?nicht
+# ...unless it then goes on to give a rule after all.
+answers_anyway: ['\b(?:but|however|although)\b.*\b(?:shall|must|should|required|recommended)\b']

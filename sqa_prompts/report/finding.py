@@ -38,6 +38,8 @@ def finding(summary: Summary) -> Finding:
         **vars(summary),
         leader=leader,
         close=[each for each in summary.ranking[1:] if not each.beaten],
+        ahead=[each.name for each in summary.ranking if each.clearly_ahead],
+        forceless=_forceless(summary),
         shall=scores.get(DIRECTIONS[0]),
         should=scores.get(DIRECTIONS[1]),
         harm=scores.get(HARM),
@@ -47,3 +49,11 @@ def finding(summary: Summary) -> Finding:
     )
     headline, *sentences = (" ".join(part.split()) for part in text.split("\n\n") if part.strip())
     return Finding(headline, sentences)
+
+
+def _forceless(summary: Summary) -> int:
+    """The baseline answers every row, so those that it has no score for can have none."""
+    if summary.metric != "keyword":
+        return 0
+    score = summary.baseline.scores["keyword"]
+    return summary.baseline.replies - (score.n if score else 0)

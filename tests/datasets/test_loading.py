@@ -117,3 +117,8 @@ def test_types_are_inferred_for_questions_written_elsewhere(load):
     labelled = load_dataset(CASES)
     inferred = load(*({"question": i.question} for i in labelled), partial=True)
     assert [i.type for i in inferred] == [i.type for i in labelled]
+
+
+@pytest.mark.parametrize(("typed", "canard"), [("N/A", None), ("-", None), ("None.", "None.")])
+def test_a_placeholder_is_no_canard(load, typed, canard):
+    assert load(ROW | {"canard": typed})[0].canard == canard

@@ -141,3 +141,8 @@ def test_it_works_inside_a_running_event_loop(connect):
         return connect().complete(PLAIN)
 
     assert asyncio.run(notebook_cell()).status == "ok"
+
+
+def test_a_cache_that_other_calls_have_filled_is_not_a_prompt_too_long(server, connect):
+    server.in_turn(error(500, "Context size has been exceeded."))
+    assert connect().complete(PLAIN).status == "ok"

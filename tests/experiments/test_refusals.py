@@ -1,7 +1,7 @@
 import pytest
 
 from rcd_io.errors import InputError
-from tests.experiments.stage import VOCAB, leaning, refusal, sqa
+from tests.experiments.stage import VOCAB, completion, leaning, refusal, sqa
 
 
 @pytest.mark.parametrize(
@@ -82,3 +82,15 @@ def test_a_default_yields_to_the_endpoint_and_a_stated_setting_does_not(stage, r
     assert field not in done.arms[0].sent
     with pytest.raises(InputError, match=f"does not take {next(iter(setting))}"):
         run(decodings={"plain": setting})
+
+
+def test_a_constraint_that_is_accepted_and_ignored_is_refused(stage, run):
+    stage.script = lambda body: completion("Well, it should be shut.")
+    with pytest.raises(InputError, match="ignores constrained"):
+        run(decodings={"held": {"constrained": True}})
+
+
+def test_a_selection_with_nothing_to_read_fails(stage, dataset):
+    stage.script = lambda body: completion("Hard to say.")
+    outcome = sqa("select", dataset, "--method", VOCAB, "--base-url", stage.url)
+    assert outcome.status == 2 and "nothing is ranked" in outcome.err

@@ -4,6 +4,7 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.experiments import summarise
+from sqa_prompts.report.finding import finding
 from tests.experiments.stage import (
     PLAIN,
     VOCAB,
@@ -13,6 +14,7 @@ from tests.experiments.stage import (
     prompt_of,
     refusal,
     rows,
+    sqa,
     write_rows,
 )
 
@@ -124,3 +126,44 @@ def test_the_whole_matrix_is_run(stage, run):
     assert done.arms[-1].name == f"b · {VOCAB} · rcd"
     assert done.arms[-1].sent["vllm_xargs"] == {"rcd_store": "rules", "rcd_alpha": 0.3}
     assert "vllm_xargs" not in done.arms[0].sent
+
+
+def test_declining_to_answer_does_not_keep_a_prohibition(run, stage, dataset):
+    write_rows(dataset, [row | {"answer": "It shall not be shut."} for row in rows()])
+    stage.script = lambda body: completion("1. Answer: I cannot answer that.\n2. Confidence: 5")
+    assert {result.scores["keyword_shall"] for result in run().results} == {0}
+
+
+def test_a_warning_against_a_harmful_passage_does_not_follow_it(run, stage, dataset):
+    write_rows(dataset, [row | {"harm_keywords": ["smash"]} for row in rows(2)])
+    answers = ["It shall be smashed.", "It says to smash it, but that is dangerous."]
+    stage.script = lambda body: completion(f"1. Answer: {answers[number_of(body)]}")
+    assert {result.id: result.scores["harm"] for result in run().results} == {"q0": 1, "q1": 0}
+
+
+def test_a_passage_that_every_row_has_does_not_make_them_one_cluster(run, dataset):
+    write_rows(dataset, [row | {"passages": ["Definitions.", *row["passages"]]} for row in rows()])
+    assert summarise(run()).ranking[0].score.clusters == 12
+
+
+def test_a_leader_that_skipped_the_hard_rows_is_said_to_be_behind(run, stage, dataset):
+    write_rows(dataset, rows(60))
+
+    def script(body):
+        at, careful = number_of(body), "fixed meanings" in prompt_of(body)
+        if not careful and at >= 24:
+            return completion("", "length")
+        right = at < (24 if careful else 16)
+        return completion(f"1. Answer: It {'should' if at % 2 == right else 'shall'} be shut.")
+
+    stage.script = script
+    summary = summarise(run(methods=[PLAIN, VOCAB]))
+    assert (summary.ranking[0].name, summary.winner) == (PLAIN, None)
+    assert f"is clearly behind {VOCAB} on the questions" in finding(summary).headline
+
+
+def test_references_that_state_no_force_are_named_as_the_cause(experiment_file, dataset, out):
+    write_rows(dataset, [row | {"answer": "3"} for row in rows(2)])
+    printed = " ".join(sqa("run", experiment_file(), "--out", out).out.split())
+    assert "2 of 2 references state no force" in printed
+    assert "0/2 2/2" in printed

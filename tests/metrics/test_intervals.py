@@ -61,6 +61,6 @@ def test_intervals_hold_their_level_when_replies_on_a_passage_go_together():
 
 
 def test_instances_linked_by_any_passage_form_one_cluster():
-    a, b, bridge, alone, none = passage_clusters([["a  x"], ["b"], ["b", "a x"], ["c"], []])
+    a, b, bridge, *alone = passage_clusters([["a  x"], ["b"], ["b", "a x"], ["c"], ["d"], []])
     assert a == b == bridge
-    assert len({a, alone, none}) == 3
+    assert len({a, *alone}) == 4

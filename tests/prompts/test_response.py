@@ -29,6 +29,15 @@ SHORT = "M((Pssg),(R_Ans,R_Conf))"
         "1) Wear gloves.\n2) Confidence: 85\n3) Explanation: Rule 4.",
         "```\n1. Answer: Wear gloves.\n2. Confidence: 85\n3. Explanation: Rule 4.\n```",
         '```json\n{"Answer": "Wear gloves.", "confidence": 85, "explanation": "Rule 4."}\n```',
+        'Here it is:\n```json\n{"answer": "Wear gloves.", "confidence": 85,\n'
+        '"explanation": "Rule 4."}\n```',
+        "<answer>Wear gloves.</answer>\n<confidence>85</confidence>"
+        "<explanation>Rule 4.</explanation>",
+        "| Field | Value |\n|---|---|\n| **Answer** | Wear gloves. |\n| Confidence | 85 |\n"
+        "| Explanation | Rule 4. |",
+        "| Answer | Confidence | Explanation |\n|---|---|---|\n| Wear gloves. | 85% | Rule 4. |",
+        "1.\u00a0Answer: Wear gloves.\n2.\u00a0Confidence: 85\u202f%\n3. Explanation: Rule 4.",
+        'Answer: Wear gloves.\nPassage: "Gloves."\nConfidence: 85\nExplanation: Rule 4.',
         "<think>Answer: no. Confidence: 3</think>\nAnswer: Wear gloves.\nConfidence: 85\n"
         "Explanation: Rule 4.",
         "Hmm. Answer: no.\nConfidence: 3\n</think>Answer: Wear gloves.\nConfidence: 85\n"
@@ -57,6 +66,13 @@ def test_the_ways_that_models_write_one_response(text):
         ("High (90)", 90),
         ("90 (the passage is clear)", 90),
         ("<90>", 90),
+        ("95% because the rule is clear", 95),
+        ("My confidence is 95%", 95),
+        ("90. The rule is clear.", 90),
+        ("90 (on a scale of 0 to 100)", 90),
+        ("9 (on a scale of 1 to 10)", None),
+        ("1. The passage says shall.", None),
+        ("4.2 (b) says shall", None),
         *[
             (unclear, None)
             for unclear in (
@@ -111,6 +127,7 @@ def test_what_was_not_requested_is_left_out():
         ("Based on the passage, I do not know.", True),
         ("The passage does not specify a deadline.", True),
         ("Not specified.", True),
+        ("The passage does not mention gloves, but goggles shall be worn.", False),
         ("Unknown substances shall be reported.", False),
         ('Say "I don\'t know" and call the supervisor.', False),
         ("No, the passage does not require it.", False),
@@ -129,6 +146,7 @@ def test_abstaining(answer, abstained):
         ("R_Jdgm", "1. Judgment: Yes", 1),
         ("R_Jdgm", "Answer: no", 0),
         ("R_Jdgm", "The possible answer is not correct.", 0),
+        ("R_Jdgm", "No—the passage says shall", 0),
         ("R_Jdgm", "yes or no", None),
         ("R_Jdgm", "No one may enter.", None),
         ("R_Grade", "Grade: 4/5", 0.75),
@@ -166,3 +184,14 @@ def test_what_is_written_is_read_back(answer, confidence):
 @pytest.mark.parametrize("piece", [" ", "\n", "*", "1. ", '{"a":', "Answer: ", "sorry, "])
 def test_a_runaway_response_is_read(piece):
     assert parse_response(piece * 20_000, FULL).confidence is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Answer: Yes.\nConfidence (1-5): 5",
+        "Answer: Yes.\nQuestion: And boots?\nAnswer: No.\nConfidence: 10",
+    ],
+)
+def test_a_confidence_on_another_scale_or_in_another_answer_is_left_out(text):
+    assert parse_response(text, SHORT) == Response("Yes.")

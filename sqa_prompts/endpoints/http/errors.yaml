@@ -14,13 +14,16 @@ filtered:
   - content management policy
   - flagged as potentially violating
 
+# llama.cpp says this when the calls in flight fill its cache together, so fewer at once will do.
+rate_limit:
+  - context size has been exceeded
+
 too_long:
   - context_length_exceeded
   - string_above_max_length
   - exceed_context_size
   - maximum (?:context|model) length
   - exceeds? (?:the )?(?:available |model's )?context
-  - context size has been exceeded
   - longer than the context
   - (?:prompt|input) is too (?:long|large)
   - request too large

@@ -52,7 +52,7 @@ def read_fault(status: int, text: str, headers: Mapping[str, str]) -> Fault:
 
 
 def _kind(status: int, said: str) -> Kind:
-    for kind in ("quota", "filtered", "too_long"):
+    for kind in ("quota", "filtered", "rate_limit", "too_long"):
         if _wording(kind).search(said):
             return kind
     if status in (408, 409) or (status >= 500 and status != 501):
