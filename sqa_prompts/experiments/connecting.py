@@ -37,7 +37,10 @@ def recall(plan: Plan, folder: Path) -> Sources:
     def offline(name: str, spec: EndpointSpec, identity: Identity | None) -> Source:
         stores = {cell.store for cell in plan.cells_of(name) if cell.store}
         if not identity or identity["spec"] != spec_digest(spec) or stores - {*identity["stores"]}:
-            raise InputError(f"the last run in {folder} had another {name}; run without --offline")
+            raise InputError(
+                f"the last run in {folder} had another model, address or store for the endpoint "
+                f"{name!r}; give the same again, or run without --offline"
+            )
         return Source(identity, None)
 
     endpoints = plan.experiment.endpoints.items()

@@ -145,7 +145,7 @@ def test_offline_scores_again_with_no_endpoint(stage, run):
     assert run(offline=True, metrics=["keyword"]).results[1].scores["keyword"] == 1
     with pytest.raises(InputError, match="12 calls are not in the journal"):
         run(offline=True, repeats=2)
-    with pytest.raises(InputError, match="had another local"):
+    with pytest.raises(InputError, match="had another model"):
         run(offline=True, endpoints={"local": {"base_url": stage.url, "model": "other"}})
 
 
