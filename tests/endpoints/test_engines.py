@@ -100,6 +100,13 @@ def test_a_mixed_batch(endpoint):
     assert tokens == pytest.approx(read, rel=0 if exact else 0.4)
 
 
+def test_a_prompt_with_few_words_and_many_tokens_is_too_long(endpoint):
+    """Ollama truncates it silently, and only its context length gives that away."""
+    reply = endpoint.complete(replace(STORY, messages=[{"role": "user", "content": "7," * 4500}]))
+    assert reply.status == "too_long"
+    assert ("OLLAMA_CONTEXT_LENGTH" in reply.error) == (endpoint.engine == "ollama")
+
+
 def test_a_seed_repeats_and_another_differs(endpoint):
     calls = [replace(STORY, temperature=1.5, seed=seed) for seed in (1, 2, 1)]
     texts = {place: reply.text for place, reply in endpoint.stream(enumerate(calls))}
