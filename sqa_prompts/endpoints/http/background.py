@@ -1,31 +1,34 @@
-"""An event loop on a thread of its own, so that callers need none and may have one (Jupyter)."""
+"""An event loop of its own, so that callers need none and may have one (Jupyter).
+
+It runs while a caller waits. On a thread beside a busy caller, the two would hand the interpreter
+to and fro at every system call, which costs a fifth of the calls a second.
+"""
 
 import asyncio
-from collections.abc import Coroutine, Iterable, Iterator
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
-from queue import SimpleQueue
-from threading import Thread
+from threading import Lock
 from typing import Any, TypeVar
 
 Tag = TypeVar("Tag")
 Result = TypeVar("Result")
 
-_MOST_AT_A_TIME = 8
-
 
 class Background:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
-        self._thread = Thread(target=self._loop.run_forever, name="sqa-http", daemon=True)
-        self._thread.start()
+        self._turn = Lock()  # one waiting thread runs the loop for all
 
     @property
     def closed(self) -> bool:
         return self._loop.is_closed()
 
     def run(self, job: Coroutine[Any, Any, Result]) -> Result:
-        return asyncio.run_coroutine_threadsafe(job, self._loop).result()
+        [(_, result)] = self.as_finished([(None, job)], 1)
+        return result
 
     def as_finished(
         self, jobs: Iterable[tuple[Tag, Coroutine[Any, Any, Result]]], width: int
@@ -33,19 +36,23 @@ class Background:
         """Run `width` jobs at once. A job starts only when an earlier result has been taken."""
         jobs = iter(jobs)
         tags: dict[Future[Result], Tag] = {}
-        finished: SimpleQueue[Future[Result]] = SimpleQueue()
+        finished: deque[Future[Result]] = deque()
+
+        def finish(future: Future[Result]) -> None:
+            finished.append(future)
+            self._loop.stop()
+
         try:
             while True:
                 for tag, job in islice(jobs, width - len(tags)):
                     future = asyncio.run_coroutine_threadsafe(job, self._loop)
                     tags[future] = tag
-                    future.add_done_callback(finished.put)
+                    future.add_done_callback(finish)
                 if not tags:
                     return
-                # A few at a time where they wait, since each change of thread is costly.
-                for _ in range(min(finished.qsize(), _MOST_AT_A_TIME) or 1):
-                    future = finished.get()
-                    yield tags.pop(future), future.result()
+                self._wait(lambda: bool(finished))
+                future = finished.popleft()
+                yield tags.pop(future), future.result()
         except Exception:
             # What has been paid for is handed over before the error.
             for future, tag in tags.items():
@@ -60,9 +67,34 @@ class Background:
         self.run(_cancel_others())
         self.run(last)
         self.run(self._loop.shutdown_asyncgens())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
         self._loop.close()
+
+    def _wait(self, ready: Callable[[], bool]) -> None:
+        while not ready():
+            if self._turn.acquire(timeout=0.005):
+                try:
+                    if not ready():
+                        self._run_until_a_job_ends()
+                finally:
+                    self._turn.release()
+
+    def _run_until_a_job_ends(self) -> None:
+        if not _has_running_loop():
+            self._loop.run_forever()
+            return
+        with ThreadPoolExecutor(1, "sqa-http") as thread:
+            running = thread.submit(self._loop.run_forever)
+            try:
+                running.result()
+            except KeyboardInterrupt:
+                self._loop.call_soon_threadsafe(self._loop.stop)
+                raise
+
+
+def _has_running_loop() -> bool:
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop() is not None
+    return False
 
 
 async def _cancel_others() -> None:
