@@ -3,16 +3,18 @@
 import tempfile
 from pathlib import Path
 
-from sqa_prompts import EndpointSpec, ask, open_endpoint
+from sqa_prompts import EndpointSpec, ask, load_dataset, open_endpoint, write_pairs
 from vllm_rcd import build_store
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-PASSAGE = "7.3 A lockout padlock shall be removed only by the person who fitted it."
-QUESTION = "Who should remove a lockout padlock?"
+PASSAGE = "7.3 A sling that shows a kink or a crushed strand shall be taken out of service."
+QUESTION = "What should we do with a sling that has a kink?"
 
 with tempfile.TemporaryDirectory() as folder:
-    store = str(Path(folder) / "store")
-    facts = build_store(Path(__file__).with_name("pairs.jsonl"), MODEL, store)
+    pairs, store = Path(folder) / "pairs.jsonl", str(Path(folder) / "store")
+    # The shipped questions and answers, under the very prompt that `ask` sends.
+    write_pairs(load_dataset("rulebook:dev"), pairs)
+    facts = build_store(pairs, MODEL, store, limit=12)
     print(f"Built a store of {facts['keys']} keys from {facts['pairs']} pairs.\n")
     print(f"Passage:        {PASSAGE}\nQuestion:       {QUESTION}")
     with open_endpoint(EndpointSpec(model=MODEL)) as endpoint:

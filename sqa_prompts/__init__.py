@@ -37,6 +37,8 @@ _HOMES = {
     "constraint_for": "sqa_prompts.prompts",
     "parse_response": "sqa_prompts.prompts",
     "render": "sqa_prompts.prompts",
+    "Instance": "sqa_prompts.datasets",
+    "load_dataset": "sqa_prompts.datasets",
     "Endpoint": "sqa_prompts.endpoints",
     "EndpointSpec": "sqa_prompts.endpoints",
     "Reply": "sqa_prompts.endpoints",

@@ -40,7 +40,9 @@ def random_logits(rows, width, seed):
 def check_random_batch(library, references, seed, rows=24):
     """Returns the options and the number of neighbours of each row that asked for shaping."""
     half = library.banks[0][0].keys.dtype == torch.float16
-    margin, tolerance = (2e-3, 0.04) if half else (3e-4, 0.01)
+    # States are stored in float16, so logits are good to about one step of it at their largest.
+    largest = max(np.abs(reference.values).max() for reference in references.values())
+    margin, tolerance = (2e-3, largest * 2**-8) if half else (3e-4, largest * 2**-10)
     rng = random.Random(seed)
     requests = [random_request(rng, references, margin) for _ in range(rows)]
     slots = rng.sample(range(2 * rows), rows)
