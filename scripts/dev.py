@@ -70,7 +70,8 @@ def main(task: str = "", *arguments: str) -> None:
         run("python", "examples/first_answer.py")
     elif task == "test":
         install_tools()
-        run("python", "-m", "pytest", *arguments)
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
+        run("python", "-m", "pytest", "--numprocesses=2", "--dist=loadgroup", *arguments)
     elif task == "lint":
         install_tools()
         run("ruff", "check")

@@ -15,6 +15,15 @@ if not torch.cuda.is_available():
     os.environ.setdefault("TRITON_INTERPRET", "1")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Real models take turns in one worker, where they also share one server."""
+    for item in items:
+        real_engine = item.get_closest_marker("vllm") and "tiny_model" not in item.fixturenames
+        if real_engine or item.get_closest_marker("model"):
+            item.add_marker(pytest.mark.xdist_group("models"))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
