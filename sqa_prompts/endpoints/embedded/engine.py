@@ -66,8 +66,7 @@ class EmbeddedEngine(Endpoint):
     def store_identity(self, store: str) -> str:
         from vllm_rcd.stores.manifest import read_manifest
 
-        # The manifest holds the checksum of every file.
-        return hashlib.sha256(read_manifest(Path(store)).model_dump_json().encode()).hexdigest()
+        return read_manifest(Path(store)).fingerprint
 
     def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
         return TokenCount(len(self._prompt(messages)), exact=True)
