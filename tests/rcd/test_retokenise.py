@@ -44,7 +44,7 @@ def assert_agrees(source, target, windows, path, limit=256):
 
         # The interpreter pays for each program, not for each lane.
         lanes = 4 if DEVICE.type == "cuda" else 2 ** min(len(windows).bit_length(), 13)
-        kernels = KernelRetokeniser(tables, 8192, windows.shape[1], lanes)
+        kernels = KernelRetokeniser(tables, 8192, windows.shape[1], DEVICE, lanes)
 
         def run(chunk):
             return kernels(chunk, torch.full_like(chunk[:, 0], chunk.shape[1]).contiguous())

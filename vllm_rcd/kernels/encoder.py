@@ -10,10 +10,12 @@ from vllm_rcd.kernels.linear import PROGRAMS, linear
 
 
 class KernelEncoder:
-    def __init__(self, encoder: Encoder, rows: int, limit: int, usual: int) -> None:
+    def __init__(
+        self, encoder: Encoder, rows: int, limit: int, usual: int, device: torch.device
+    ) -> None:
         """For up to `rows` rows of up to `limit` pieces, tuned for `usual` pieces a row."""
         self.encoder, self.usual = encoder, usual
-        words, width = encoder.words, encoder.words.shape[1]
+        words, width = encoder.words.new_empty(0, device=device), encoder.words.shape[1]
         widest = max(3 * width, len(encoder.layers[0].up.weight))
         self.x, self.y, self.attended = (words.new_zeros(rows * limit, width) for _ in range(3))
         self.wide = words.new_zeros(rows * limit, widest)

@@ -10,11 +10,12 @@ from vllm_rcd.windows.retokeniser import Retokeniser
 
 
 class KernelRetokeniser:
-    def __init__(self, tables: Retokeniser, rows: int, window: int, lanes: int = 4) -> None:
+    def __init__(
+        self, tables: Retokeniser, rows: int, window: int, device: torch.device, lanes: int = 4
+    ) -> None:
         self.tables, self.lanes = tables, lanes
         width = window * tables.spelling.longest
         self.limit = min(tables.limit, width + 2)
-        device = tables.trie.edges.device
         self.text = torch.zeros(rows, width, dtype=torch.uint8, device=device)
         self.symbols = torch.zeros(rows, width, dtype=torch.int32, device=device)
         self.pieces = torch.zeros(rows, self.limit, dtype=torch.int32, device=device)

@@ -5,36 +5,47 @@ import triton
 from torch import Tensor
 
 from vllm_rcd.embedding.embedder import DeviceEmbedder
-from vllm_rcd.kernels import search
+from vllm_rcd.kernels import search, tally
 from vllm_rcd.kernels.encoder import KernelEncoder
 from vllm_rcd.kernels.linear import linear
+from vllm_rcd.kernels.mix import STRIPS
 from vllm_rcd.kernels.retokeniser import KernelRetokeniser
 from vllm_rcd.shaping.bank import Bank
-from vllm_rcd.shaping.settings import Settings
+from vllm_rcd.shaping.settings import FIELDS, Settings
+
+# A graph for each. Spare rows leave every kernel at once, so few sizes are enough.
+BUCKETS = (1, 8, 32, 128, 256)
 
 
 class Retrieval:
     def __init__(self, bank: Bank, rows: int, window: int) -> None:
         assert isinstance(bank.embedder, DeviceEmbedder)
-        self.bank = bank
-        self.retokenise = KernelRetokeniser(bank.embedder.retokeniser, rows, window)
-        self.encode = KernelEncoder(bank.embedder.encoder, rows, self.retokenise.limit, window + 4)
+        self.bank, device = bank, bank.keys.device
+        self.rows = rows = next((size for size in BUCKETS if size >= rows), BUCKETS[-1])
+        self.windows = torch.zeros(rows, window, dtype=torch.int32, device=device)
+        # Padded so that every field starts on a 16-byte boundary.
+        self.packed = torch.zeros(FIELDS, max(rows, 4), dtype=torch.int32, device=device)
+        self.retokenise = KernelRetokeniser(bank.embedder.retokeniser, rows, window, device)
+        limit = self.retokenise.limit
+        self.encode = KernelEncoder(bank.embedder.encoder, rows, limit, window + 4, device)
 
         def zeros(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-            return torch.zeros(rows, *shape, dtype=dtype, device=bank.keys.device)
+            return torch.zeros(rows, *shape, dtype=dtype, device=device)
 
         keys, values = len(bank.keys), bank.values
         self.similarities, self.weights = zeros(keys), zeros(keys)
         self.ids, self.masses = zeros(keys, dtype=torch.int32), zeros()
         # The results: each row's neighbours, how many rows up to it have any, and their logits.
         self.counts, self.ranks = zeros(dtype=torch.int32), zeros(dtype=torch.int32)
-        self.logits = zeros(values.vocab)
+        self.logits, self.sums = zeros(values.vocab), zeros(2, STRIPS)
         self.averages = self.logits
         if values.head is not None:
             self.averages = zeros(values.table.shape[1], dtype=values.head.weight.dtype)
 
-    def __call__(self, windows: Tensor, settings: Settings) -> None:
-        rows, (keys, width) = len(windows), self.bank.values.table.shape
+    def __call__(self, rows: int) -> None:
+        """For the first `rows` of `windows` and `packed`, where `rows` is a bucket."""
+        windows, settings = self.windows[:rows], Settings.unpack(self.packed)
+        keys, width = self.bank.values.table.shape
         pieces, lengths = self.retokenise(windows, settings.span)
         asking = (lengths > 0).cumsum(0, dtype=torch.int32)
         queries = self.encode(pieces, lengths, asking)
@@ -43,6 +54,10 @@ class Retrieval:
             self.similarities, asking, settings.first_key, settings.end_key, settings.tau,
             settings.top_n, settings.weighting, self.ids, self.weights, self.counts, self.masses,
             KEYS=keys, SCAN=4096, BLOCK=512, num_warps=8,
+        )  # fmt: skip
+        tally.add_up[(len(self.bank.ranges),)](
+            self.bank.tally.first_keys, settings.span, settings.first_key, self.counts,
+            self.bank.tally.totals, ROWS=rows, num_warps=1,
         )  # fmt: skip
         ranks = torch.cumsum(self.counts[:rows] > 0, 0, dtype=torch.int32, out=self.ranks[:rows])
         search.average_values[(rows, min(triton.cdiv(width, 1024), 64))](

@@ -6,29 +6,21 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from vllm_rcd.kernels.mix import STRIPS, mix
-from vllm_rcd.kernels.retrieval import Retrieval
+from vllm_rcd.kernels.mix import mix
+from vllm_rcd.kernels.retrieval import BUCKETS, Retrieval
 from vllm_rcd.shaping.bank import Bank
-from vllm_rcd.shaping.settings import FIELDS, Settings
-
-# A graph for each. Spare rows leave every kernel at once, so few sizes are enough.
-BUCKETS = (1, 8, 32, 128, 256)
+from vllm_rcd.shaping.settings import Settings
 
 
 class KernelStep:
     """Allocates, compiles and captures everything when it is made, and nothing after."""
 
     def __init__(self, bank: Bank, rows: int, window: int) -> None:
-        self.rows = next((size for size in BUCKETS if size >= rows), BUCKETS[-1])
-        device = bank.keys.device
-        self.retrieval = Retrieval(bank, self.rows, window)
-        self.windows = torch.zeros(self.rows, window, dtype=torch.int32, device=device)
-        # Padded so that every field starts on a 16-byte boundary.
-        self.packed = torch.zeros(FIELDS, max(self.rows, 4), dtype=torch.int32, device=device)
-        self.settings = Settings.unpack(self.packed)
-        self.sums = torch.zeros(self.rows, 2, STRIPS, device=device)
+        self.retrieval = found = Retrieval(bank, rows, window)
+        self.rows, self.windows, self.packed = found.rows, found.windows, found.packed
+        self.settings, device = Settings.unpack(self.packed), bank.keys.device
         self.replays = {
-            size: _capture(partial(self.retrieval, self.windows[:size], self.settings), device)
+            size: _capture(partial(self.retrieval, size), device)
             for size in BUCKETS
             if size <= self.rows
         }
@@ -50,7 +42,7 @@ class KernelStep:
         self.packed[:, :rows] = packed
         self.packed[:, rows:size].zero_()
         self.replays[size]()
-        mix(logits, found.logits, found.counts, found.ranks, self.settings, self.sums)
+        mix(logits, found.logits, found.counts, found.ranks, self.settings, found.sums)
         return found.counts[:rows].clone()
 
 

@@ -10,6 +10,7 @@ from vllm_rcd.embedding.embedder import Embedder
 from vllm_rcd.shaping.mix import mix
 from vllm_rcd.shaping.search import weigh
 from vllm_rcd.shaping.settings import Settings
+from vllm_rcd.shaping.tally import Tally
 from vllm_rcd.shaping.values import Values, prepare_values
 from vllm_rcd.stores.head import Head
 from vllm_rcd.stores.store import Store
@@ -22,6 +23,7 @@ class Bank:
     keys: Tensor  # [keys, key_size]
     values: Values
     ranges: dict[str, range]  # each store's keys
+    tally: Tally
 
     def search(self, windows: Tensor, settings: Settings) -> tuple[Tensor, Tensor]:
         """Similarities and weights, each [rows, keys], for `windows` [rows, window]."""
@@ -39,6 +41,7 @@ class Bank:
         settings = Settings.unpack(packed[:, rows])
         weights = self.search(windows[rows], settings)[1]
         counts[rows] = weights.count_nonzero(1).int()
+        self.tally.add(settings, counts[rows])
         if (hit := counts[rows] > 0).any():
             retrieved = self.values.retrieve(weights[hit])
             rows = rows[hit]
@@ -59,4 +62,4 @@ def open_bank(stores: dict[str, Store], embedder: Embedder, head: Head, budget: 
     keys = torch.cat([store.entries.keys for store in stores.values()]).to(device)
     states = torch.cat([store.entries.states for store in stores.values()]).to(device)
     keys = F.normalize(keys.float()).to(head.weight.dtype)
-    return Bank(embedder, keys, prepare_values(states, head, budget), ranges)
+    return Bank(embedder, keys, prepare_values(states, head, budget), ranges, Tally(ranges, device))

@@ -44,6 +44,18 @@ class Shaper:
         """Whether any of these slots is shaped. It reads host memory only."""
         return any(table.any_in_use(slots) for table in self.tables)
 
+    def counts(self) -> Tensor:
+        """[stores, 2] int64, in the library's order: rows that asked, and those with a neighbour.
+
+        A copy on the device, made without a sync. Shapers of one library count together.
+        """
+        totals = {
+            name: row
+            for bank, _ in self.library.banks
+            for name, row in zip(bank.ranges, bank.tally.totals, strict=True)
+        }
+        return torch.stack([totals[name] for name in self.library.stores])
+
     def shape(self, logits: Tensor, windows: Tensor, slots: Tensor, present: np.ndarray) -> Tensor:
         """Shape `logits` [rows, vocab] in place, and return each row's number of neighbours.
 

@@ -30,10 +30,14 @@ class Values:
         return mixed if self.head is None else self.head(mixed)
 
 
+def takes_whole_rows(keys: int, head: Head, budget: int) -> bool:
+    """If `budget` bytes allow, or if a soft cap demands it."""
+    return head.cap is not None or keys * len(head.weight) * 2 <= budget
+
+
 def prepare_values(states: Tensor, head: Head, budget: int) -> Values:
-    """Expand `states` to whole rows if `budget` bytes allow, or if a soft cap demands it."""
     vocab = len(head.weight)
-    if head.cap is None and len(states) * vocab * 2 > budget:
+    if not takes_whole_rows(len(states), head, budget):
         return Values(states, head)
     rows = torch.empty(len(states), vocab, dtype=torch.float16, device=states.device)
     for target, source in zip(rows.split(_CHUNK), states.split(_CHUNK), strict=True):

@@ -1,0 +1,51 @@
+"""What the core tells an operator: how often each store fires, and the memory that it holds."""
+
+from unittest import mock
+
+import numpy as np
+import pytest
+import torch
+
+from tests.rcd import tiny
+from tests.rcd.paths import open_library
+from vllm_rcd.params import Params
+from vllm_rcd.shaping import footprint
+from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.stores.head import Head
+
+pytestmark = pytest.mark.parametrize("path", ["torch", "kernels"])
+
+
+def test_each_store_counts_its_own_rows_and_hits(build, tiny_model, tiny_store, path):
+    library = open_library(tiny_model, {"a": build(tiny.ROWS[:2]), "b": tiny_store}, path, rows=8)
+    shaper, device = Shaper(library, 5), library.device
+    assert shaper.counts().tolist() == [[0, 0], [0, 0]]
+    # A key's own window finds it, unless tau is 1.
+    for slot, params in enumerate(
+        [Params("a"), Params("b"), None, Params("b", tau=1), Params("b")]
+    ):
+        shaper.admit(slot, params)
+    windows = library.stores["a"].entries.windows[:5].to(device)
+    before = shaper.counts()
+    for rows in (5, 2):
+        logits, slots = torch.zeros(rows, 768, device=device), torch.arange(rows, device=device)
+        shaper.shape(logits, windows[:rows], slots, np.arange(rows))
+    assert shaper.counts().tolist() == [[2, 2], [4, 3]]
+    assert not before.any()
+
+
+@pytest.mark.parametrize("whole_rows", [False, True])
+def test_what_is_foreseen_is_what_is_held(tiny_model, tiny_store, path, whole_rows):
+    library = open_library(tiny_model, {"s": tiny_store}, path, whole_rows=whole_rows, rows=8)
+    ((bank, _),), vocab = library.banks, library.banks[0][0].values.vocab
+    head = Head(torch.empty(vocab, 128, dtype=bank.keys.dtype), None, 1, None)
+    with mock.patch.object(footprint, "takes_kernels", lambda *_: path == "kernels"):
+        foreseen = footprint.foreseen(
+            library.stores, bank.embedder, head, whole_rows << 40, library.device, 8, 8
+        )
+    held = footprint.held(library.banks)
+    assert foreseen == held
+    assert held.values == len(bank.keys) * (vocab if whole_rows else 128) * 2
+    assert held.head == (0 if whole_rows else head.weight.nbytes)
+    assert held.embedder > bank.embedder.encoder.words.nbytes
+    assert (held.buffers > 8 * vocab * 4) == (path == "kernels")
