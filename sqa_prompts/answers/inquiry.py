@@ -7,9 +7,10 @@ from sqa_prompts.answers.answer import Answer, Citation, Rejected, Role
 from sqa_prompts.answers.question import Question
 from sqa_prompts.calibration import Calibration, Signals
 from sqa_prompts.checks import check
+from sqa_prompts.checks.checking import LONGEST_RESPONSE
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.forces import Lexicon, Provision, read_forces
-from sqa_prompts.guard import guard_rules
+from sqa_prompts.guard.rules import rules_for
 from sqa_prompts.guard.starts import suggested_start
 from sqa_prompts.metrics.logprobs import logprob_confidence
 from sqa_prompts.prompts import Method, parse_response
@@ -47,8 +48,8 @@ class Inquiry:
         self._reading = read_passages(question.question, self._passages, lexicon)
         governing = self._reading.governing
         rules = None
-        if procedure.guard and governing:
-            rules = guard_rules(question.question, self._passages, method=method, lexicon=lexicon)
+        if procedure.guard:
+            rules = rules_for(question.question, self._reading, method, lexicon)
         self.request: Request | None = replace(
             procedure.settings, messages=question.prompt(method), guard=rules
         )
@@ -98,6 +99,9 @@ class Inquiry:
         response = parse_response(reply.text, self._method)
         if response.answer is None:
             return replace(answer, status="failed", error="the response holds no answer")
+        if len(response.answer) > LONGEST_RESPONSE:
+            error = f"the answer is too long to check: over {LONGEST_RESPONSE:,} characters"
+            return replace(answer, status="failed", error=error)
         return replace(
             answer,
             answer=response.answer,

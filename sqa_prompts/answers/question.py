@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rcd_io.errors import InputError
+from sqa_prompts.checks.checking import require_checkable
 from sqa_prompts.prompts import Message, Method, render
 
 
@@ -19,6 +20,7 @@ class Question:
 
     def prompt(self, method: Method) -> list[Message]:
         try:
+            require_checkable(self.passages if "Pssg" in method else ())
             return render(method, self.question, self.passages)
         except InputError as error:
             if self.id is None:

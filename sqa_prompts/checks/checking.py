@@ -31,7 +31,9 @@ def check(
     lexicon = lexicon or Lexicon.load()
     passages = (passages,) if isinstance(passages, str) else tuple(passages)
     question, response = question[-LONGEST_QUESTION:], response.rpartition("</think>")[2]
-    _require_size(passages, response)
+    if len(response) > LONGEST_RESPONSE:
+        raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
+    require_checkable(passages)
     require_valid(lexicon)
     reading = _reading(question, passages, lexicon)
     provisions = [provision for provision, _ in reading.ranked]
@@ -80,8 +82,6 @@ def _without_provisions(reading: Reading, clauses: list[Clause]) -> Check:
     return Check("unstated", tuple(findings), None, ())
 
 
-def _require_size(passages: Sequence[str], response: str) -> None:
-    if len(response) > LONGEST_RESPONSE:
-        raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
+def require_checkable(passages: Sequence[str]) -> None:
     if sum(map(len, passages)) > LONGEST_PASSAGES:
         raise InputError(f"the passages are longer than {LONGEST_PASSAGES:,} characters in all")

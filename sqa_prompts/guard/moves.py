@@ -16,6 +16,11 @@ FAR = "far"  # further on, where a model adds advice of its own
 MOST_CONTEXTS = 24
 _WORD = re.compile(r"[^\W\d_]{3,20}")
 _CLAUSE_ENDS = [".", ",", ";", ":"]
+_LONGEST_PHRASE = 48  # bytes: the plugin's limit for a phrase that it watches for
+
+
+def fits(phrase: str) -> bool:
+    return len(phrase.encode()) <= _LONGEST_PHRASE
 
 
 def moves(
@@ -54,7 +59,7 @@ def _affirmed(provisions: Sequence[Provision], source: str, words: Words) -> lis
         end
         for end in ends
         if words.negations
-        and len(end.encode()) <= 48
+        and fits(end)
         and not any(f"{end} {word}" in source for word in words.negations)
     ][:MOST_CONTEXTS]
 
@@ -84,7 +89,7 @@ def _rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[Rule]
     """A word is left alone after the two that the source has before it, so quotes stay whole."""
     pattern = rf"(?<!\S)((?:\S{{1,20}} )?\S{{1,20}}) (?:{'|'.join(map(re.escape, move.words))})\b"
     quoted = [
-        each for each in dict.fromkeys(re.findall(pattern, source)) if len(each.encode()) <= 48
+        each for each in dict.fromkeys(re.findall(pattern, source)) if fits(each)
     ]
     if len(quoted) > MOST_CONTEXTS:
         return

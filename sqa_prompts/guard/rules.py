@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqa_prompts.forces import Lexicon, Provision
-from sqa_prompts.guard.moves import FAR, NEAR, Rule, moves
+from sqa_prompts.guard.moves import FAR, NEAR, Rule, fits, moves
 from sqa_prompts.guard.starts import openings, start_of
 from sqa_prompts.guard.words import Words, thinking_marks, words_for
 from sqa_prompts.prompts import Method
@@ -36,7 +36,12 @@ def guard_rules(
     With `method` the response is in that method's labelled lines; without, it is plain text.
     """
     lexicon = lexicon or Lexicon.load()
-    reading = read_passages(question, passages, lexicon)
+    return rules_for(question, read_passages(question, passages, lexicon), method, lexicon)
+
+
+def rules_for(
+    question: str, reading: Reading, method: Method | None, lexicon: Lexicon
+) -> str | None:
     if (governing := reading.governing) is None:
         return None
     words = words_for(lexicon, reading.language)
@@ -50,7 +55,7 @@ def guard_rules(
         if not rules:
             return None
     rules = [*_thinking(), *rules]
-    if later := [label for label in labels[1:] if len(label.encode()) <= 48]:
+    if later := [label for label in labels[1:] if fits(label)]:
         rules.append({"in": [FAR], "on": later, "next": NEAR})
     return json.dumps({"version": 1, "rules": rules}, ensure_ascii=False, separators=(",", ":"))
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from sqa_prompts import EndpointSpec, Question, ask, ask_many
+from sqa_prompts import EndpointSpec, InputError, Question, ask, ask_many
 from tests.endpoints.scripted import completion, error
 from tests.experiments.stage import sqa
 
@@ -118,3 +118,15 @@ def test_answers_keep_their_order_whatever_route_each_takes(server, concurrency)
     routes = [(each.id, each.route) for each in ask_many(questions, endpoint=endpoint)]
     expected = [("plain", "retried", "quoted")[count] for count in failures]
     assert routes == list(zip(names, expected, strict=True))
+
+
+def test_passages_too_long_to_check_are_refused_before_any_call(server):
+    with pytest.raises(InputError, match="longer than 100,000"):
+        asked(server, passage=f"{RULE} " * 1400)
+    assert server.calls == []
+
+
+def test_an_answer_too_long_to_check_fails_alone(server):
+    server.in_turn(completion("1. Answer: " + "The till is counted. " * 1000))
+    answer = asked(server)
+    assert answer.status == "failed" and "too long to check" in answer.error
