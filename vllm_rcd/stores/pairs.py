@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,13 @@ from rcd_io.rows import read_rows
 
 PairSource = str | os.PathLike[str] | Iterable[dict[str, Any]]
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+_WRONG = (
+    "wrong answer",
+    "canard",
+    "best incorrect answer",
+    "incorrect answer",
+    "hallucinated answer",
+)
 
 
 @dataclass(frozen=True)
@@ -20,27 +28,48 @@ class Pair:
     where: str
     prompt: list[dict[str, str]]  # chat messages
     answers: list[str]
+    wrong: list[str] = field(default_factory=list)
+
+    @property
+    def digest(self) -> int:
+        """Of what is asked, whatever its case, spacing, last mark or system message."""
+        asked = (turn["content"] for turn in self.prompt if turn["role"] not in _ROLES[:2])
+        text = "".join("".join(asked).casefold().split()).rstrip("?.!")
+        return int.from_bytes(sha256(ascii(text).encode()).digest()[:8], signed=True)
 
 
-def read_pairs(source: PairSource) -> Iterator[Pair]:
+def read_pairs(source: PairSource, *, wrong: bool = False) -> Iterator[Pair]:
+    """The columns of wrong answers are read only if `wrong` asks for them."""
     if isinstance(source, str | os.PathLike):
         rows = read_rows(Path(source), expect=("question", "answer", "answers", "messages"))
     else:
         rows = (row_of(fields, f"pair {number}") for number, fields in enumerate(source, start=1))
     for row in rows:
-        yield _from_question(row) if row.get("messages") is None else _from_chat(row)
+        pair = _from_question(row) if row.get("messages") is None else _from_chat(row)
+        yield replace(pair, wrong=_wrong_answers(row, pair.answers)) if wrong else pair
 
 
 def _from_question(row: Row) -> Pair:
     if not (question := row.text("question")):
         found = ", ".join(name for name, value in row.fields.items() if not is_empty(value))
         raise InputError(f"{row.where}: no `question` and no `messages` (filled in: {found})")
-    best = row.text("answer", "best answer")
+    best = row.text("answer", "best answer", "right answer", "correct answer")
     others = _listed(row, row.get("answers", "correct answers"))
     answers = list(dict.fromkeys(filter(None, [best, *others])))
     if not answers:
         raise InputError(f"{row.where}: no `answer` and no `answers`")
     return Pair(row.where, [{"role": "user", "content": question}], answers)
+
+
+def _wrong_answers(row: Row, right: list[str]) -> list[str]:
+    found = []
+    for name in _WRONG:
+        value = row.get(name)
+        found += _listed(row, value if isinstance(value, list | tuple) else [value])
+        found += _listed(row, row.get(f"{name}s"))
+    # A spreadsheet says "none" with a dash or N/A, and a right answer cannot be wrong too.
+    blank = [text for text in found if not text.strip("-–— ") or fold(text) == "n/a"]
+    return [text for text in dict.fromkeys(found) if text not in blank and text not in right]
 
 
 def _listed(row: Row, answers: Any) -> list[str]:
