@@ -25,4 +25,4 @@ def test_the_interfaces_of_the_latest_release():
     )
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-2000:]
     assert str(latest) in done.stdout
-    assert "3 skipped" in done.stdout  # those of V1, and nothing else
+    assert "4 skipped" in done.stdout  # those of V1, and nothing else

@@ -3,8 +3,10 @@
 `test_latest_vllm.py` runs this file again under the latest release.
 """
 
+import gc
 import random
 import shutil
+import threading
 from unittest import mock
 
 import numpy as np
@@ -34,7 +36,7 @@ def reference(tiny_model, tiny_embedder):
 def configure(tiny_model, tiny_store):
     from vllm.config import DeviceConfig, ModelConfig, VllmConfig
 
-    def configure(stores=None, model=tiny_model, **parts):
+    def configure(stores=None, model=tiny_model, rcd=None, **parts):
         stores = {"s": str(tiny_store)} if stores is None else stores
         return VllmConfig(
             model_config=ModelConfig(
@@ -44,11 +46,12 @@ def configure(tiny_model, tiny_store):
                 skip_tokenizer_init=model != tiny_model,
             ),
             device_config=DeviceConfig(DEVICE.type),
-            additional_config={"rcd": {"stores": stores}},
+            additional_config={"rcd": {"stores": stores} | (rcd or {})},
             **parts,
         )
 
-    return configure
+    yield configure
+    gc.collect()  # so that processors write their last log line while pytest still listens
 
 
 def load_v2(config):
@@ -278,11 +281,16 @@ def test_the_short_name_puts_absolute_paths_in_the_config(tiny_model, tiny_store
 
     monkeypatch.chdir(tiny_store.parent)
     monkeypatch.setenv("RCD_STORES", f"s={tiny_store.name}")
+    monkeypatch.setenv("RCD_MAX_MEMORY", "2GiB")
     args = EngineArgs(tiny_model, logits_processors=["rcd", LONG_NAME], additional_config={"x": 1})
     config = args.create_engine_config()
     assert config.model_config.logits_processors == [LONG_NAME]
     fingerprints = {"s": read_manifest(tiny_store).fingerprint}
-    section = {"stores": {"s": str(tiny_store)}, "fingerprints": fingerprints}
+    section = {
+        "stores": {"s": str(tiny_store)},
+        "max_memory": 2 << 30,
+        "fingerprints": fingerprints,
+    }
     assert config.additional_config == {"x": 1, "rcd": section}
 
     monkeypatch.setenv("RCD_STORES", "s=nowhere")
@@ -305,3 +313,51 @@ def test_lora_sleep_mode_and_a_store_of_another_model_are_refused_at_start(
     foreign = build(tiny.ROWS[:1], tiny.save_model(tmp_path, seed=1))
     with pytest.raises(InputError, match="the output head has other weights"):
         load_v2(configure({"s": str(foreign)}))
+
+
+def test_a_node_with_another_copy_of_a_store_or_too_low_a_cap_is_refused(configure, build):
+    at_the_server = {"s": read_manifest(build(tiny.ROWS[:1])).fingerprint}
+    with pytest.raises(InputError, match=r"store s at .* is not the one that the server read"):
+        load_v2(configure(rcd={"fingerprints": at_the_server}))
+    with pytest.raises(InputError, match=r"do not fit in max_memory, 1 KiB"):
+        load_v2(configure(rcd={"max_memory": "1KiB"}))
+
+
+@pytest.mark.parametrize(
+    ("runner", "options", "reason"),
+    [
+        ("0", {}, "speculative decoding on vLLM's V1 runner"),
+        ("1", {"rejection_sample_method": "synthetic"}, "'synthetic', which keeps drafts"),
+    ],
+)
+def test_speculation_that_would_skip_the_processor_is_refused_before_the_model_loads(
+    tiny_model, monkeypatch, runner, options, reason
+):
+    from vllm import LLM
+    from vllm.config import VllmConfig
+
+    if runner == "0" and not hasattr(VllmConfig, "use_v2_model_runner"):
+        pytest.skip("this release has no V1")
+    monkeypatch.setenv("VLLM_USE_V2_MODEL_RUNNER", runner)
+    monkeypatch.setattr("vllm.config.vllm.HAS_TRITON", True)
+    options = options and options | {"synthetic_acceptance_length": 2}
+    drafter = {"method": "draft_model", "model": tiny_model, "num_speculative_tokens": 2}
+    with pytest.raises(InputError, match=reason):
+        LLM(tiny_model, logits_processors=["rcd"], speculative_config=drafter | options)
+
+
+def test_counts_are_logged_from_a_thread_that_ends_with_the_engine(configure, monkeypatch):
+    gc.collect()
+    before, lines = set(threading.enumerate()), []
+    monkeypatch.setattr("vllm_rcd.engines.meter.logger.info", lambda m, *a: lines.append(m % a))
+    processor, states = load_v2(configure())
+    states.all_token_ids.gpu[:] = 400
+    for slot, args in enumerate([SHAPED, SHAPED | {"rcd_tau": 1}, GUARDED, SHAPED]):
+        processor.add_request(slot, params(args))
+    context = v2_context(range(4), range(4), [0] * 4, [[400] * 9] * 4)
+    processor.apply(torch.zeros(4, 768, device=DEVICE), context).cpu()
+    (thread,) = (each for each in set(threading.enumerate()) - before if each.name == "rcd-meter")
+    del processor
+    gc.collect()
+    assert not thread.is_alive()
+    assert lines == ["RCD store s shaped 2 of 3 steps (66.7%); 2 of 3 since the start"]

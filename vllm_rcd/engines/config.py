@@ -1,7 +1,9 @@
-"""Which stores an engine serves: `RCD_STORES`, and `additional_config["rcd"]["stores"]`."""
+"""What an operator sets: `additional_config["rcd"]`, `RCD_STORES` and `RCD_MAX_MEMORY`."""
 
+import difflib
 import os
 import re
+import reprlib
 import secrets
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,18 +11,27 @@ from typing import Any
 
 from rcd_io.errors import InputError
 
+_KEYS = ("stores", "max_memory")
+_VARIABLES = ("RCD_STORES", "RCD_MAX_MEMORY")
 _NAME = re.compile(r"\w[\w.-]*")
+_SIZE = re.compile(r"(\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})\s?(?:([kmgt])(i?))?(b?)", re.IGNORECASE)
 _THIS_PROCESS = secrets.token_hex(16)
 
 
 def configured_stores(additional_config: Any) -> dict[str, Path]:
     """Names and absolute paths from both places; where a name is in both, the config wins."""
     section = _section(additional_config)
-    if not isinstance(section, dict) or set(section) - {"stores", "fingerprints"}:
-        raise InputError(
-            f'additional_config["rcd"] must be {{"stores": {{NAME: PATH}}}}, not {section!r}'
-        )
-    return name_stores(_from_environment()) | name_stores(section.get("stores", {}))
+    variable = {} if _is_settled(section) else _from_environment()
+    return name_stores(variable) | name_stores(section.get("stores", {}))
+
+
+def configured_cap(additional_config: Any) -> int | None:
+    """The most bytes that the stores may hold on a device; the config wins over the variable."""
+    section = _section(additional_config)
+    if (size := section.get("max_memory")) is not None:
+        return _read_size(size, 'additional_config["rcd"]["max_memory"]')
+    size = "" if _is_settled(section) else os.environ.get("RCD_MAX_MEMORY", "")
+    return _read_size(size, "RCD_MAX_MEMORY") if size.strip() else None
 
 
 def fingerprints(additional_config: Any, names: Iterable[str]) -> dict[str, str]:
@@ -28,12 +39,61 @@ def fingerprints(additional_config: Any, names: Iterable[str]) -> dict[str, str]
 
     The short name's plugin takes them at start-up. Without it they last as long as the process.
     """
-    taken = _section(additional_config).get("fingerprints", {})
+    taken = taken_fingerprints(additional_config)
     return {name: taken.get(name, _THIS_PROCESS) for name in names}
 
 
-def _section(additional_config: Any) -> Any:
-    return additional_config.get("rcd", {}) if isinstance(additional_config, dict) else {}
+def taken_fingerprints(additional_config: Any) -> dict[str, str]:
+    return _section(additional_config).get("fingerprints", {})
+
+
+def refuse_misspellings(additional_config: Any) -> None:
+    """Of names that are not ours to own, so only those close to ours count."""
+    for key in additional_config if isinstance(additional_config, dict) else ():
+        if key != "rcd" and re.match(r"(vllm[-_])?rcd", str(key), re.IGNORECASE):
+            raise InputError(
+                f"additional_config has the unknown key {reprlib.repr(key)}; "
+                'write {"rcd": {"stores": {NAME: PATH}, "max_memory": SIZE}}'
+            )
+    for name in os.environ:
+        spelt = name.upper().removeprefix("VLLM_")
+        close = spelt.startswith("RCD") and difflib.get_close_matches(spelt, _VARIABLES, 1, 0.8)
+        if close and close[0] not in os.environ:
+            raise InputError(f"the variable {name} is unknown; did you mean {close[0]}?")
+
+
+def _section(additional_config: Any) -> dict[str, Any]:
+    section = additional_config.get("rcd", {}) if isinstance(additional_config, dict) else {}
+    if not isinstance(section, dict):
+        raise InputError(
+            f'additional_config["rcd"] must be {{"stores": {{NAME: PATH}}}}, not {section!r}'
+        )
+    for key in section:
+        if key not in (*_KEYS, "fingerprints"):
+            close = difflib.get_close_matches(str(key)[:64].lower(), _KEYS, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"known are {', '.join(_KEYS)}"
+            raise InputError(
+                f'additional_config["rcd"] has the unknown key {reprlib.repr(key)}; {hint}'
+            )
+    return section
+
+
+def _is_settled(section: dict[str, Any]) -> bool:
+    """Whether the plugin has folded the variables in. A worker's own must then not count."""
+    return "fingerprints" in section
+
+
+def _read_size(size: Any, where: str) -> int:
+    if type(size) in (int, float) and 0 <= size < 1e30:
+        return int(size)
+    if not (found := isinstance(size, str) and _SIZE.fullmatch(size.strip())):
+        raise InputError(
+            f"{where} must be a size such as 2GB, 1.5GiB or 800MB, not {reprlib.repr(size)}"
+        )
+    number, prefix, binary, byte = found.groups("")
+    # As in vLLM's own flags, 2G is 2 GiB and 2g is 2 GB.
+    step = 1024 if binary or (prefix.isupper() and not byte) else 1000
+    return round(float(number) * step ** ["", *"kmgt"].index(prefix.lower()))
 
 
 def name_stores(stores: Any) -> dict[str, Path]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rcd_io.errors import InputError
 from vllm_rcd.engines.config import configured_stores, fingerprints
+from vllm_rcd.engines.vllm_refusals import refuse_unfit_engine
 from vllm_rcd.engines.vllm_tokenizer import guard_obstacle
 from vllm_rcd.guarding.limits import STOP_TOKENS
 from vllm_rcd.params import read_params
@@ -24,6 +25,11 @@ def _interfaces() -> list[type]:
 
 class RCDLogitsProcessor(*_interfaces()):  # type: ignore[misc]
     def __new__(cls, vllm_config: Any, *rest: Any) -> Any:
+        from vllm_rcd.engines.vllm_ranks import IdleAdapter, samples
+
+        refuse_unfit_engine(vllm_config)
+        if not samples(vllm_config):
+            return IdleAdapter()
         # V2 passes its request state; V1 a device and whether to pin memory.
         if len(rest) == 1:
             from vllm_rcd.engines.vllm_v2 import V2Adapter

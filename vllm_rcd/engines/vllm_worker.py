@@ -1,12 +1,19 @@
 """What both runners' adapters do in a worker: load the stores and the guard, and admit requests."""
 
 import logging
+import platform
 from typing import Any
 
 import torch
+from vllm import envs
+from vllm.platforms import current_platform
 
 from rcd_io.errors import InputError
-from vllm_rcd.engines.config import configured_stores
+from vllm_rcd.engines.config import configured_cap, configured_stores, taken_fingerprints
+from vllm_rcd.engines.meter import Meter, MeteredShaper
+from vllm_rcd.engines.metrics import open_counters
+from vllm_rcd.engines.vllm_ranks import reports
+from vllm_rcd.engines.vllm_refusals import may_sleep
 from vllm_rcd.engines.vllm_tokenizer import engine_tokenizer, engine_vocabulary
 from vllm_rcd.guarding.cursor import Follower
 from vllm_rcd.guarding.guard import Guard
@@ -17,6 +24,7 @@ from vllm_rcd.params import Params, read_params
 from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.shaping.shaper import Shaper
 from vllm_rcd.stores.checkpoint import read_head_weight
+from vllm_rcd.stores.manifest import read_manifest
 
 logger = logging.getLogger(__name__)
 
@@ -28,22 +36,27 @@ def open_shaper(config: Any, device: torch.device, slots: int) -> Shaper | None:
     if not paths:
         logger.info("RCD has no store to serve, so only rcd_guard works; set RCD_STORES=NAME=PATH")
         return None
-    if config.lora_config is not None:
-        raise InputError(
-            "RCD stores cannot be served with LoRA: a logits processor is not told which "
-            "adapter a request uses. Merge the adapter and build a store for the result"
-        )
+    for name, wanted in taken_fingerprints(config.additional_config).items():
+        # Ranks with different stores would sample different tokens, and none would notice.
+        if name in paths and read_manifest(paths[name]).fingerprint != wanted:
+            raise InputError(
+                f"store {name} at {paths[name]} on {platform.node()} is not the one that the "
+                "server read at its start; give every node the same copy"
+            )
     model = config.model_config
-    if _may_sleep(model):
-        raise InputError(
-            "RCD stores cannot be served with sleep mode or the cumem allocator: "
-            "vLLM would take their memory for weights, and not bring it back on waking"
-        )
     hub = {"cache_dir": config.load_config.download_dir, "token": model.hf_token}
     tokenizer = engine_tokenizer(config)
     weight = read_head_weight(model.model, revision=model.revision, **hub)
-    library = load_library(paths, tokenizer, weight, device, slots, lasting_name(model.model))
-    return Shaper(library, slots)
+    library = load_library(
+        *(paths, tokenizer, weight, device, slots, lasting_name(model.model)),
+        cap=configured_cap(config.additional_config),
+        host_memory=current_platform.get_device_total_memory() if current_platform.is_cpu() else 0,
+    )
+    if not reports(config):
+        return Shaper(library, slots)
+    engine = str(config.parallel_config.data_parallel_index)
+    counters = open_counters({"model_name": model.served_model_name, "engine": engine})
+    return MeteredShaper(library, slots, Meter(library, counters, envs.VLLM_LOG_STATS_INTERVAL))
 
 
 def open_engine_guard(config: Any, device: torch.device, slots: int) -> Guard | None:
@@ -53,16 +66,12 @@ def open_engine_guard(config: Any, device: torch.device, slots: int) -> Guard | 
     except Exception as error:  # a tokenizer's own code may raise anything
         logger.warning("this engine cannot serve rcd_guard: %s", error)
         return None
-    if _may_sleep(config.model_config):
+    if may_sleep(config.model_config):
         logger.warning("sleep mode would drop the guard's tables, so each guarded step will sync")
         return Guard(vocabulary, slots)
     guard = open_guard(vocabulary, slots, device)
     logger.info("RCD guards on %s: %s path", device, "host" if type(guard) is Guard else "Triton")
     return guard
-
-
-def _may_sleep(model: Any) -> bool:
-    return model.enable_sleep_mode or getattr(model, "enable_cumem_allocator", False)
 
 
 def admitted(shaper: Shaper | None, sampling_params: Any) -> Params | None:

@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from vllm_rcd.embedding.embedder import DeviceEmbedder, open_embedder
-from vllm_rcd.shaping.bank import Bank, open_bank
-from vllm_rcd.shaping.shaper import Library, Step
+from vllm_rcd.embedding.embedder import open_embedder
+from vllm_rcd.shaping.bank import open_bank
+from vllm_rcd.shaping.cap import budget_within, in_units, itemised
+from vllm_rcd.shaping.footprint import held
+from vllm_rcd.shaping.paths import open_step
+from vllm_rcd.shaping.shaper import Library
 from vllm_rcd.stores.head import Head
 from vllm_rcd.stores.store import Store, fingerprint, load_store
 
@@ -29,8 +31,14 @@ def load_library(
     device: torch.device,
     rows: int,
     model: str,
+    cap: int | None = None,
+    host_memory: int = 0,
 ) -> Library:
-    """Load stores for `model`, whose head is `weight` [vocab, hidden], and about `rows` a step."""
+    """Load stores for `model`, whose head is `weight` [vocab, hidden], and about `rows` a step.
+
+    They hold at most `cap` bytes. With no cap, whole rows may take a share of a GPU's memory, or
+    on a CPU of `host_memory`.
+    """
     stores = {name: load_store(path) for name, path in paths.items()}
     by_embedder: dict[str, dict[str, Store]] = {}
     for name, store in stores.items():
@@ -39,17 +47,28 @@ def load_library(
 
     dtype = _precision(device)
     vocab = min(len(weight), max(tokenizer.get_vocab().values()) + 1)  # the rest is padding
-    head = _place_head(next(iter(stores.values())), weight[:vocab].to(device, dtype))
+    first = next(iter(stores.values()))
     window = max(store.manifest.window for store in stores.values())
-    budget = _budget(device) // len(by_embedder)
+    groups = [
+        (group, open_embedder(embedder, tokenizer, device, dtype))
+        for embedder, group in by_embedder.items()
+    ]
+    if cap is None:
+        budget = (_budget(device) or int(host_memory * _SHARE_FOR_WHOLE_ROWS)) // len(groups)
+    else:
+        outline = _place_head(first, weight[:vocab].to("meta", dtype))
+        budget = budget_within(cap, groups, outline, device, rows, window)
+    head = _place_head(first, weight[:vocab].to(device, dtype))
     banks = []
-    for embedder, group in by_embedder.items():
-        bank = open_bank(group, open_embedder(embedder, tokenizer, device, dtype), head, budget)
-        step, path = _choose_step(bank, rows, window)
+    for group, embedder in groups:
+        bank = open_bank(group, embedder, head, budget)
+        step, path = open_step(bank, rows, window)
         banks.append((bank, step))
         names = ", ".join(f"{name} ({len(keys):,} keys)" for name, keys in bank.ranges.items())
         form = "whole rows" if bank.values.head is None else "hidden states"
         logger.info("RCD stores on %s: %s; values as %s; %s", device, names, form, path)
+    limit = "no cap" if cap is None else f"the cap is {in_units(cap)}"
+    logger.info("RCD memory on %s: %s; %s", device, itemised(held(banks)), limit)
     return Library(stores, banks, window, device)
 
 
@@ -87,15 +106,3 @@ def _budget(device: torch.device) -> int:
     if device.type != "cuda":
         return 0
     return int(torch.cuda.get_device_properties(device).total_memory * _SHARE_FOR_WHOLE_ROWS)
-
-
-def _choose_step(bank: Bank, rows: int, window: int) -> tuple[Step, str]:
-    if not isinstance(bank.embedder, DeviceEmbedder):
-        return bank.shape, "host path"
-    if bank.keys.is_cuda and find_spec("triton"):
-        from vllm_rcd.kernels.step import KernelStep
-
-        return KernelStep(bank, rows, window), "Triton path"
-    if not bank.keys.is_cpu:
-        logger.warning("Triton is not available on %s: each step will sync", bank.keys.device)
-    return bank.shape, "torch path"
