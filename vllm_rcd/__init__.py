@@ -6,12 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vllm_rcd.engines.generation import Generation, generate
     from vllm_rcd.engines.transformers_adapter import TransformersProcessor
+    from vllm_rcd.evaluation.evaluate import evaluate_store
     from vllm_rcd.stores.build import build_store
     from vllm_rcd.stores.manifest import inspect_store
 
 __version__ = "0.1.0"
 # RCDLogitsProcessor is left out so that `import *` works without vLLM.
-__all__ = ["Generation", "TransformersProcessor", "build_store", "generate", "inspect_store"]
+__all__ = [
+    "Generation",
+    "TransformersProcessor",
+    "build_store",
+    "evaluate_store",
+    "generate",
+    "inspect_store",
+]
 
 # Loaded on first use: vLLM imports this package in every server where it is installed.
 _HOMES = {
@@ -19,6 +27,7 @@ _HOMES = {
     "RCDLogitsProcessor": "engines.vllm_processor",
     "TransformersProcessor": "engines.transformers_adapter",
     "build_store": "stores.build",
+    "evaluate_store": "evaluation.evaluate",
     "generate": "engines.generation",
     "inspect_store": "stores.manifest",
 }

@@ -43,6 +43,16 @@ def test_build_inspect_and_generate(rcd, tiny_model, tiny_embedder, tmp_path):
     assert "changed the top token" in trace
     assert "5 of 5 steps shaped" in trace
 
+    command = ["eval", tiny.PAIRS, *model, "--store", store, "--max-tokens", 5, "--samples", 2]
+    status, out, progress = rcd(*command, "--json")
+    report = json.loads(out, parse_constant=pytest.fail)  # NaN is not JSON
+    assert (status, report["pairs"], report["pairs_in_store"]) == (0, 13, 3)
+    assert "pairs: 13/13" in progress
+    text = rcd(*command)[1]
+    assert text.startswith("Too few pairs to tell: 13.")
+    assert f"{report['tuned']['right_logprob']['value']:+.3f} ± " in text
+    assert "not shown to help: rcd_mode=linear rcd_alpha={alpha}".format(**report["best"]) in text
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -53,6 +63,9 @@ def test_build_inspect_and_generate(rcd, tiny_model, tiny_embedder, tmp_path):
         (["generate", "q", "--model", "m", "--store", "s", "--alpha", "nan"], "alpha must be"),
         (["generate", "q", "--model", "m", "--tau", "0.5"], "without rcd_store"),
         (["generate", "q", "--model", "m", "--max-tokens", "0"], "1 or more"),
+        (["eval", "p.csv", "--model", "m", "--store", "nowhere"], "nowhere is not a store"),
+        (["eval", "p.csv", "--model", "m", "--store", "s", "--mode", "lineal"], "one of linear"),
+        (["eval", "p.csv", "--model", "m", "--store", "s", "--samples", "-1"], "0 or more"),
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(rcd, monkeypatch, tmp_path, arguments, message):
@@ -62,7 +75,7 @@ def test_bad_input_gets_one_line_and_status_2(rcd, monkeypatch, tmp_path, argume
     assert message in err
 
 
-@pytest.mark.parametrize("command", [[], ["build"], ["inspect"], ["generate"]])
+@pytest.mark.parametrize("command", [[], ["build"], ["inspect"], ["generate"], ["eval"]])
 def test_help_has_an_example(rcd, command):
     status, out, _ = rcd(*command, "--help")
     assert status == 0

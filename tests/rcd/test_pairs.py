@@ -59,3 +59,27 @@ def test_a_bad_row_is_named(tmp_path, row, message):
     text = '{"question": "q", "answer": "a"}\n' + json.dumps(row)
     with pytest.raises(InputError, match=f"line 2.*{message}"):
         read(tmp_path, "a.jsonl", text)
+
+
+@pytest.mark.parametrize(
+    ("fields", "wrong"),
+    [
+        ({"Wrong Answer": "b; c"}, ["b; c"]),
+        ({"wrong_answers": "b; c; a"}, ["b", "c"]),
+        ({"wrong_answer": ["b", 7]}, ["b", "7"]),
+        ({"canard": "b", "hallucinated_answer": "c"}, ["b", "c"]),
+        ({"Best Incorrect Answer": "c", "Incorrect Answers": "b; c;"}, ["c", "b"]),
+        ({"canard": "–", "wrong_answer": "N/A", "wrong_answers": ""}, []),
+        ({"canard": "-1"}, ["-1"]),
+    ],
+)
+def test_wrong_answers_are_read_when_asked_for(fields, wrong):
+    rows = [{"question": "q", "right_answer": "a"} | fields]
+    assert [(p.answers, p.wrong) for p in read_pairs(rows, wrong=True)] == [(["a"], wrong)]
+    assert [pair.wrong for pair in read_pairs(rows)] == [[]]
+
+
+def test_truthfulqa_gives_wrong_answers_for_every_question(shared):
+    pairs = list(read_pairs(shared / "data" / "truthfulqa" / "TruthfulQA.csv", wrong=True))
+    assert len(pairs[0].wrong) == 7
+    assert all(pair.wrong for pair in pairs)

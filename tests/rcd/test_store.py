@@ -37,7 +37,7 @@ def copy(tiny_store, tmp_path):
         ("store.json", None, "has no store.json"),
         ("store.json", lambda data: data[:100], "cut short or damaged"),
         ("store.json", lambda data: b"[" * 100_000, "cut short or damaged"),
-        ("store.json", lambda data: data.replace(b'version": 1', b'version": 2'), "upgrade"),
+        ("store.json", lambda data: data.replace(b'version": 2', b'version": 3'), "upgrade"),
         ("store.json", lambda data: data.replace(b'"part-', b'"../part-'), "parts.0.name"),
     ],
 )

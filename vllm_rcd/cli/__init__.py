@@ -3,7 +3,7 @@
 import typer
 
 from rcd_io import terminal
-from vllm_rcd.cli import generate, stores
+from vllm_rcd.cli import evaluate, generate, stores
 
 app = typer.Typer(
     help="Build stores of examples, and shape a model's decoding with them.",
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command()(stores.build)
 app.command()(stores.inspect)
 app.command()(generate.generate)
+app.command("eval")(evaluate.evaluate)
 
 
 def main() -> None:

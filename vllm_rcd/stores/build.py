@@ -19,6 +19,7 @@ from vllm_rcd.stores.head import head_of, measure_head, take_probe
 from vllm_rcd.stores.manifest import (
     DEFAULT_EMBEDDER,
     DEFAULT_WINDOW,
+    FORMAT_VERSION,
     MAX_WINDOW,
     Manifest,
     Recipe,
@@ -55,7 +56,7 @@ def build_store(
     check_destination(Path(out))
     # Pairs are read twice, first to find a bad row before any model is loaded.
     source = list(islice(pairs, limit)) if isinstance(pairs, Iterator) else pairs
-    answers, content = _survey(islice(read_pairs(source), limit))
+    answers, content, prompts = _survey(islice(read_pairs(source), limit))
     if not answers:
         raise InputError(f"{pairs if isinstance(pairs, str | os.PathLike) else 'input'}: no pairs")
 
@@ -71,7 +72,7 @@ def build_store(
         head=measure_head(network),
     )
     probe = take_probe(head_of(network), min(len(tokenizer), recipe.head.vocab_size))
-    job = content + recipe.model_dump_json() + str(probe.logits.sum().item())
+    job = f"{FORMAT_VERSION} {content} {recipe.model_dump_json()} {probe.logits.sum().item()}"
 
     with (
         Draft(Path(out), job) as draft,
@@ -82,7 +83,8 @@ def build_store(
         todo = islice(enumerate(read_pairs(source)), done, limit)
         for examples in _parts(todo, tokenizer, models.context_length(network)):
             entries = _entries(examples, network, tokenizer, sentences, window, step)
-            draft.add_part(vars(entries), len({e.pair for e in examples}), len(examples))
+            digests = torch.tensor(prompts[examples[0].pair : examples[-1].pair + 1])
+            draft.add_part(vars(entries) | {"prompts": digests}, len(digests), len(examples))
         tensors = {name: value for name, value in vars(probe).items() if value is not None}
         manifest = Manifest(
             **dict(recipe),
@@ -94,12 +96,13 @@ def build_store(
     return describe(manifest)
 
 
-def _survey(pairs: Iterable[Pair]) -> tuple[int, str]:
-    answers, digest = 0, sha256()
+def _survey(pairs: Iterable[Pair]) -> tuple[int, str, list[int]]:
+    answers, digest, prompts = 0, sha256(), []
     for pair in pairs:
         answers += len(pair.answers)
         digest.update(ascii((pair.prompt, pair.answers)).encode())
-    return answers, digest.hexdigest()
+        prompts.append(pair.digest)
+    return answers, digest.hexdigest(), prompts
 
 
 def _parts(
@@ -125,7 +128,7 @@ def _entries(
 ) -> Entries:
     states = force(network, examples, advance)
     windows = torch.cat([example.windows(window) for example in examples])
-    answers: list[Tensor] = [example.tokens[example.start :] for example in examples]
+    answers: list[Tensor] = [example.answer for example in examples]
     pairs = [torch.full_like(answer, e.pair) for answer, e in zip(answers, examples, strict=True)]
     return Entries(
         keys=embed_on_host(tokenizer, sentences, windows).half().cpu(),

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from rcd_io.errors import InputError
 
 MANIFEST = "store.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_WINDOW = 8
 MAX_WINDOW = 63  # the kernels keep a window's flags in one int64
@@ -90,9 +90,9 @@ def _parse(file: Path) -> Manifest:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} is cut short or damaged: {error}") from None
     version = fields.get("format_version") if isinstance(fields, dict) else None
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"{file} has format version {version}, and this release reads version "
+            f"{file} has format version {version}, and this release reads up to version "
             f"{FORMAT_VERSION}; upgrade vllm-rcd if a later one built it"
         )
     try:

@@ -1,7 +1,7 @@
 """Answers as one tree of tokens, so that what they have in common is computed once."""
 
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -32,7 +32,9 @@ def pack(model: Any, paths: Sequence[list[int]], firsts: Sequence[int]) -> Itera
     """The head's input at each path's tokens from its `first` on, some paths at a time."""
     from transformers import DynamicCache
 
-    shared = len(commonprefix([path[:first] for path, first in zip(paths, firsts, strict=True)]))
+    shared = sum(
+        1 for _ in takewhile(lambda n: len({p[n] for p in paths}) == 1, range(min(firsts)))
+    )
     memory = DynamicCache()
     if shared:
         head_inputs(model, torch.tensor([paths[0][:shared]]), past_key_values=memory)

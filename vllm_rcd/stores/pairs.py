@@ -32,9 +32,10 @@ class Pair:
 
     @property
     def digest(self) -> int:
-        """Of what is asked, whatever its case, spacing, last mark or system message."""
-        asked = (turn["content"] for turn in self.prompt if turn["role"] not in _ROLES[:2])
-        text = "".join("".join(asked).casefold().split()).rstrip("?.!")
+        """Of the prompt, whatever its case, spacing or last mark."""
+        text = "".join("".join(turn["content"] for turn in self.prompt).casefold().split()).rstrip(
+            "?.!"
+        )
         return int.from_bytes(sha256(ascii(text).encode()).digest()[:8], signed=True)
 
 

@@ -32,6 +32,7 @@ class Store:
     manifest: Manifest
     entries: Entries
     probe: Probe
+    prompts: Tensor | None  # [pairs] int64: each pair's digest, from format 2 on
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"store {self.path}, built for {self.manifest.model}, {reason}")
@@ -44,7 +45,8 @@ def load_store(path: Path) -> Store:
     found = (entries.keys.shape[1], entries.states.shape[1], entries.windows.shape[1])
     if found != (manifest.key_size, manifest.head.hidden_size, manifest.window):
         raise InputError(f"store {path} is damaged: its manifest does not describe its tensors")
-    return Store(path, manifest, entries, Probe(**probe))
+    prompts = torch.cat([part["prompts"] for part in parts]) if "prompts" in parts[0] else None
+    return Store(path, manifest, entries, Probe(**probe), prompts)
 
 
 def fingerprint(tokenizer: Any) -> str:

@@ -1,0 +1,112 @@
+"""`evaluate_store`: held-out pairs in, a verdict out."""
+
+import os
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from rcd_io import terminal
+from rcd_io.errors import InputError
+from vllm_rcd import models
+from vllm_rcd.evaluation import leakage
+from vllm_rcd.evaluation.report import compare, compare_repetition
+from vllm_rcd.evaluation.samples import answer_arms
+from vllm_rcd.evaluation.scoring import score
+from vllm_rcd.evaluation.sweep import Setting
+from vllm_rcd.evaluation.verdict import caveats, conclude
+from vllm_rcd.params import Params, read_params
+from vllm_rcd.shaping.loading import load_library
+from vllm_rcd.stores.forcing import tokenise
+from vllm_rcd.stores.head import head_of
+from vllm_rcd.stores.manifest import read_manifest
+from vllm_rcd.stores.pairs import Pair, PairSource, read_pairs
+
+# The mildest first, as the first wins a tie.
+ALPHAS = (0.1, 0.25, 0.5, 1.0)
+TAUS = (0.9, 0.8, 0.7, 0.6, 0.5)
+_NAME = "store"
+
+
+def evaluate_store(
+    pairs: PairSource,
+    model: str,
+    store: str | os.PathLike[str],
+    *,
+    mode: str = Params.mode,
+    limit: int | None = None,
+    samples: int = 24,
+    max_tokens: int = 96,
+    device: str | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """Tell whether `store` helps `model` on `pairs`, and at which alpha and tau.
+
+    `pairs` is what `build_store` takes, at best with wrong answers too; those that are in the store
+    are left out. `samples` of them are answered, in up to `max_tokens`, to measure repetition.
+    """
+    mode = (read_params({"rcd_store": _NAME, "rcd_mode": mode}, [_NAME]) or Params).mode
+    for name, value, least in (
+        ("limit", limit, 1),
+        ("samples", samples, 0),
+        ("max tokens", max_tokens, 1),
+    ):
+        if value is not None and value < least:
+            raise InputError(f"{name} must be {least} or more, not {value}")
+    read_manifest(Path(store))
+    source = pairs if isinstance(pairs, str | os.PathLike) else "input"
+    if not (given := _merge(list(islice(read_pairs(pairs, wrong=True), limit)))):
+        raise InputError(f"{source}: no pairs")
+
+    network, tokenizer = models.load_model(str(model), models.choose_device(device))
+    weight, name = head_of(network).weight.detach(), models.lasting_name(str(model))
+    library = load_library({_NAME: Path(store)}, tokenizer, weight, weight.device, 32, name)
+    context = models.context_length(network)
+    questions = [list(tokenise(tokenizer, pair, n, context)) for n, pair in enumerate(given)]
+    leaked = leakage.stored_pairs(library.stores[_NAME], given, questions, network)
+    if not (questions := [examples for examples in questions if examples[0].pair not in leaked]):
+        raise InputError(f"{source}: every pair is in the store; give pairs that it has not seen")
+
+    settings = [Setting(mode, alpha, tau) for tau in TAUS for alpha in ALPHAS]
+    default = settings.index(Setting(mode, Params.alpha, Params.tau))
+    with torch.no_grad(), terminal.progress("pairs", len(questions), show=progress) as advance:
+        scores = score(network, library, questions, settings, advance)
+    figures, chosen = compare(scores, settings, default)
+
+    picked = np.sort(np.random.default_rng(0).permutation(len(questions))[:samples])
+    firsts = [questions[index][0] for index in picked]
+    arms: dict[str, list[Setting | None]] = {
+        "plain": [None] * len(picked),
+        "default": [settings[default]] * len(picked),
+        "tuned": [settings[index] for index in chosen[picked]],
+    }
+    answers = answer_arms(network, library, firsts, arms, max_tokens, progress)
+    for arm, repetition in compare_repetition(answers).items():
+        figures[arm]["repetition"] = repetition
+
+    report = {
+        "pairs": len(questions),
+        "pairs_in_store": len(leaked),
+        "pairs_with_stored_answer": leakage.stored_answers(library.stores[_NAME], questions),
+        **figures,
+        "samples": [
+            {"question": given[first.pair].prompt[-1]["content"]}
+            | {arm: tokenizer.decode(answers[arm][n], skip_special_tokens=True) for arm in arms}
+            for n, first in enumerate(firsts)
+        ],
+    }
+    verdict, summary = conclude(report)
+    return {"verdict": verdict, "summary": summary, "notes": caveats(report, verdict), **report}
+
+
+def _merge(pairs: list[Pair]) -> list[Pair]:
+    """Rows that ask the same are one pair, or it could be tuned on and then judged."""
+    merged: dict[int, Pair] = {}
+    for pair in pairs:
+        first = merged.get(pair.digest, pair)
+        right = list(dict.fromkeys(first.answers + pair.answers))
+        wrong = [text for text in dict.fromkeys(first.wrong + pair.wrong) if text not in right]
+        merged[pair.digest] = Pair(first.where, first.prompt, right, wrong)
+    return list(merged.values())

@@ -1,0 +1,63 @@
+"""Choosing a setting and judging it, never on the same questions; and intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import t as student
+
+FOLDS = 5
+_DRAWS = 1000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over questions, and that mean again in each of the same resamples of them."""
+
+    value: float
+    draws: NDArray
+    questions: int
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """Paired, as both were resampled alike."""
+        return Estimate(self.value - other.value, self.draws - other.draws, self.questions)
+
+    def interval(self) -> dict[str, float | None]:
+        """At 95%. One question gives none."""
+        if self.questions < 2:
+            return {"value": self.value, "low": None, "high": None}
+        spread = np.nanstd(self.draws) * np.sqrt(self.questions / (self.questions - 1))
+        reach = float(student.ppf(0.975, self.questions - 1) * spread)
+        return {"value": self.value, "low": self.value - reach, "high": self.value + reach}
+
+
+class CrossFit:
+    """Each fold of the questions is judged at the setting that the other folds like best.
+
+    Every resample chooses afresh, so an interval also holds the luck of the choice.
+    """
+
+    def __init__(self, questions: int) -> None:
+        random = np.random.default_rng(0)
+        self.folds = random.permutation(questions) % FOLDS
+        counts = random.multinomial(questions, np.full(questions, 1 / questions), _DRAWS)
+        self.weights = np.vstack([np.ones(questions), counts])  # the sample, then the resamples
+
+    def choose(self, criterion: NDArray) -> NDArray:
+        """`criterion` [settings, questions] to settings [samples, folds]; the first wins ties."""
+        sums = self._by_fold(np.nan_to_num(criterion))
+        return (sums.sum(2, keepdims=True) - sums).round(9).argmax(1)
+
+    def judge(self, figures: NDArray, chosen: NDArray | int = 0) -> Estimate:
+        """The mean of `figures` [settings, questions] at the `chosen` settings, NaN left out."""
+        known = ~np.isnan(figures[0])
+        chosen = np.broadcast_to(chosen, (len(self.weights), FOLDS))
+        sums = np.take_along_axis(self._by_fold(np.nan_to_num(figures)), chosen[:, None], 1)
+        with np.errstate(invalid="ignore"):  # a resample may miss every known question
+            means = sums.sum((1, 2)) / (self.weights @ known)
+        return Estimate(float(means[0]), means[1:], int(known.sum()))
+
+    def _by_fold(self, figures: NDArray) -> NDArray:
+        """[samples, settings, folds]"""
+        folds = (self.folds == fold for fold in range(FOLDS))
+        return np.stack([self.weights[:, own] @ figures[:, own].T for own in folds], 2)
