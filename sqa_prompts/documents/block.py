@@ -21,6 +21,7 @@ class Block:
     numbered: bool = False  # the format says that the text starts with a number
     prominent: bool = False  # bold or large throughout
     informative: bool = False
+    footnote: bool = False  # its mark is no clause number, and it interrupts nothing
     tied: bool = False  # belongs in one passage with the block before
     cell: "Cell | None" = None
 

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from sqa_prompts.documents.block import Block
+from sqa_prompts.documents.markers import marker_of
 from sqa_prompts.documents.noise import has_modal, title_of
 from sqa_prompts.documents.words import pattern
 
@@ -14,6 +16,7 @@ _LETTERS = 60  # of a title, by which it is known
 
 def drop_contents(blocks: list[Block]) -> list[Block]:
     """Before headings are settled, as an entry looks like the heading that it points to."""
+    blocks = _without_outline(blocks)
     titles = _titles(blocks)
     kept: list[Block] = []
     at = 0
@@ -37,6 +40,30 @@ def drop_contents(blocks: list[Block]) -> list[Block]:
         kept += [] if dropped else blocks[at:end]
         at = end
     return kept
+
+
+def _without_outline(blocks: list[Block]) -> list[Block]:
+    """Contents with no pages: numbered titles in a row that each come again, over some text."""
+    keys = [
+        _key(b.text) if b.kind == "text" and b.words < 25 and not b.cell else "" for b in blocks
+    ]
+    last = {key: at for at, key in enumerate(keys)}
+    last |= {_key(b.text): at for at, b in enumerate(blocks) if b.kind == "heading"}
+    dropped: set[int] = set()
+    run: dict[str, int] = {}
+    for at, key in enumerate([*keys, ""]):
+        if key and last[key] > at and key not in run and not blocks[at].text.endswith((":", ";")):
+            run[key] = at
+            continue
+        numbered = sum(marker_of(blocks[n].text) is not None for n in run.values())
+        spread = sum(last[b] > last[a] + 1 for a, b in pairwise(run))
+        titles = sum(blocks[n].ends_bare for n in run.values())
+        if len(run) >= 4 and min(numbered, spread + 1, titles) > 0.6 * len(run):
+            first = min(run.values())
+            named = first > 0 and pattern("contents").fullmatch(blocks[first - 1].text)
+            dropped.update(run.values(), [first - 1] if named else [])
+        run = {}
+    return [block for at, block in enumerate(blocks) if at not in dropped]
 
 
 def _has_leader(block: Block) -> bool:

@@ -34,7 +34,14 @@ def settle_headings(blocks: list[Block]) -> list[Block]:
                 block.kind, block.level = "heading", _MINOR + 2
             elif not following and after.kind == "text":
                 after.tied = True
+        elif after and marker and marker.kind == "item" and _is_term(block, after):
+            after.tied = after.tied or (after.kind == "text" and _is_bracketed(block, marker))
     return list(_with_titles(_run_in(blocks)))
+
+
+def _is_bracketed(block: Block, marker: Marker) -> bool:
+    """ "(1) (Main holiday)" is the title of the paragraph under it."""
+    return bool(re.fullmatch(r"\([^()]+\)", marker.title(block.text)))
 
 
 def _run_in(blocks: list[Block]) -> list[Block]:
@@ -103,11 +110,19 @@ def _is_heading(
         return is_title and not states_force(title.lower())
     if marker.kind in ("bullet", "code") or marker.brackets in ("()", ")"):
         return False
+    if stands_out and block.ends_bare and after and _opens_clause(after):
+        return True  # "80 Regulator must review notice", then its subsection (1)
     if stands_out:
         return (block.ends_bare or block.words < 7) and not (block.words > 4 and has_modal)
     if not after or not block.ends_bare or has_modal or title[0].islower():
         return False
     return _heads(block, marker, before, after)
+
+
+def _opens_clause(block: Block) -> bool:
+    marker = marker_of(block.text)
+    first = marker is not None and (marker.label, marker.brackets) == ("1", "()")
+    return marker is not None and first and marker.title(block.text)[:1].isupper()
 
 
 def _heads(block: Block, marker: Marker, before: Block | None, after: Block) -> bool:

@@ -117,6 +117,8 @@ def _is_informative(heading: str, is_annex: bool) -> bool:
         return not pattern("normative").search(title)
     label = _label().fullmatch(title)
     explains = label is not None and label["word"].lower() != "implementation"
+    if (marker := marker_of(heading)) and marker.kind == "clause":
+        return False  # "§ 13 Guidance" is a rule on who gives it
     return explains or bool(pattern("informative_headings").fullmatch(title))
 
 

@@ -71,7 +71,8 @@ def as_lead_in(before: Block | None, block: Block, marker: Marker) -> Block | No
             return before
         before.kind = "caption"  # "(iii) Retraining."
         return None
-    fragment = block.text[marker.end :].lstrip()[:1].islower() or not block.ends_sentence
+    complete = block.ends_sentence or (block.text.endswith(":") and states_force(block.text))
+    fragment = block.text[marker.end :].lstrip()[:1].islower() or not complete
     return before if fragment and block.kind == "text" else None
 
 

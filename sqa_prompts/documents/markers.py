@@ -14,7 +14,7 @@ _TOKEN = r"\d{1,3}[a-zA-Z]?|[a-z]{1,2}|[A-Z]{1,2}|[ivxl]{3,7}|[IVXL]{3,7}"
 _ITEM = re.compile(
     rf"\((?P<a>(?:{_TOKEN})(?:\.\d{{1,2}})?)\)(?=[\s(]|$)|(?P<b>{_TOKEN})(?P<close>[.)])(?=\s|$)"
 )
-_DOTTED = re.compile(r"((?:\d{1,3}|[A-Z])(?:\.\d{1,3}){1,8}[a-z]?)[.:]?(?=\s|$|\()")
+_DOTTED = re.compile(r"((?:\d{1,3}|[A-Z])(?:\.\d{1,3}){1,8}(?:\.?[a-z])?)[.:]?(?=\s|$|\()")
 _BARE = re.compile(r"(\.?\d{1,3}[A-Z]?)(?=\s|$)|(\d{1,3}[A-Z]?)\.?[—–]?(?=\(1\))")
 _CODE = re.compile(
     r"\[([A-Z]{1,8}(?:[-_.][A-Z]{1,8}){0,3}[-_]\d[\d.]{0,8})\]:?\s|"
@@ -29,7 +29,7 @@ class Marker:
     kind: Literal["annex", "division", "clause", "dotted", "bare", "code", "item", "bullet"]
     label: str  # "Annex A", "§ 5", "4.2.1", or an item's token: "ii"
     end: int  # in the text
-    rank: int = 0  # among annexes, divisions, clauses and dotted numbers: lower holds higher
+    rank: float = 0  # among annexes, divisions, clauses and dotted numbers: lower holds higher
     brackets: str = ""  # of an item: "()", ")" or "."
 
     @property
@@ -95,6 +95,8 @@ def _marker_of(text: str) -> Marker | None:
             return item
     for rank, (named, kind) in enumerate(_named()):
         if match := named.match(text):
+            if pattern("parts_cited").match(text, match.end() + 1):
+                return None  # "§ 57 Abs. 4 gilt entsprechend"
             word, *number = re.sub(r"§\s?(?=\d)", "§ ", match[1]).split()
             return Marker(kind, " ".join([word.capitalize(), *number]), match.end(), rank)
     if match := _CODE.match(text):

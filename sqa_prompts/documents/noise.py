@@ -55,7 +55,7 @@ def _without_headings(blocks: list[Block]) -> Iterator[Block]:
 def _is_stub(block: Block) -> bool:
     if not re.search(r"\w", block.text):
         return True
-    text = title_of(block.text).strip("[]() .")
+    text = title_of(block.text).strip("[]()<> .")
     stub = pattern("repealed").match(text)
     if stub and (stub.end() == len(text) or block.text.endswith("]")):
         return True

@@ -29,13 +29,22 @@ def number(blocks: list[Block], language: str) -> None:
             if block.cell is not cell:
                 in_cell, cell = _Outline(language), block.cell
             in_cell.add(block, marker, ahead)
+            own = block.section if in_cell.has_clause else None
             outline.label(block)
-            block.section = block.cell.section or block.section
+            block.section = block.cell.section or own or block.section
             block.headings += block.cell.headings
+        elif block.footnote:
+            outline.label(block)
         else:
             outline.add(block, marker, ahead)
-        divisions.append(" ".join(m.label for m in outline.path if m.kind == "division"))
+        divisions.append(_division(outline.path))
     _tell_apart(blocks, divisions)
+
+
+def _division(path: list[Marker]) -> str:
+    """The chapters over a clause, or else the article over a section."""
+    outer = [m for m in path if m.kind == "clause"][:-1]
+    return " ".join(m.label for m in [m for m in path if m.kind == "division"] or outer)
 
 
 def _tell_apart(blocks: list[Block], divisions: list[str]) -> None:
@@ -62,6 +71,12 @@ class _Outline:
     @property
     def path(self) -> list[Marker]:
         return self.headings.markers + [marker for marker, _ in self.paragraphs]
+
+    @property
+    def has_clause(self) -> bool:
+        return any(
+            m.kind == "dotted" and m.title(b.text)[:2].istitle() for m, b in self.paragraphs[:1]
+        )
 
     def add(self, block: Block, marker: Marker | None, ahead: list[Marker]) -> None:
         if marker and marker.brackets != "()" and marker.parts[0] == "1" and not block.indent:

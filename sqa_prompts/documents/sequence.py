@@ -1,5 +1,7 @@
 """Which numbers at the start of a block are clause numbers, told by the numbers around them."""
 
+from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 from sqa_prompts.documents.block import GUESSED, Block
@@ -11,7 +13,9 @@ _Number = tuple[str, ...]
 
 def true_markers(blocks: list[Block]) -> list[Marker | None]:
     """A marker for each block; None for "2.5 mm is the least" and "Article 5 applies"."""
-    markers = [None if b.kind in ("code", "row") else marker_of(b.text) for b in blocks]
+    markers = [
+        None if b.kind in ("code", "row") or b.footnote else marker_of(b.text) for b in blocks
+    ]
     numbers = [at for at, m in enumerate(markers) if m and _is_number(m, blocks[at])]
     later = {at: markers[after] for at, after in pairwise(numbers)}
     last: _Number = ()
@@ -28,7 +32,36 @@ def true_markers(blocks: list[Block]) -> list[Marker | None]:
             markers[at] = None
         if block.kind == "heading":
             heading = markers[at]
-    return markers
+    _unmark_early_annexes(blocks, markers)
+    return _with_articles_on_top(markers)
+
+
+def _unmark_early_annexes(blocks: list[Block], markers: list[Marker | None]) -> None:
+    """An annex that is named before the first clause, and again later, begins only there."""
+    last = {m.label: at for at, m in enumerate(markers) if m and blocks[at].kind == "heading"}
+    for at, marker in enumerate(markers[:-1]):
+        if marker and marker.kind == "annex":
+            if blocks[at + 1].kind == "heading" and last.get(marker.label, at) > at:
+                markers[at] = None
+        elif marker and blocks[at].kind == "heading":
+            return
+
+
+def _with_articles_on_top(markers: list[Marker | None]) -> list[Marker | None]:
+    """A treaty's sections hold articles, but the articles of bylaws hold sections."""
+    named = [(at, m) for at, m in enumerate(markers) if m and m.kind == "clause"]
+    steps = Counter(
+        (a.rank > b.rank, a.rank, b.rank)
+        for (at, a), (after, b) in pairwise(named)
+        if after == at + 1 and a.rank != b.rank
+    )
+    if not steps or not (usual := steps.most_common(1)[0][0])[0]:
+        return markers
+    _, outer, inner = usual
+    return [
+        replace(m, rank=inner - 0.5) if m and m.kind == "clause" and m.rank == outer else m
+        for m in markers
+    ]
 
 
 def _is_number(marker: Marker, block: Block) -> bool:

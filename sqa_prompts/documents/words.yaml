@@ -12,6 +12,8 @@ divisions:
 clauses:
   - [section, 'sec\.', seksjon]
   - [article, 'art\.?', artikkel, artikel, rule, regel, regulation, clause, requirement, krav, punkt, paragraf, ziffer]
+# After a clause's number, these show that the clause is cited and does not begin.
+parts_cited: ['abs\.(?= ?\d)', 'abs\.\d+', '(absatz|satz|nummer|nr\.)(?= \d)', '(første|annet|andre|tredje|fjerde|femte|siste) (ledd|punktum)']
 
 # How a language cites what lies below a clause. Keys are the first marker of each style.
 citing:
@@ -49,7 +51,8 @@ references: ['((non-)?normative |informative |other )?references', bibliography,
 repealed: [repealed, repeal, revoked, reserved, deleted, omitted, 'amendments?', opphevet, oppheva, utgått,
            weggefallen, aufgehoben, gestrichen]
 history: ['(endret|tilføyd|tilføyet|opphevet) ved', '\d+ FR \d+', 'fundstelle', 'zu (den )?§+(?= .{1,60}\)$)', 'link to an amendment',
-          'this page (is )?(intentionally )?(left )?blank']
+          'compare(?=: )', '(section|schedule|(sub)?part|regulation|clause) [^:]{1,80}: (replaced|inserted|amended|repealed|revoked), on',
+          'continued (on|from) (the )?(next|previous) page', 'this page (is )?(intentionally )?(left )?blank']
 
 # A heading with a word of force names a topic if it opens so, or has a relative just before that word.
 topic_openings: [what, who, whom, which, when, where, why, how, whether, hva, hvem, 'hvilke[nt]?', når, hvor, hvordan,
@@ -59,7 +62,11 @@ relatives: [that, which, who, som]
 # Labels that open informative text.
 notes: ['notes?', 'examples?', discussion, implementation, rationale, commentary, 'comments?', 'remarks?',
         guidance, 'guidance notes?', 'informative note', 'explanatory note', tip, 'merknad(er)?', 'merk',
-        'eksempel', eksempler, veiledning, kommentar, 'anmerkung(en)?', 'hinweise?', 'beispiele?', 'erläuterung(en)?']
+        'eksempel', eksempler, veiledning, kommentar, 'anmerkung(en)?', 'hinweise?', 'beispiele?', 'erläuterung(en)?',
+        'fußnoten?', whereas, 'in erwägung nachstehender gründe', 'ut fra følgende betraktninger']
+# Headers of a table's column that explains the rule beside it.
+explaining_columns: [guidance, rationale, discussion, commentary, explanation, 'examples?', veiledning, begrunnelse,
+                     'eksemp(el|ler)', 'erläuterung(en)?', begründung, 'beispiele?']
 # Anywhere in a heading.
 informative: ['informativ[et]?', 'non-?normative', 'non-?mandatory', 'not mandatory', 'non-?binding', veiledende,
               'ikke bindende', 'nicht verbindlich', unverbindlich]

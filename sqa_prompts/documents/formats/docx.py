@@ -12,6 +12,7 @@ from sqa_prompts.documents.formats.docx_numbers import Numbering, Styles, value
 from sqa_prompts.documents.formats.docx_parts import read_parts
 from sqa_prompts.documents.formats.docx_runs import UNSEEN, is_on, read_runs
 from sqa_prompts.documents.formats.docx_scans import scanned_pages
+from sqa_prompts.documents.formats.docx_tabs import with_tabbed_tables
 from sqa_prompts.documents.formats.superscripts import join_runs
 from sqa_prompts.documents.formats.tables import Row, table_blocks
 from sqa_prompts.documents.formats.tree import Element
@@ -58,7 +59,7 @@ class _Reader:
                 blocks += table_blocks(list(self._rows(child)), blocks[-1] if blocks else None)
             elif child.tag not in UNSEEN:
                 blocks += self.blocks(child)
-        return blocks
+        return list(with_tabbed_tables(blocks))
 
     def _rows(self, table: Element) -> Iterator[Row]:
         above: Row = []
@@ -120,7 +121,7 @@ class _Reader:
             elif child.tag == "footnoteReference":
                 note = self.footnotes.pop(child.get("id"), None)
                 for block in [] if note is None else self.blocks(note):
-                    yield replace(block, informative=True, prominent=False)
+                    yield replace(block, informative=True, footnote=True, prominent=False)
             elif child.tag not in UNSEEN and len(child):
                 yield from self._attached(child)
 

@@ -11,7 +11,7 @@ from sqa_prompts.documents.formats.tree import Element
 # Tracked deletions, a drawing's second form, and settings.
 UNSEEN = ("del", "moveFrom", "Fallback", "pPr", "rPr")
 _CHARACTERS = {
-    "tab": " ",
+    "tab": "\t",
     "br": "\n",
     "cr": "\n",
     "noBreakHyphen": "-",

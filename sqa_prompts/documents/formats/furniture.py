@@ -19,15 +19,22 @@ def furniture(pages: Sequence[Sequence[tuple[str, int]]]) -> list[set[int]]:
     Two spaces or more part a line's fields, of which one may change from chapter to chapter.
     """
     seen: Counter[tuple[str, int]] = Counter()
+    counted: Counter[tuple[int, int]] = Counter()
     for number, page in enumerate(pages):
         edges = [*page[:_EDGE], *page[-_EDGE:]]
         keys = {(key, height) for text, height in edges for key in page_keys(text, number)}
         seen.update({(key, height + near) for key, height in keys for near in (-1, 0, 1)})
+        for text, height in (*page[:1], *page[-1:]):
+            if (count := _count_beside(text, -1)) is not None:
+                counted.update((count - number, height + near) for near in (-1, 0, 1))
     least = max(2, min(sum(map(bool, pages)) // 4, 6))
     rules: dict[str, int] = {}
 
     def is_furniture(text: str, height: int, number: int, outermost: bool) -> bool:
         if outermost and _PAGE_NUMBER.fullmatch(pattern("page_words").sub("/", text)):
+            return True
+        counts = (_count_beside(text, side) for side in (0, -1)) if outermost else ()
+        if any(n is not None and counted[n - number, height] >= max(least, 3) for n in counts):
             return True
         if pattern("binding").search(text) and rules.setdefault(text, number) == number:
             return False  # a rule that every page repeats is kept once
@@ -46,6 +53,17 @@ def furniture(pages: Sequence[Sequence[tuple[str, int]]]) -> list[set[int]]:
                     break
                 dropped[number].add(index)
     return dropped
+
+
+def _count_beside(text: str, side: int) -> int | None:
+    """The page's number, set apart from a title that may change on every page."""
+    fields = re.split(r"\s{2,}", text[:300])
+    count = fields.pop(side)
+    title = " ".join(fields)
+    is_title = re.search(r"[^\W\d]{3}", title) and not pattern("binding").search(title)
+    named = (marker := marker_of(" ".join(text.split()))) and marker.end >= len(title) + 2
+    is_count = count.isdecimal() and len(count) < 5
+    return int(count) if is_count and is_title and not (side and named) else None
 
 
 def page_keys(text: str, page: int) -> set[str]:

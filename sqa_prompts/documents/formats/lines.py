@@ -63,7 +63,8 @@ def _parts(held: list[Line], line: Line) -> bool:
     short = last.room > len(line.text.split()[0]) + 2
     if line.first:
         number = marker_of(line.text)
-        opens = number is not None and line.text[number.end :].lstrip()[:1].isupper()
+        rest = number.title(line.text) if number else ""
+        opens = number is not None and (rest[:1].isupper() or (not rest and line.room > 16))
         return closed or opens or ((short or last.text.endswith("|")) and not goes_on)
     if short and closed:
         return (
@@ -92,4 +93,5 @@ def _block(lines: list[Line]) -> Block:
         level=level,
         prominent=level > 0,
         informative=lines[0].footnote,
+        footnote=lines[0].footnote,
     )

@@ -15,11 +15,13 @@ from sqa_prompts.documents.formats.furniture import furniture, page_keys
 from sqa_prompts.documents.formats.lines import Line, paragraphs
 from sqa_prompts.documents.formats.pdf_aligned import heads_table
 from sqa_prompts.documents.formats.pdf_columns import Row, rows_of, text_of
+from sqa_prompts.documents.formats.pdf_contents import drop_contents_rows
 from sqa_prompts.documents.formats.pdf_flow import body_type, page_flow, whole_table
+from sqa_prompts.documents.formats.pdf_letters import mend_letters
 from sqa_prompts.documents.formats.pdf_numbers import count_pictured
 from sqa_prompts.documents.formats.pdf_page import Page, read_page
 from sqa_prompts.documents.formats.pdf_tables import Grid, take_tables
-from sqa_prompts.documents.markers import marker_of
+from sqa_prompts.documents.formats.pdf_title import title_on
 
 _SCANNED = "scanned, with no text to read; run OCR on it first"
 _PICTURED = "mostly a picture; if it is a scan, run OCR on it first"
@@ -28,7 +30,9 @@ _MARGIN = 0.12  # of a page's height
 
 def read(path: Path) -> Content:
     pages, unread = _pages(path)
-    title = _title(pages[0]) if pages else ""
+    for page in pages:
+        page.words = [word for row in rows_of(page.words) for word in mend_letters(row)]
+    title = title_on(pages[0].words) if pages else ""
     grids = [take_tables(page) for page in pages]
     rows = [rows_of(page.words) for page in pages]
     edges = furniture([[(text_of(row), round(row[0].base / 6)) for row in page] for page in rows])
@@ -38,6 +42,8 @@ def read(path: Path) -> Content:
     ]
     _drop_ruled_furniture(pages, grids)
     for page, page_rows, page_grids in zip(pages, rows, grids, strict=True):
+        if _is_cover(page, page_rows) and any(rows[1:]):
+            continue
         if not page_grids and (reason := _fault(page, page_rows)):
             unread[page.number] = reason
             page_rows.clear()
@@ -45,6 +51,7 @@ def read(path: Path) -> Content:
             unread[page.number] = _PICTURED  # its few words may be a stamp or a rule, so they stay
     if unread and not any(rows) and not any(grids):
         raise InputError(next(iter(unread.values())))
+    drop_contents_rows(rows)
     count_pictured(pages, rows)
     body = body_type(rows)
     flow = [
@@ -102,6 +109,14 @@ def _is_body(page: Page, rows: list[Row], at: int) -> bool:
     return 0.25 < rows[at][0].base / (page.height or 1) < 0.75 or heads_table(rows, at)
 
 
+def _is_cover(page: Page, rows: list[Row]) -> bool:
+    """A title in large type over a picture; a stamp on a scan is smaller or shorter."""
+    large = [
+        w for row in rows for w in row if w.size >= 18 and not _in_margin(page, w.base, w.base)
+    ]
+    return page.number == 1 and len(large) >= 4 and all(word.text.isprintable() for word in large)
+
+
 def _is_mostly_picture(page: Page, rows: list[Row], grids: list[Grid]) -> bool:
     cells = [cell for grid in grids for row in grid.rows for _, cell in row]
     words = [word for row in (*rows, *cells) for word in row]
@@ -136,16 +151,3 @@ def _drop_ruled_furniture(pages: list[Page], grids: list[list[Grid]]) -> None:
     least = max(2, min(len(pages) / 2, 6))
     for page, own in paged:
         own[:] = [grid for grid in own if all(seen[key] < least for key in keys(page, grid))]
-
-
-def _title(page: Page) -> str:
-    """The longest text in the first page's largest type, if that is larger than the rest."""
-    sizes = [round(word.size) for word in page.words]
-    rows = rows_of([word for word in page.words if round(word.size) == max(sizes)])
-    titles = [""]
-    for above, row in zip([None, *rows], rows, strict=False):
-        if above and row[0].base - above[0].base > 1.6 * row[0].size:
-            titles.append("")
-        titles[-1] += f" {text_of(row)}"
-    fitting = [t for t in map(str.strip, titles) if len(t.split()) < 25 and not marker_of(t)]
-    return max(fitting, key=len, default="")

@@ -64,8 +64,15 @@ def _footnotes(rows: list[Row], body: _Body) -> int:
     start = len(rows)
     while start and max(word.size for word in rows[start - 1]) < 0.93 * body.size:
         start -= 1
-    marks = (at for at in range(start, len(rows)) if _FOOTNOTE.match(text_of(rows[at])))
+    marks = (at for at in range(start, len(rows)) if _opens_footnote(rows[at]))
     return next(marks, len(rows)) if start else len(rows)
+
+
+def _opens_footnote(row: Row) -> bool:
+    """A mark such as "(1)" opens an item of small print instead, unless it is set smaller still."""
+    text, size = text_of(row), max(word.size for word in row)
+    raised = any(word.size < 0.85 * size for word in row[:2])
+    return bool(_FOOTNOTE.match(text) or (raised and re.match(r"[(\[]? ?\d", text)))
 
 
 def _lines(rows: list[Row], page: int, left: float, right: float, body: _Body) -> Iterator[Line]:

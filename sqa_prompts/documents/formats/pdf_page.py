@@ -66,7 +66,10 @@ def read_page(source: Any, number: int) -> Page:
         found = [(match, *_pose(raw, match.start())) for match in _WORD.finditer(joined)]
     for match, direction, size in found:
         if direction == angle and size >= 2:
-            shown = "".join(raised.get(at, text[at]) for at in range(*match.span()))
+            shown = "".join(
+                raised.get(at, "-" if text[at] == "\xad" and _is_drawn(raw, at) else text[at])
+                for at in range(*match.span())
+            )
             word = _word(raw, match, shown, size, upright)
             place = (word.left + 1, word.base - 1)
             grounds = (
@@ -99,6 +102,14 @@ def _word(raw: Any, match: re.Match[str], shown: str, size: float, upright: Upri
     if len(text) == 1 and "\uf000" <= text <= "\uf0ff":
         text = "•"  # from a font of symbols
     return Word(text, left, max(right, left), base, size, bool(_BOLD.search(font.value)))
+
+
+def _is_drawn(raw: Any, at: int) -> bool:
+    """Some programs write every hyphen as a soft one; a true one within a line has no ink."""
+    left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+    pdfium.FPDFText_GetCharBox(raw, at, left, right, bottom, top)
+    sides = (abs(right.value - left.value), abs(top.value - bottom.value))
+    return min(sides) > 0.1 and max(sides) > 1
 
 
 def _is_unseen(raw: Any, at: int) -> bool:

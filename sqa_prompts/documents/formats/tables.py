@@ -68,7 +68,7 @@ def _has_header(rows: list[Row]) -> bool:
 def _is_prose(row: Row) -> bool:
     texts = [text_of(cell) for cell in row]
     counts = [len(text.split()) for text in texts]
-    return any(
+    return any(_own_number(cell) and cell[-1].ends_sentence for cell in row) or any(
         count > _PROSE_WORDS or (count > 3 and pattern("modals").search(text))
         for text, count in zip(texts, counts, strict=True)
     )
@@ -119,12 +119,17 @@ def _prose(row: Row, header: list[str], subheading: tuple[str, ...]) -> Iterator
     }
     # A requirement's own code is a finer citation than the clause that it comes from.
     section = max(numbers.values(), key=lambda n: bool(_CODE.fullmatch(n)), default=None)
+    opening = next(filter(None, map(_own_number, row)), None)
     long_before = None
     for at, blocks in enumerate(row):
         if at in numbers or not text_of(blocks):
             continue
-        long = _is_prose([blocks]) or text_of(blocks) == _lone_text(row)
-        cell = Cell(section, (*subheading, *([names[at]] if names[at] and long else [])))
+        own = _own_number(blocks)
+        long = bool(own) or _is_prose([blocks]) or text_of(blocks) == _lone_text(row)
+        headings = (*subheading, *([names[at]] if names[at] and long else []))
+        cell = Cell(section or (None if own else opening), headings)
+        if long and at and pattern("explaining_columns").fullmatch(names[at]):
+            blocks = [replace(block, informative=True) for block in blocks]
         is_subject = at == 0 and not any(map(str.isdigit, text_of(blocks)))
         shown = blocks if long or is_subject else _named(blocks, names[at])
         for index, block in enumerate(shown):
@@ -136,6 +141,16 @@ def _prose(row: Row, header: list[str], subheading: tuple[str, ...]) -> Iterator
                 else block
             )
         long_before = long or bool(long_before)
+
+
+def _own_number(cell: list[Block]) -> str | None:
+    """The clause number with which a cell's sentence begins."""
+    text = text_of(cell)
+    marker = marker_of(text)
+    if not marker or marker.kind != "dotted" or len(text.split()) < 4:
+        return None
+    word = marker.title(text).split()[0].rstrip(",:")
+    return marker.label if word.isalpha() and word.istitle() else None  # not "2.5 MPa"
 
 
 def _named(blocks: list[Block], name: str) -> list[Block]:

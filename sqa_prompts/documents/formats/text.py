@@ -39,10 +39,11 @@ def read_plain(text: str) -> list[Block]:
         _blank_furniture(pages)
     lengths = sorted(len(row) for page in pages for row in page if row)
     width = max(lengths[len(lengths) * 95 // 100], 60) if lengths else 0
+    underlines: dict[str, int] = {}  # each kind ranks by its first use
     lines = [
         line
         for number, page in enumerate(pages, 1)
-        for line in _lines(page, number if len(pages) > 1 else None, width)
+        for line in _lines(page, number if len(pages) > 1 else None, width, underlines)
     ]
     blocks = [block for block in paragraphs(lines) if not _is_drawing(block.text)]
     for at, block in enumerate(blocks):
@@ -52,7 +53,23 @@ def read_plain(text: str) -> list[Block]:
             block.prominent = not marker_of(blocks[at + 1].text)
         lesser = block.indent > 0 and not marker_of(block.text)
         block.level = block.level or GUESSED + 2 * int(block.indent) + lesser
+    _mark_footnotes(blocks)
     return blocks
+
+
+def _mark_footnotes(blocks: list[Block]) -> None:
+    """ "[3] It is…" with what is indented under it, if the text above called it with a "[3]"."""
+    called: set[str] = set()
+    note: Block | None = None
+    for block in blocks:
+        mark = re.match(r"\[\d{1,3}\](?=\s)", block.text)
+        if mark and mark[0] in called and block.level >= GUESSED:
+            note = block
+        elif note and block.indent <= note.indent:
+            note = None
+        if note:
+            block.informative = block.footnote = True
+        called.update(re.findall(r"(?<=[.,;:] )\[\d{1,3}\]", " ".join(block.text.split())))
 
 
 def _blank_furniture(pages: list[list[str]]) -> None:
@@ -65,7 +82,9 @@ def _blank_furniture(pages: list[list[str]]) -> None:
             page[rows[index]] = ""
 
 
-def _lines(rows: list[str], page: int | None, width: int) -> Iterator[Line]:
+def _lines(
+    rows: list[str], page: int | None, width: int, underlines: dict[str, int]
+) -> Iterator[Line]:
     spaced, first = True, True
     for row, below in zip(rows, [*rows[1:], ""], strict=True):
         text = row.strip()
@@ -75,7 +94,7 @@ def _lines(rows: list[str], page: int | None, width: int) -> Iterator[Line]:
         line = Line(text, page, len(row) - len(row.lstrip()), width - len(row), spaced, first)
         line.spaced = spaced or (width > _WIDEST and not text[0].islower())
         if _UNDERLINE.fullmatch(below.strip()) and abs(len(below.strip()) - len(text)) < 4:
-            line.level = 1 if "=" in below else 2
+            line.level = underlines.setdefault(below.strip()[0], len(underlines) + 1)
         yield line
         spaced = first = False
 
