@@ -8,16 +8,25 @@ import torch
 
 from tests.rcd.conftest import DEVICE
 from vllm_rcd.models import load_model
-from vllm_rcd.shaping import loading
+from vllm_rcd.shaping import loading, paths
+
+
+def require_numba():
+    pytest.importorskip("numba")
+    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        pytest.skip("the Numba kernels need AVX2")
 
 
 def open_library(model, stores, path="torch", *, whole_rows=False, half=False, rows=32):
+    if path == "numba":
+        require_numba()
     network, tokenizer = load_model(model, torch.device("cpu"))
     device = DEVICE if path == "kernels" else torch.device("cpu")
     dtype = torch.float16 if half or device.type == "cuda" else torch.float32
     with (
         mock.patch.object(loading, "_budget", lambda _: 1 << 40 if whole_rows else 0),
         mock.patch.object(loading, "_precision", lambda _: dtype),
+        mock.patch.object(paths, "takes_numba", lambda *_: path == "numba"),
     ):
         weight = network.get_output_embeddings().weight.detach()
         library = loading.load_library(stores, tokenizer, weight, device, rows, model)

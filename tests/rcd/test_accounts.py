@@ -13,7 +13,7 @@ from vllm_rcd.shaping import footprint
 from vllm_rcd.shaping.shaper import Shaper
 from vllm_rcd.stores.head import Head
 
-pytestmark = pytest.mark.parametrize("path", ["torch", "kernels"])
+pytestmark = pytest.mark.parametrize("path", ["torch", "numba", "kernels"])
 
 
 def test_each_store_counts_its_own_rows_and_hits(build, tiny_model, tiny_store, path):
@@ -39,7 +39,10 @@ def test_what_is_foreseen_is_what_is_held(tiny_model, tiny_store, path, whole_ro
     library = open_library(tiny_model, {"s": tiny_store}, path, whole_rows=whole_rows, rows=8)
     ((bank, _),), vocab = library.banks, library.banks[0][0].values.vocab
     head = Head(torch.empty(vocab, 128, dtype=bank.keys.dtype), None, 1, None)
-    with mock.patch.object(footprint, "takes_kernels", lambda *_: path == "kernels"):
+    with (
+        mock.patch.object(footprint, "takes_kernels", lambda *_: path == "kernels"),
+        mock.patch.object(footprint, "takes_numba", lambda *_: path == "numba"),
+    ):
         foreseen = footprint.foreseen(
             library.stores, bank.embedder, head, whole_rows << 40, library.device, 8, 8
         )
@@ -48,4 +51,4 @@ def test_what_is_foreseen_is_what_is_held(tiny_model, tiny_store, path, whole_ro
     assert held.values == len(bank.keys) * (vocab if whole_rows else 128) * 2
     assert held.head == (0 if whole_rows else head.weight.nbytes)
     assert held.embedder > bank.embedder.encoder.words.nbytes
-    assert (held.buffers > 8 * vocab * 4) == (path == "kernels")
+    assert (held.buffers > 8 * vocab * 4) == (path != "torch")

@@ -18,7 +18,7 @@ from vllm_rcd.params import MODES, WEIGHTINGS, Params
 from vllm_rcd.shaping.shaper import Shaper
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER
 
-PATHS = ["torch", "kernels"]
+PATHS = ["torch", "numba", "kernels"]
 
 
 @pytest.fixture(scope="module")
@@ -40,11 +40,13 @@ def three_stores(build, tiny_model, tiny_embedder, tmp_path_factory):
 @pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize(("whole_rows", "half"), [(False, False), (True, False), (False, True)])
 def test_agrees_with_the_reference(three_stores, tiny_model, path, whole_rows, half):
+    if half and path == "numba":
+        pytest.skip("a CPU keeps float32")
     stores, references = three_stores
     library = open_library(tiny_model, stores, path, whole_rows=whole_rows, half=half)
     assert all(isinstance(bank.embedder, DeviceEmbedder) for bank, _ in library.banks)
     assert all((bank.values.head is None) == whole_rows for bank, _ in library.banks)
-    seeds = range(8) if path == "torch" else range(2)
+    seeds = range(2) if path == "kernels" else range(8)
     seen = [row for seed in seeds for row in check_random_batch(library, references, seed, 32)]
 
     hits = [options for options, count in seen if count]
@@ -87,7 +89,7 @@ def test_agrees_with_the_reference_on_real_models(build, path):
     library = open_library(MODEL, {"s": store}, path, whole_rows=path == "kernels", rows=8)
     assert isinstance(library.banks[0][0].embedder, DeviceEmbedder)
     references = {"s": Reference(MODEL, DEFAULT_EMBEDDER, pairs)}
-    seen = check_random_batch(library, references, 1, 24 if path == "torch" else 3)
+    seen = check_random_batch(library, references, 1, 3 if path == "kernels" else 24)
     assert any(count for _, count in seen)
 
 

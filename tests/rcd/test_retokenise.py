@@ -10,11 +10,12 @@ from transformers import AutoTokenizer
 from tests.conftest import MODEL
 from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
+from tests.rcd.paths import require_numba
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER
 from vllm_rcd.windows import NeedsHost
 from vllm_rcd.windows.retokeniser import read_retokeniser
 
-pytestmark = pytest.mark.parametrize("path", ["torch", "kernels"])
+pytestmark = pytest.mark.parametrize("path", ["torch", "numba", "kernels"])
 
 AWKWARD = (
     "a\0b\x07c\u200bd\xade\ufffdf\u2028g\x85h\xa0i\r\n\tj " + "é" * 101 + " " + "a" * 100 + " "
@@ -36,8 +37,17 @@ def random_windows(tokenizer, count):
 
 
 def assert_agrees(source, target, windows, path, limit=256):
-    tables = read_retokeniser(source, target, limit, DEVICE)
-    run = tables
+    device = torch.device("cpu") if path == "numba" else DEVICE
+    run = tables = read_retokeniser(source, target, limit, device)
+    if path == "numba":
+        require_numba()
+        from vllm_rcd.kernels.cpu.retokeniser import read_tables, retokenise
+
+        def run(chunk):
+            spans = torch.full([len(chunk)], chunk.shape[1], dtype=torch.int32)
+            pieces, counts = retokenise(read_tables(tables), chunk.numpy(), spans.numpy())
+            return pieces[:, : counts.max()], counts
+
     if path == "kernels":
         pytest.importorskip("triton")
         from vllm_rcd.kernels.retokeniser import KernelRetokeniser
@@ -54,7 +64,7 @@ def assert_agrees(source, target, windows, path, limit=256):
     texts = source.backend_tokenizer.decode_batch(known, skip_special_tokens=True)
     order = torch.tensor([len(text.encode()) for text in texts]).argsort()
     for rows in order.split(8192):
-        pieces, counts = run(windows[rows].to(DEVICE, torch.int32))
+        pieces, counts = run(windows[rows].to(device, torch.int32))
         ours = [row[:count] for row, count in zip(pieces.tolist(), counts.tolist(), strict=True)]
         chunk = [texts[row] for row in rows.tolist()]
         real = target(chunk, truncation=True, max_length=limit)["input_ids"]

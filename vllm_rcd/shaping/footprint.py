@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_rcd.embedding.embedder import Embedder
+from vllm_rcd.embedding.embedder import DeviceEmbedder, Embedder
 from vllm_rcd.shaping.bank import Bank
-from vllm_rcd.shaping.paths import takes_kernels
+from vllm_rcd.shaping.paths import takes_kernels, takes_numba
 from vllm_rcd.shaping.tally import Tally
 from vllm_rcd.shaping.values import Values, takes_whole_rows
 from vllm_rcd.stores.head import Head
@@ -53,21 +54,28 @@ def foreseen(
     ranges = dict.fromkeys(stores, range(0))
     values = Values(table, None if whole else head)
     bank = Bank(embedder, keys, values, ranges, Tally(ranges, nowhere))
-    step = None
+    step: object = None
     if takes_kernels(embedder, device):
         from vllm_rcd.kernels.retrieval import Retrieval
 
         step = Retrieval(bank, rows, window)
+    elif isinstance(embedder, DeviceEmbedder) and takes_numba(embedder, device):
+        from vllm_rcd.kernels.cpu.bert import pack_encoder
+        from vllm_rcd.kernels.cpu.linear import outline
+
+        step = pack_encoder(embedder.encoder), outline(count, size)
     return held([(bank, step)])
 
 
 def _sizes(owner: object, seen: dict[int, object]) -> Iterator[int]:
+    if isinstance(owner, np.ndarray) and isinstance(owner.base, Tensor):
+        owner = owner.base
     # A buffer comes before its views, which share its storage.
     whole = owner.untyped_storage() if isinstance(owner, Tensor) else owner
     if id(whole) in seen:
         return
     seen[id(whole)] = whole
-    if isinstance(owner, Tensor):
+    if isinstance(owner, Tensor | np.ndarray):
         yield owner.nbytes
     elif isinstance(owner, torch.nn.Module):
         yield from (weight.nbytes for weight in owner.parameters())

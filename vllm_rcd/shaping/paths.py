@@ -1,6 +1,7 @@
 """The fastest step that a bank's device and embedder allow."""
 
 import logging
+from functools import cache
 from importlib.util import find_spec
 
 import torch
@@ -17,12 +18,41 @@ def takes_kernels(embedder: Embedder, device: torch.device) -> bool:
     return on_gpu and find_spec("triton") is not None
 
 
+def takes_numba(embedder: Embedder, device: torch.device) -> bool:
+    """Numba comes with vLLM. The sizes must fill whole vectors."""
+    if not isinstance(embedder, DeviceEmbedder) or device.type != "cpu" or not find_spec("numba"):
+        return False
+    encoder = embedder.encoder
+    wide, width = encoder.layers[0].up.weight.shape
+    return (
+        torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+        and encoder.words.dtype == torch.float32
+        and not (width % 16 or wide % 16 or width // encoder.heads % 8)
+        and _numba_works()
+    )
+
+
+@cache
+def _numba_works() -> bool:
+    try:
+        from numba import config
+    except ImportError as error:  # as with a newer NumPy than it knows
+        logger.warning("Numba cannot be used, so shaping is slower: %s", error)
+        return False
+    # Either of these would take from the kernels the instructions that they name.
+    return not vars(config)["DISABLE_JIT"] and not vars(config)["CPU_NAME"]
+
+
 def open_step(bank: Bank, rows: int, window: int) -> tuple[Step, str]:
     """The step for about `rows` rows, and the name of its path."""
     if takes_kernels(bank.embedder, bank.keys.device):
         from vllm_rcd.kernels.step import KernelStep
 
         return KernelStep(bank, rows, window), "Triton path"
+    if takes_numba(bank.embedder, bank.keys.device):
+        from vllm_rcd.kernels.cpu.step import CpuStep
+
+        return CpuStep(bank), "Numba path"
     if not isinstance(bank.embedder, DeviceEmbedder):
         return bank.shape, "host path"
     if not bank.keys.is_cpu:
