@@ -1,6 +1,7 @@
 """`sqa provisions`."""
 
 import logging
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,7 +53,7 @@ def provisions(
     lexicon = Lexicon.load(words) if words else Lexicon.load()
     unread: list[str] = []
     last = None
-    for found in read_statements(paths or (), text or (), lexicon):
+    for found in read_statements(paths or (), map(_typed, text or ()), lexicon):
         if isinstance(found, Unread):
             page = f", page {found.page}" if found.page else ""
             unread.append(printable(f"{found.document}{page}: {found.reason}"))
@@ -68,6 +69,16 @@ def provisions(
         logging.warning("skipped %s", message)
     if last is None:
         raise InputError("none of the files could be read")
+
+
+def _typed(text: str) -> str:
+    """Python leaves undecoded what an ASCII locale lacks; terminals send it as UTF-8."""
+    if not any("\udc80" <= character <= "\udcff" for character in text):
+        return text
+    try:
+        return os.fsencode(text).decode()
+    except UnicodeError:
+        raise InputError("--text is not UTF-8; set the locale to your terminal's") from None
 
 
 def _show(statement: "Statement", last: "Statement | None") -> None:

@@ -14,20 +14,12 @@ from sqa_prompts.documents.document import Document, Unread
 from sqa_prompts.documents.folders import PathLike, find_documents, name_of
 from sqa_prompts.documents.headings import settle_headings
 from sqa_prompts.documents.informative import mark_notes, mark_parts
+from sqa_prompts.documents.kinds import kind_of
 from sqa_prompts.documents.noise import drop_stubs
 from sqa_prompts.documents.numbering import number
 from sqa_prompts.documents.passages import make_passages
 from sqa_prompts.documents.wrapping import unwrap
 from sqa_prompts.forces import Lexicon
-
-FORMATS = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".txt", ".text", ""), "text"),
-    ".pdf": "pdf",
-    ".docx": "docx",
-    ".xml": "xml",
-}
 
 
 def read_document(
@@ -64,14 +56,7 @@ def _content(path: Path) -> Content:
         raise InputError(
             "a folder that cannot be read as a document" if path.is_dir() else "not a regular file"
         )
-    with path.open("rb") as file:
-        is_pdf = file.read(5) == b"%PDF-"
-    kind = "pdf" if is_pdf else FORMATS.get(path.suffix.lower())
-    if not kind:
-        raise InputError(
-            f"{name_of(path.suffix)} files are not read; "
-            "save it as PDF, DOCX, HTML, XML, Markdown or text"
-        )
+    kind = kind_of(path)
     if not size:
         raise InputError("the file is empty")
     packed = kind in ("pdf", "docx")

@@ -100,3 +100,10 @@ def test_a_bare_section_number_does_not_hide_a_prohibition(tmp_path):
     )
     (line,) = lines(path)
     assert (line["section"], line["forces"]) == ("67", ["prohibition"])
+
+
+def test_text_typed_under_an_ascii_locale():
+    (line,) = lines("--text", "Døren må låses.".encode().decode("ascii", "surrogateescape"))
+    assert (line["text"], line["forces"]) == ("Døren må låses.", ["obligation"])
+    with pytest.raises(InputError, match="not UTF-8"):
+        run("--text", "Døren".encode("latin-1").decode("ascii", "surrogateescape"))
