@@ -110,7 +110,7 @@ def _is_heading(
         return is_title and not states_force(title.lower())
     if marker.kind in ("bullet", "code") or marker.brackets in ("()", ")"):
         return False
-    if stands_out and block.ends_bare and after and _opens_clause(after):
+    if stands_out and block.ends_bare and after and opens_clause(after):
         return True  # "80 Regulator must review notice", then its subsection (1)
     if stands_out:
         return (block.ends_bare or block.words < 7) and not (block.words > 4 and has_modal)
@@ -119,7 +119,8 @@ def _is_heading(
     return _heads(block, marker, before, after)
 
 
-def _opens_clause(block: Block) -> bool:
+def opens_clause(block: Block) -> bool:
+    """Whether it is a subsection (1), and no first item of a list."""
     marker = marker_of(block.text)
     first = marker is not None and (marker.label, marker.brackets) == ("1", "()")
     return marker is not None and first and marker.title(block.text)[:1].isupper()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sqa_prompts.documents.block import Block
-from sqa_prompts.documents.headings import reads_as_rule
+from sqa_prompts.documents.headings import opens_clause, reads_as_rule
 from sqa_prompts.documents.markers import marker_of
 from sqa_prompts.documents.words import pattern
 from sqa_prompts.forces import read_forces
@@ -38,11 +38,12 @@ def drop_stubs(blocks: list[Block]) -> Iterator[Block]:
 
 def _without_headings(blocks: list[Block]) -> Iterator[Block]:
     headed = {h for b in blocks if b.kind in ("text", "row", "code") for h in b.headings}
-    for block in blocks:
+    for block, after in zip(blocks, [*blocks[1:], None], strict=False):
         if block.kind in ("heading", "caption"):
             title = title_of(block.text)
             if {block.text, block.text.rstrip(".—– ")} & headed:
-                if not reads_as_rule(title):
+                # Over subsections it only sums them up, and without their conditions.
+                if not reads_as_rule(title) or (after and opens_clause(after) and has_modal(after)):
                     continue
             elif len(title.split()) < 2:
                 continue

@@ -22,7 +22,9 @@ class Capitals:
         first, second = words[0], "".join(words[1:2])
         is_name = self._inner[first] > self._inner[first.lower()]
         if wording.get("capital_nouns"):
-            is_name = not second[:1].isupper()  # an adjective stands before its noun
+            # An adjective stands before its noun, or is joined to another adjective.
+            joined = second in wording["joiners"] and "".join(words[2:3]).islower()
+            is_name = not (second[:1].isupper() or (joined and "".join(words[3:4]).istitle()))
         elif second.istitle():
             is_name = True
         keeps = is_name and self._lexicon.terms(first, self._language)

@@ -46,6 +46,8 @@ def _open(kind: str, parts: Parts, wording: dict[str, Any]) -> Iterator[Framed]:
         if not (found := re.search(pattern, parts.action)):
             continue
         before, after = parts.action[: found.start("gap")], parts.action[found.end("gap") :]
+        if not after and any_of(wording["fronts"]).match(before):
+            continue  # "skal i god tid før ferien drøfte": the gap would take the verb
         if "," not in before and not any_of(wording["clause_words"]).search(before):
             frame, action = f"{asks} {written}", before.rstrip() + after
             yield Framed(
@@ -60,6 +62,8 @@ def _yes_no(kind: str, parts: Parts, wording: dict[str, Any]) -> Iterator[Framed
     main, comma, rest = parts.action.partition(",")
     if len(negation.findall(" ".join([parts.subject, *parts.said, main]))) != (kind in _NEGATIVE):
         return
+    if kind in _NEGATIVE and any_of(wording["contrasts"]).match(rest.lstrip()):
+        return  # "not A, but B" makes no sense without its "not"
     subject, main = (
         negation.sub(lambda n: positives[n[0].lower()], t) for t in (parts.subject, main)
     )

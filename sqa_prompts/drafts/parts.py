@@ -27,6 +27,8 @@ def parts_of(provision: Provision, capitals: Capitals) -> Parts | None:
     said = text[modal.start : modal.end].lower().split()
     is_alone = all(other.subordinate for other in modals if other is not modal)
     action = one_line(text[modal.end : None if is_alone else modal.clause[1]]).rstrip(" .,;")
+    if not (is_alone or _ends_cleanly(provision, wording)):
+        return None
     action = re.sub(wording.get("reason", "$"), "", action)
     verb, action = _plain_infinitive(said[0], action, wording)
     start = _front_and_subject(one_line(text[: modal.start]), provision, wording)
@@ -42,10 +44,25 @@ def parts_of(provision: Provision, capitals: Capitals) -> Parts | None:
         or (" " not in action and not is_alone)
     ):
         return None  # cut off in the middle
+    if first in wording.get("hedges", ()):
+        return None  # "may wish to" advises
     if wording.get("verb_second") and first in wording["vague"]:
         return None  # a pronoun is the subject, and stands behind the verb
     subject = subject if front else capitals.within_sentence(subject, wording)
     return Parts(front, subject, verb, said, action)
+
+
+def _ends_cleanly(provision: Provision, wording: dict[str, Any]) -> bool:
+    """Whether a whole clause follows its own; in "…as this could fail" the cut is mid-clause."""
+    sentence, end = provision.sentence, provision.modal.clause[1]
+    later = [m for m in sentence.modals if m.start >= end and not m.subordinate]
+    if not later or ";" in sentence.text[end - 1 : end + 2]:
+        return True
+    finite = (*wording["verbs"], *wording.get("plural_verbs", ()), *wording["copulas"])
+    joined = any_of(wording["joiners"] + wording["contrasts"]).match(
+        sentence.text[end:].lstrip(", ")
+    )
+    return bool(joined) and later[0].words.split()[0].lower() in finite
 
 
 def _is_simple(verb: str, said: list[str], wording: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from sqa_prompts.documents import Document, Passage, Span
 from sqa_prompts.drafts.canards import canard_of
 from sqa_prompts.drafts.capitals import Capitals
 from sqa_prompts.drafts.frames import Framed, framed_questions
+from sqa_prompts.drafts.imperatives import as_advice, imperative_parts
 from sqa_prompts.drafts.parts import parts_of
 from sqa_prompts.drafts.predicates import predicate_questions
 from sqa_prompts.drafts.wording import any_of, one_line, wordings
@@ -61,11 +62,25 @@ def rules_of(document: Document, lexicon: Lexicon) -> Iterator[Rule]:
                 own is not lexicon and read_forces(sentence.text, own, sentence.language) != forces
             ):
                 continue
-            parts = parts_of(provision, capitals)
-            questions = framed_questions(provision, parts) if parts else []
-            questions = questions or predicate_questions(provision, capitals)
-            if questions and (canard := canard_of(provision, lexicon)):
+            questions, canard = _drafted(provision, capitals, lexicon)
+            if questions and canard:
                 yield Rule(provision, passage, span, canard, questions, provisions)
+
+
+def _drafted(
+    provision: Provision, capitals: Capitals, lexicon: Lexicon
+) -> tuple[list[Framed], str | None]:
+    if provision.modal.imperative:
+        order = imperative_parts(provision)
+        return (
+            (framed_questions(provision, order), as_advice(provision, order))
+            if order
+            else ([], None)
+        )
+    parts = parts_of(provision, capitals)
+    questions = framed_questions(provision, parts) if parts else []
+    questions = questions or predicate_questions(provision, capitals)
+    return questions, canard_of(provision, lexicon) if questions else None
 
 
 def _stands_alone(provision: Provision) -> bool:

@@ -5,6 +5,7 @@
 #            answer and of its canard, and whether it leans. {subject} and {action} are the
 #            provision's, less any negation; [a|b] is a after a singular verb and b after a plural.
 # predicates For a force that an adjective states: those adjectives, and the ones to ask with.
+# imperatives Who an order is given to, the words before its verb, and how its canard advises.
 # positives  Each negation, and what takes its place in a question.
 # vague      A sentence that starts so needs the one before it, and gets no row.
 # fronts     The first words of a phrase that may stand before the subject.
@@ -24,6 +25,12 @@ en:
   reason: ', (?:since|because|as (?:it|they|this)|so that) .*'
   once_positive: {until: before}
   joiners: [and, or]
+  contrasts: [but, while, whereas]
+  hedges: [wish, want]
+  imperatives:
+    subject: you
+    openings: [do not, "don['’]t", never, always, please]
+    advice: {obligation: you should, prohibition: you should not}
   changes:
     obligation: {shall: should, must: should, required: advised, obliged: advised, mandatory: recommended, compulsory: recommended, obligatory: recommended, has: ought, have: ought, needs: ought, need: ought}
     prohibition: {shall: should, must: should, may: should, cannot: should not, prohibited: discouraged, forbidden: discouraged, banned: discouraged, permitted: recommended, allowed: advised}
@@ -85,7 +92,7 @@ en:
     By whom: 'ed (?P<gap>by (?:the|an?) (?:[\w-]+ ){0,3}\w*(?:er|or|ee|ian|ist|person|staff|authority)(?: who [^,]+)?)$'
     To whom: '\b(?:reported|submitted|notified) (?P<gap>to (?:the|an?) (?:[\w-]+ ){0,3}\w+)(?=$|,| (?:by|for|in|at|on|with|using|to)\b)'
     Where: '\b(?:kept|stored|parked|placed|posted|located|mounted|displayed|left) (?P<gap>(?:in|on|at|near|under|beside|inside|outside|behind) (?:the|its|their|\w+ \d)[^,]*)$'
-    What: '^(?:include|contain|state|show|cover|wear|carry|record|list)(?P<gap>:.*| (?!\w+ly\b).+)$'
+    What: '^(?:include|contain|state|show|cover|wear|carry|record|list)(?P<gap>:.*| (?!(?:\w+ly|out|on|up)\b).+)$'
   examples:
     - ["Should the caretaker, in accordance with section 4, test the smoke alarms at intervals of one month?", "Should the caretaker test the smoke alarms every month?"]
     - ["Is it mandatory for each invoice that is sent to a customer to state the order number?", "Is it mandatory for an invoice to state the order number?"]
@@ -140,6 +147,8 @@ en:
     permission:
       words: [tillatt]
       asked: [[tillatt, "yes", "yes", false], [påbudt, "no", "yes", true]]
+  joiners: [og, eller]
+  contrasts: [men, mens]
   clause_words: [at, som, dersom, hvis, når, der, og, eller, slik, ikke]
   open_frames:
     obligation: ["bør {subject} {action}", true]
@@ -208,6 +217,8 @@ de:
     permission:
       words: [zulässig, gestattet, erlaubt]
       asked: [[erlaubt, "yes", "yes", false], [vorgeschrieben, "no", "yes", true]]
+  joiners: [und, oder]
+  contrasts: [aber, sondern]
   clause_words: [dass, wenn, sofern, soweit, und, oder, nicht, nur]
   open_frames:
     obligation: ["[sollte|sollten] {subject} {action}", true]

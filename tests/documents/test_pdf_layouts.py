@@ -47,6 +47,12 @@ def test_contents_are_known_by_their_pages(read, name, leader):
     assert min(passage.page for passage in document.passages) == 2
 
 
+def test_a_title_over_subsections_is_no_rule_of_its_own(read):
+    document = read("pdf", drawn(*chapters()))
+    assert passage_of(document, "Part 2 of").headings == ("2 Hoses must be tested",)
+    assert "Hoses" not in text_of(document)
+
+
 def test_a_table_of_rising_values_is_no_contents(read):
     table = lines("Days between tests:", *((t, str(7 * n)) for n, t in enumerate(TITLES, 1)))
     assert "Ladders 35" in text_of(read("pdf", drawn(table, *chapters())))

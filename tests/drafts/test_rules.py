@@ -24,6 +24,25 @@ def rules(tmp_path):
             "Should the oven be cleaned daily?",
             "yes",
         ),
+        (
+            "Keep the lid shut.",
+            "You should keep the lid shut.",
+            "Should you keep the lid shut?",
+            "yes",
+        ),
+        ("Never climb the fence.", "You should not climb the", "Can you climb the fence?", "no"),
+        (
+            "Before work starts, always check the hoses.",
+            "starts, you should check the",
+            "Before work starts, is it optional for you to check the hoses?",
+            "no",
+        ),
+        (
+            "Neue und alte Öfen müssen sauber sein.",
+            "Öfen sollten",
+            "Sollten neue und alte Öfen sauber sein?",
+            "yes",
+        ),
         ("Smoking is prohibited here.", "is discouraged", "Is smoking allowed here?", "no"),
         ("It is advisable to rest.", "is mandatory", "Is it mandatory to rest?", "no"),
         (
@@ -121,6 +140,19 @@ def test_no_yes_or_no_is_asked_where_it_would_not_be_the_whole_truth(rules, sent
     assert not any(each.opening for rule in rules(sentence) for each in rule.questions)
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Pans should not be stacked as this could dent them.",
+        "Cooks may wish to use a timer.",
+        "Cooks need not weigh every loaf, but only the first.",
+        "Der Verkauf kann ganz oder teilweise untersagt werden.",
+    ],
+)
+def test_no_question_is_cut_off_or_turned_to_nonsense(rules, sentence):
+    assert not [each.question for rule in rules(sentence) for each in rule.questions]
+
+
 def test_notes_facts_and_sentences_that_lean_on_others_get_no_row(rules):
     text = "The oven is large. It shall be cleaned daily.\n\nNOTE The fan should be dusted too."
     assert [rule.text for rule in rules(text + "\n\nThe sink shall be kept dry.")] == [
@@ -138,6 +170,8 @@ def test_notes_facts_and_sentences_that_lean_on_others_get_no_row(rules):
         ("Knives should be kept in the drawer.", "Where must knives be kept?"),
         ("The log shall state:\n\n- the date;\n- the time.", "What should the log state?"),
         ("The cook shall keep a daily log.", None),
+        ("The cook shall carry out a review.", None),
+        ("Kokken skal i god tid før helgen bestille mel.", None),
         ("The cook shall name a deputy who calls every day.", None),
         ("Ovens shall not be cleaned before they are cold.", None),
         ("Ovnen skal vaskes hver dag.", "Hvor ofte bør ovnen vaskes?"),
