@@ -168,3 +168,17 @@ def test_a_title_is_no_language_code_and_no_sentence(read):
     assert read("pdf", drawn(lines("Gates shall be shut."))).title == "rules"
     page = lines(bold("EN", 30), bold("Pump House Rules", 16), "Gates shall be shut.")
     assert read("pdf", drawn(page)).title == "Pump House Rules"
+
+
+def test_a_letter_from_a_font_of_dingbats_is_a_bullet(read):
+    def draw(canvas):
+        lines("Drivers shall check:")(canvas)
+        for y, item in ((745, "the horn;"), (730, "the brakes.")):
+            canvas.setFont("Vera", 10)
+            canvas.drawString(60, y, "§")
+            canvas.setFont("Helvetica", 10)
+            canvas.drawString(75, y, item)
+
+    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+    source = drawn(draw).replace(b"BitstreamVeraSans-Roman", b"Wingdings-Regular-Roman")
+    assert text_of(read("pdf", source)) == "Drivers shall check:\n• the horn;\n• the brakes."

@@ -3,6 +3,7 @@
 import io
 
 import docx
+import pytest
 
 from tests.documents.places import assert_sections, passage_of, span_of, text_of
 
@@ -117,3 +118,24 @@ def test_a_table_typed_with_tabs(read):
     text = text_of(read("docx", saved.getvalue()))
     assert "follows:\nYears | Days of leave\n1 to 5 | 20 days\n6 or more | 25 days" in text
     assert "(a) Ask early." in text
+
+
+def test_numbers_that_begin_with_letters(read):
+    source = (
+        "C3.1 Wheels shall be round.\n\nC3.2 Tyres shall be black.\n\nEV.4.1 Cells shall be dry."
+    )
+    assert_sections(read("txt", source), {"round": "C3.1", "black": "C3.2", "dry": "EV.4.1"})
+
+
+@pytest.mark.parametrize(
+    ("header", "numbers", "cited"),
+    [
+        ("Control", "4.1 4.2 4.3", "4.2"),
+        ("Depth", "1.5 2.5 4.0", None),
+        ("Gap (mm)", "0.1 0.2 0.3", None),
+    ],
+)
+def test_a_column_that_counts_numbers_its_rules(read, header, numbers, cited):
+    rows = "".join(f"| {n} | Pit {at} shall be fenced. |\n" for at, n in enumerate(numbers.split()))
+    document = read("md", f"| {header} | Rule |\n|---|---|\n{rows}")
+    assert_sections(document, {"Pit 1": cited})

@@ -14,6 +14,7 @@ from sqa_prompts.documents.formats.pdf_raised import raised_text
 from sqa_prompts.documents.formats.pdf_shapes import Box, Shapes, Upright, box_of, read_shapes
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives a hyphen at the end of a line as \x02
+_DINGBATS = re.compile(rb"dingbat|wingdings|webdings|symbols", re.IGNORECASE)
 _BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
 
 
@@ -99,7 +100,8 @@ def _word(raw: Any, match: re.Match[str], shown: str, size: float, upright: Upri
     left, base = upright(x.value, y.value)
     right = box_of(upright, last.left, last.bottom, last.right, last.top).right
     text = shown.replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if len(text) == 1 and "\uf000" <= text <= "\uf0ff":
+    is_dingbat = text < "\u0100" and _DINGBATS.search(font.value)
+    if len(text) == 1 and (is_dingbat or "\uf000" <= text <= "\uf0ff"):
         text = "•"  # from a font of symbols
     return Word(text, left, max(right, left), base, size, bool(_BOLD.search(font.value)))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from sqa_prompts.documents.block import Block, Cell, one_line
 from sqa_prompts.documents.headings import reads_as_rule
@@ -29,13 +30,14 @@ def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block
     lead_in = before if before and before.kind == "text" and _introduces(before) else None
     if header and not all(is_prose or at in titles for at, is_prose in enumerate(prose)):
         yield (lead_in := _line(rows[0], lead_in))
+    counting = _counting_columns([row for at, row in enumerate(body) if prose[at]])
     subheading: tuple[str, ...] = ()
     for at, row in enumerate(body):
         filled = [cell for cell in row if text_of(cell)]
         if not header and (len(filled) == 1 or _is_numbered_paragraph(filled)):
             yield from _layout(filled)
         elif prose[at]:
-            yield from _prose(row, header, subheading)
+            yield from _prose(row, header, subheading, counting)
         elif at in titles:
             above = subheading[-3:] if at - 1 in titles else ()
             subheading = (*above, " ".join(map(text_of, filled)))
@@ -51,6 +53,21 @@ def _subheadings(body: list[Row], prose: list[bool]) -> set[int]:
             found.add(at)
         else:
             over_prose = prose[at]
+    return found
+
+
+def _counting_columns(rows: list[Row]) -> set[int]:
+    """Whatever its header, a column that runs 4.1, 4.2, 4.3 numbers the rules."""
+    found = set()
+    for at in range(2):
+        texts = [text_of(row[at]).rstrip(".") for row in rows if at < len(row)]
+        numbers = [text.rpartition(".") for text in texts if _NUMBER.fullmatch(text)]
+        steps = sum(
+            a[0] == b[0] != "" and a[2].isdecimal() and b[2] == str(int(a[2]) + 1)
+            for a, b in pairwise(numbers)
+        )
+        if steps >= max(2, len(rows) / 2):
+            found.add(at)
     return found
 
 
@@ -112,10 +129,17 @@ def _line(row: Row, lead_in: Block | None) -> Block:
     )
 
 
-def _prose(row: Row, header: list[str], subheading: tuple[str, ...]) -> Iterator[Block]:
+def _prose(
+    row: Row, header: list[str], subheading: tuple[str, ...], counting: set[int]
+) -> Iterator[Block]:
     names = header if len(header) == len(row) else [""] * len(row)
     numbers = {
         at: n for at, cell in enumerate(row[:3]) if (n := _number(text_of(cell), names[at], at))
+    }
+    numbers |= {
+        at: text.rstrip(".")
+        for at in counting - numbers.keys()
+        if at < len(row) and "(" not in names[at] and _NUMBER.fullmatch(text := text_of(row[at]))
     }
     # A requirement's own code is a finer citation than the clause that it comes from.
     section = max(numbers.values(), key=lambda n: bool(_CODE.fullmatch(n)), default=None)
