@@ -11,6 +11,7 @@ from tests.rcd.paths import open_library
 from vllm_rcd.params import Params
 from vllm_rcd.shaping import footprint
 from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.shaping.values import padded
 from vllm_rcd.stores.head import Head
 
 pytestmark = pytest.mark.parametrize("path", ["torch", "numba", "kernels"])
@@ -48,7 +49,7 @@ def test_what_is_foreseen_is_what_is_held(tiny_model, tiny_store, path, whole_ro
         )
     held = footprint.held(library.banks)
     assert foreseen == held
-    assert held.values == len(bank.keys) * (vocab if whole_rows else 128) * 2
+    assert held.values == len(bank.keys) * (padded(vocab) if whole_rows else 128) * 2
     assert held.head == (0 if whole_rows else head.weight.nbytes)
     assert held.embedder > bank.embedder.encoder.words.nbytes
     assert (held.buffers > 8 * vocab * 4) == (path != "torch")

@@ -5,7 +5,8 @@ import triton.language as tl
 from torch import Tensor
 
 # Programs loop over tiles, so the launch does not grow with the buffers' size.
-PROGRAMS = 528
+_PROCESSORS = 132  # an H100's
+PROGRAMS = 4 * _PROCESSORS
 
 
 def linear(
@@ -24,11 +25,15 @@ def linear(
     outputs, inputs = weight.shape
     down = 16 if expected <= 128 else 64
     across = 128 if expected * outputs > 1 << 19 else 32 if down == 16 else 64
+    deep, stages = 64, 3
+    if triton.cdiv(expected, down) * triton.cdiv(outputs, across) < _PROCESSORS and down == 16:
+        # The weights are cold and the card is idle: ask for as much at once as can be.
+        across, deep, stages = 16, 128, 4
     tiles = triton.cdiv(2 * expected, down) * triton.cdiv(outputs, across)
     _linear[(min(tiles, PROGRAMS),)](
         x, weight, bias, residual, out, count, scale,
         OUTPUTS=outputs, INPUTS=inputs, X_STRIDE=x.stride(0), OUT_STRIDE=out.stride(0), GELU=gelu,
-        DOWN=down, ACROSS=across, DEEP=64, num_stages=3,
+        DOWN=down, ACROSS=across, DEEP=deep, num_stages=stages,
     )  # fmt: skip
 
 

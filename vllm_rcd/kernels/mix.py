@@ -28,8 +28,9 @@ def mix(
     """Row i takes row `ranks[i] - 1` of `retrieved`. `sums` [rows, 2, STRIPS] is scratch."""
     (rows, width), vocab = logits.shape, retrieved.shape[1]
     shared = (logits, logits.stride(0), width, retrieved, counts, ranks, settings.mode, sums)
-    _log_sums[(rows, STRIPS)](*shared, VOCAB=vocab, BLOCK=2048)
-    _mix[(rows, STRIPS)](*shared, settings.alpha, VOCAB=vocab, BLOCK=2048)
+    sizes = {"VOCAB": vocab, "PADDED": retrieved.stride(0), "BLOCK": 2048}
+    _log_sums[(rows, STRIPS)](*shared, **sizes)
+    _mix[(rows, STRIPS)](*shared, settings.alpha, **sizes)
 
 
 @triton.jit
@@ -47,12 +48,13 @@ def _log_add(first: tl.tensor, second: tl.tensor) -> tl.tensor:
 @_engine_jit
 def _log_sums(
     logits: tl.tensor, stride: tl.tensor, width: tl.tensor, retrieved: tl.tensor, counts: tl.tensor,
-    ranks: tl.tensor, modes: tl.tensor, sums: tl.tensor, VOCAB: tl.constexpr, BLOCK: tl.constexpr,
+    ranks: tl.tensor, modes: tl.tensor, sums: tl.tensor, VOCAB: tl.constexpr,
+    PADDED: tl.constexpr, BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
     row, strip = tl.program_id(0), tl.program_id(1)
     if (tl.load(counts + row) > 0) & (tl.load(modes + row) == _PROB_INTERP):
         logits += row.to(tl.int64) * stride
-        retrieved += (tl.load(ranks + row) - 1).to(tl.int64) * VOCAB
+        retrieved += (tl.load(ranks + row) - 1).to(tl.int64) * PADDED
         own_sum, other_sum = float("-inf"), float("-inf")
         for start in range(strip * BLOCK, VOCAB, _STRIPS * BLOCK):
             at = start + tl.arange(0, BLOCK)
@@ -68,12 +70,12 @@ def _log_sums(
 def _mix(
     logits: tl.tensor, stride: tl.tensor, width: tl.tensor, retrieved: tl.tensor, counts: tl.tensor,
     ranks: tl.tensor, modes: tl.tensor, sums: tl.tensor, alphas: tl.tensor, VOCAB: tl.constexpr,
-    BLOCK: tl.constexpr,
+    PADDED: tl.constexpr, BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
     row = tl.program_id(0)
     if tl.load(counts + row) > 0:
         logits += row.to(tl.int64) * stride
-        retrieved += (tl.load(ranks + row) - 1).to(tl.int64) * VOCAB
+        retrieved += (tl.load(ranks + row) - 1).to(tl.int64) * PADDED
         mode, alpha = tl.load(modes + row), tl.load(alphas + row)
         own_shift, other_shift = 0.0, 0.0
         if mode == _PROB_INTERP:

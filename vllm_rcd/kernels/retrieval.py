@@ -1,17 +1,18 @@
 """From windows to retrieved logits, in fixed buffers. Twin: `Bank.search` and `Values.retrieve`."""
 
 import torch
-import triton
 from torch import Tensor
 
 from vllm_rcd.embedding.embedder import DeviceEmbedder
 from vllm_rcd.kernels import search, tally
+from vllm_rcd.kernels.average import Average
 from vllm_rcd.kernels.encoder import KernelEncoder
 from vllm_rcd.kernels.linear import linear
 from vllm_rcd.kernels.mix import STRIPS
 from vllm_rcd.kernels.retokeniser import KernelRetokeniser
 from vllm_rcd.shaping.bank import Bank
 from vllm_rcd.shaping.settings import FIELDS, Settings
+from vllm_rcd.shaping.values import padded
 
 # A graph for each. Spare rows leave every kernel at once, so few sizes are enough.
 BUCKETS = (1, 8, 32, 128, 256)
@@ -32,12 +33,11 @@ class Retrieval:
         def zeros(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
             return torch.zeros(rows, *shape, dtype=dtype, device=device)
 
-        keys, values = len(bank.keys), bank.values
-        self.similarities, self.weights = zeros(keys), zeros(keys)
-        self.ids, self.masses = zeros(keys, dtype=torch.int32), zeros()
+        values = bank.values
+        self.similarities, self.average = zeros(padded(len(bank.keys))), Average(values.table, rows)
         # The results: each row's neighbours, how many rows up to it have any, and their logits.
         self.counts, self.ranks = zeros(dtype=torch.int32), zeros(dtype=torch.int32)
-        self.logits, self.sums = zeros(values.vocab), zeros(2, STRIPS)
+        self.logits, self.sums = zeros(padded(values.vocab)), zeros(2, STRIPS)
         self.averages = self.logits
         if values.head is not None:
             self.averages = zeros(values.table.shape[1], dtype=values.head.weight.dtype)
@@ -45,25 +45,22 @@ class Retrieval:
     def __call__(self, rows: int) -> None:
         """For the first `rows` of `windows` and `packed`, where `rows` is a bucket."""
         windows, settings = self.windows[:rows], Settings.unpack(self.packed)
-        keys, width = self.bank.values.table.shape
+        average = self.average
         pieces, lengths = self.retokenise(windows, settings.span)
         asking = (lengths > 0).cumsum(0, dtype=torch.int32)
         queries = self.encode(pieces, lengths, asking)
         linear(queries, self.bank.keys, None, self.similarities, asking[-1:], rows)
         search.find_neighbours[(rows,)](
             self.similarities, asking, settings.first_key, settings.end_key, settings.tau,
-            settings.top_n, settings.weighting, self.ids, self.weights, self.counts, self.masses,
-            KEYS=keys, SCAN=4096, BLOCK=512, num_warps=8,
+            settings.top_n, settings.weighting, average.ids, average.weights, self.counts,
+            average.used, KEYS=len(average.used), SCAN=4096, BLOCK=512, num_warps=8,
         )  # fmt: skip
         tally.add_up[(len(self.bank.ranges),)](
             self.bank.tally.first_keys, settings.span, settings.first_key, self.counts,
             self.bank.tally.totals, ROWS=rows, num_warps=1,
         )  # fmt: skip
         ranks = torch.cumsum(self.counts[:rows] > 0, 0, dtype=torch.int32, out=self.ranks[:rows])
-        search.average_values[(rows, min(triton.cdiv(width, 1024), 64))](
-            self.bank.values.table, self.ids, self.weights, self.counts, self.masses, ranks,
-            self.averages, KEYS=keys, WIDTH=width, DEEP=4, BLOCK=1024,
-        )  # fmt: skip
+        average(self.counts, ranks, self.averages)
         if (head := self.bank.values.head) is not None:
             hits = ranks[-1:]  # with none, the head is not even read
             linear(self.averages, head.weight, head.bias, self.logits, hits, rows, scale=head.scale)

@@ -6,6 +6,7 @@ import triton.language as tl
 from vllm_rcd.shaping.search import SOFTMAX, UNIFORM
 
 _UNIFORM, _SOFTMAX = tl.constexpr(UNIFORM), tl.constexpr(SOFTMAX)
+_LEAST_HALF = tl.constexpr(2.0**-24)  # weights are float16, and must not sum to 0
 
 
 @triton.jit
@@ -36,11 +37,11 @@ def _count_from(
 def find_neighbours(
     similarities: tl.tensor, ranks: tl.tensor, first_keys: tl.tensor, end_keys: tl.tensor,
     taus: tl.tensor, top_ns: tl.tensor, weightings: tl.tensor, ids: tl.tensor, weights: tl.tensor,
-    counts: tl.tensor, masses: tl.tensor, KEYS: tl.constexpr, SCAN: tl.constexpr,
+    counts: tl.tensor, used: tl.tensor, KEYS: tl.constexpr, SCAN: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
-    """Fill the first `counts` of `ids` and `weights` [rows, keys]; the weights sum to `masses`."""
-    row = tl.program_id(0)
+    """Fill the first `counts` of `ids` and `weights` [rows, keys], and mark those keys `used`."""
+    row = tl.program_id(0)  # KEYS is each row's stride
     similarities += (tl.load(ranks + row) - 1).to(tl.int64) * KEYS
     ids += row.to(tl.int64) * KEYS
     weights += row.to(tl.int64) * KEYS
@@ -66,44 +67,18 @@ def find_neighbours(
         ties = top_n - _count_from(similarities, ids, count, least + 1, BLOCK)
 
     weighting = tl.load(weightings + row)
-    kept, mass = 0, 0.0
+    kept = 0
     for start in range(0, count, BLOCK):
         key, similarity, bits = _listed(similarities, ids, start, count, BLOCK)
         tied = (bits == least).to(tl.int32)
         keep = (bits > least) | ((tied == 1) & (tl.cumsum(tied, 0) <= ties))
         weight = tl.where(weighting == _SOFTMAX, tl.exp(similarity), similarity)
-        weight = tl.where(keep, tl.where(weighting == _UNIFORM, 1.0, weight), 0.0)
+        weight = tl.where(weighting == _UNIFORM, 1.0, tl.maximum(weight, _LEAST_HALF))
         place = kept + tl.cumsum(keep.to(tl.int32), 0) - 1
         tl.debug_barrier()  # the list is closed up in place
         tl.store(ids + place, key, mask=keep)
         tl.store(weights + place, weight, mask=keep)
+        tl.store(used + key, 1, mask=keep)  # rows that share a key all write the same
         ties -= tl.sum(tied)
         kept += tl.sum(keep.to(tl.int32))
-        mass += tl.sum(weight)
     tl.store(counts + row, kept)
-    tl.store(masses + row, mass)
-
-
-@triton.jit
-def average_values(
-    table: tl.tensor, ids: tl.tensor, weights: tl.tensor, counts: tl.tensor, masses: tl.tensor,
-    ranks: tl.tensor, out: tl.tensor, KEYS: tl.constexpr, WIDTH: tl.constexpr, DEEP: tl.constexpr,
-    BLOCK: tl.constexpr,
-) -> None:  # fmt: skip
-    """Twin: `Values.retrieve` before the head. Rows with a neighbour go to `ranks` less 1."""
-    row = tl.program_id(0)
-    count = tl.load(counts + row)
-    if count > 0:
-        listed = row.to(tl.int64) * KEYS
-        out += (tl.load(ranks + row) - 1).to(tl.int64) * WIDTH
-        mass = tl.load(masses + row)
-        for first in range(tl.program_id(1) * BLOCK, WIDTH, tl.num_programs(1) * BLOCK):
-            columns = first + tl.arange(0, BLOCK)
-            total = tl.zeros([DEEP, BLOCK], tl.float32)
-            for start in range(0, count, DEEP):
-                at = start + tl.arange(0, DEEP)[:, None]
-                key = tl.load(ids + listed + at, mask=at < count, other=0).to(tl.int64)
-                inside = (at < count) & (columns[None, :] < WIDTH)
-                values = tl.load(table + key * WIDTH + columns[None, :], mask=inside, other=0.0)
-                total += values * tl.load(weights + listed + at, mask=at < count, other=0.0)
-            tl.store(out + columns, tl.sum(total, 0) / mass, mask=columns < WIDTH)

@@ -19,6 +19,7 @@ class KernelStep:
         self.retrieval = found = Retrieval(bank, rows, window)
         self.rows, self.windows, self.packed = found.rows, found.windows, found.packed
         self.settings, device = Settings.unpack(self.packed), bank.keys.device
+        self.retrieved = found.logits[:, : bank.values.vocab]
         self.replays = {
             size: _capture(partial(self.retrieval, size), device)
             for size in BUCKETS
@@ -42,7 +43,7 @@ class KernelStep:
         self.packed[:, :rows] = packed
         self.packed[:, rows:size].zero_()
         self.replays[size]()
-        mix(logits, found.logits, found.counts, found.ranks, self.settings, found.sums)
+        mix(logits, self.retrieved, found.counts, found.ranks, self.settings, found.sums)
         return found.counts[:rows].clone()
 
 

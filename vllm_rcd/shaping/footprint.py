@@ -11,7 +11,7 @@ from vllm_rcd.embedding.embedder import DeviceEmbedder, Embedder
 from vllm_rcd.shaping.bank import Bank
 from vllm_rcd.shaping.paths import takes_kernels, takes_numba
 from vllm_rcd.shaping.tally import Tally
-from vllm_rcd.shaping.values import Values, takes_whole_rows
+from vllm_rcd.shaping.values import Values, padded, takes_whole_rows
 from vllm_rcd.stores.head import Head
 from vllm_rcd.stores.store import Store
 
@@ -49,7 +49,8 @@ def foreseen(
     nowhere, entries = torch.device("meta"), [store.entries for store in stores.values()]
     count, size = sum(len(each.keys) for each in entries), entries[0].keys.shape[1]
     whole = takes_whole_rows(count, head, budget)
-    table = torch.empty(count, head.weight.shape[not whole], dtype=torch.float16, device=nowhere)
+    width = padded(len(head.weight)) if whole else head.weight.shape[1]
+    table = torch.empty(count, width, dtype=torch.float16, device=nowhere)
     keys = torch.empty(count, size, dtype=head.weight.dtype, device=nowhere)
     ranges = dict.fromkeys(stores, range(0))
     values = Values(table, None if whole else head)

@@ -82,8 +82,7 @@ class CpuStep:
         keys, rows = np.divmod(np.flatnonzero(weights.numpy().T > 0), max(len(weights), 1))
         shares = weights.numpy()[rows, keys]
         in_parallel(lambda job: _add_up(table, keys, rows, shares, mixed, job, threads), threads)
-        result = torch.from_numpy(mixed)
-        return result if values.head is None or not len(result) else values.head(result)
+        return values.finish(torch.from_numpy(mixed))
 
 
 def _share_out(counts: np.ndarray, threads: int) -> list[list[int]]:
