@@ -32,6 +32,11 @@ class Guard:
         self.followers: dict[int, Follower] = {}
         self._in_use = np.zeros(slots, bool)
 
+    @property
+    def nbytes(self) -> int:
+        """What it holds on the logits' device."""
+        return 0
+
     def seat(self, slot: int, follower: Follower | None) -> None:
         """Replace whatever the slot's last request asked for."""
         self.followers.pop(slot, None)

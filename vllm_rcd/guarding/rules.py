@@ -19,6 +19,13 @@ _KEYS = {
     "from": (set(), {"in", "to", "next", *_CONTEXTS}),
     "hold": ({"to"}, {"in", "next", *_CONTEXTS}),
 }
+_SIZES = (
+    (limits.PHRASES, "phrases"),
+    (limits.ALTERNATIVES, 'phrases of "say"'),
+    (limits.WRITTEN_BYTES, 'bytes of "say" and "to"'),
+    (limits.MATCHED_BYTES, 'bytes of contexts and "from"'),
+)
+_KNOWN_RULES = 1024
 
 
 class Wording(NamedTuple):
@@ -40,6 +47,18 @@ class Rule(NamedTuple):
 @dataclass(frozen=True, eq=False)  # hashed by identity: equal strings give the same object
 class Rules:
     rules: tuple[Rule, ...]
+
+
+class _Checked(NamedTuple):
+    """A rule whose states are still names."""
+
+    wording: Wording
+    states: tuple[str, ...]
+    next: str | None
+    size: tuple[int, int, int, int]  # as `_SIZES` lists them
+
+
+_known: dict[str, _Checked] = {}
 
 
 def read_rules(text: Any) -> Rules:
@@ -65,18 +84,38 @@ def _read(text: str) -> Rules:
     if set(whole) != {"version", "rules"} or not isinstance(whole["rules"], list):
         raise InputError(f'must be {{"version": {VERSION}, "rules": [...]}}')
     _limit(len(whole["rules"]), limits.RULES, "rules")
-    states, rules = {"start": START}, []
+    states, rules, sizes = {"start": START}, [], [(0, 0, 0, 0)]
     for number, rule in enumerate(whole["rules"], 1):
         try:
-            rules.append(_rule(rule, states))
+            wording, names, target, size = _recalled(rule)
         except InputError as error:
             raise InputError(f"rule {number} {error}") from None
+        bits = 0
+        for name in names:
+            bits |= 1 << states.setdefault(name, len(states))
+        following = states.setdefault(target, len(states)) if target else None
+        rules.append(Rule(wording, bits or (1 << limits.STATES) - 1, following))
+        sizes.append(size)
     _limit(len(states), limits.STATES, "states")
-    _check_size([rule.wording for rule in rules])
+    for counts, (most, what) in zip(zip(*sizes, strict=True), _SIZES, strict=True):
+        _limit(sum(counts), most, what)
     return Rules(tuple(rules))
 
 
-def _rule(given: Any, states: dict[str, int]) -> Rule:
+def _recalled(given: Any) -> _Checked:
+    """Admission holds up the engine, and most of a request's rules are another's too."""
+    try:
+        key = repr(given)
+    except RecursionError:
+        return _rule(given)
+    if not (checked := _known.get(key)):
+        if len(_known) >= _KNOWN_RULES:
+            _known.clear()
+        checked = _known[key] = _rule(given)
+    return checked
+
+
+def _rule(given: Any) -> _Checked:
     if not isinstance(given, dict):
         raise InputError(f"must be an object, not {reprlib.repr(given)}")
     rule = {key: value for key, value in given.items() if value is not None}
@@ -90,9 +129,8 @@ def _rule(given: Any, states: dict[str, int]) -> Rule:
         _phrases("after", _strings(rule, "after")),
         _phrases("unless_after", _strings(rule, "unless_after")),
     )
-    bits = sum({1 << states.setdefault(name, len(states)) for name in _strings(rule, "in")})
-    following = states.setdefault(_string(rule, "next"), len(states)) if "next" in rule else None
-    return Rule(wording, bits or (1 << limits.STATES) - 1, following)
+    names, target = _strings(rule, "in"), _string(rule, "next") if "next" in rule else None
+    return _Checked(wording, names, target, _size(wording))
 
 
 def _kind(rule: dict[str, Any]) -> str:
@@ -138,17 +176,11 @@ def _phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:
     return phrases
 
 
-def _check_size(wordings: list[Wording]) -> None:
-    said = [phrase for each in wordings if each.kind == "say" for phrase in each.phrases]
-    written = said + [each.to for each in wordings if each.to]
-    matched: list[bytes] = []
-    for each in wordings:
-        if each.kind != "say":
-            matched += each.phrases + each.after + each.unless_after
-    _limit(len(written) + len(matched), limits.PHRASES, "phrases")
-    _limit(len(said), limits.ALTERNATIVES, 'phrases of "say"')
-    _limit(sum(map(len, written)), limits.WRITTEN_BYTES, 'bytes of "say" and "to"')
-    _limit(sum(map(len, matched)), limits.MATCHED_BYTES, 'bytes of contexts and "from"')
+def _size(wording: Wording) -> tuple[int, int, int, int]:
+    said = wording.phrases if wording.kind == "say" else ()
+    written = (wording.to,) if wording.to else said
+    matched = () if said else wording.phrases + wording.after + wording.unless_after
+    return len(written + matched), len(said), sum(map(len, written)), sum(map(len, matched))
 
 
 def _limit(count: int, most: int, what: str) -> None:

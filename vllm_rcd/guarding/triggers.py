@@ -33,6 +33,8 @@ class Pattern:
 
     def fired(self, tail: bytes) -> list[Trigger]:
         """The triggers that hold after the text `tail`."""
+        if not tail.endswith(self.written):
+            return []
         holding = {
             written
             for written in filter(tail.endswith, self.written)

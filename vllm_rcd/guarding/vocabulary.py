@@ -29,7 +29,7 @@ class Vocabulary:
         self.tokens = lru_cache(maxsize=4096)(self._tokens)
 
     def spell(self, tokens: Iterable[int]) -> bytes:
-        return b"".join([self.spelt[token] for token in tokens])
+        return b"".join(map(self.spelt.__getitem__, tokens))
 
     def _tokens(self, phrase: bytes) -> tuple[int, ...]:
         """As the tokenizer writes it in the middle of a text; never more tokens than bytes."""
@@ -41,8 +41,8 @@ class Vocabulary:
                 ).ids
             except Exception:  # its only kind, as for a character that it has no token for
                 break
-            spare = len(self.spell(tokens)) - len(phrase)
-            while lead and spare > 0:
+            spare = len(self.spell(tokens)) - len(phrase) if lead else 0
+            while spare > 0:
                 spare -= len(self.spelt[tokens.pop(0)])
             if self.spell(tokens) == phrase and len(tokens) <= len(phrase):
                 return tuple(tokens)

@@ -43,6 +43,11 @@ class KernelGuard(Guard):
         self._no_texts = Texts(zeros[:, None], zeros, rows, torch.full_like(rows, -1), zeros, zeros)
         self.apply(torch.zeros(1, 1, device=device), self._no_texts)
 
+    @property
+    def nbytes(self) -> int:
+        buffers = self.tables, self._tails, self._moves, self._masses, *self._spelling
+        return sum(buffer.nbytes for buffer in buffers)
+
     def seat(self, slot: int, follower: Follower | None) -> None:
         if follower:
             self._staged[slot] = layout.pack(follower)

@@ -24,7 +24,7 @@ MEMO_TAIL = SAYING + LANES
 MEMO = MEMO_TAIL + TAIL
 # Columns, with a lane for each rule, each alternative and each end token.
 COLUMNS = range(MEMO, MEMO + 11 * LANES, LANES)
-STATES, KIND, TO, TARGETS, BLOCK, TRIGGERS, AFTERS, UNLESSES, SAY_STATES, SAY_STARTS, ENDS = COLUMNS
+STATES, TO, BLOCK, KIND, TARGETS, TRIGGERS, AFTERS, UNLESSES, SAY_STATES, SAY_STARTS, ENDS = COLUMNS
 SCRIPT = COLUMNS.stop + 1  # after a negative word, as every alternative is
 
 _MOST_SCRIPT = limits.WRITTEN_BYTES + limits.RULES + limits.ALTERNATIVES
@@ -49,32 +49,35 @@ def write_memo(memo: np.ndarray, cursor: Cursor) -> None:
 
 @lru_cache(maxsize=256)
 def _pack_program(program: Program) -> np.ndarray:
-    head = np.zeros(SCRIPT, np.int64)
+    head = np.zeros(SCRIPT, np.int32)
     head[IN_USE], head[ENDS:] = 1, NOTHING
-    columns = head[MEMO : COLUMNS.stop].reshape(-1, LANES)
-    rules, blocks, start = [], [], SCRIPT + len(program.script)
+    words = head.view(np.uint32)  # a set of states may need all 32 bits
+    columns = words[MEMO : COLUMNS.stop].reshape(-1, LANES)
+    rules: list[int] = []
+    blocks, start = [], SCRIPT + len(program.script)
     for pattern, states, _, to in program.clauses:
-        block, targets = _pack_pattern(pattern)
-        counts = len(pattern.triggers), len(pattern.after), len(pattern.unless_after)
-        rules.append((states, KINDS.index(pattern.kind), SCRIPT + to, targets, start, *counts))
+        block, fields = _pack_pattern(pattern)
+        rules += (states, SCRIPT + to, start, *fields)
         blocks.append(block)
         start += len(block)
-    if rules:
-        columns[: len(rules[0]), : len(rules)] = np.transpose(rules)
+    if blocks:
+        columns[: len(rules) // len(blocks), : len(blocks)].T.flat = rules
     for lane, (states, at) in enumerate(program.alternatives):
-        head[SAY_STATES + lane], head[SAY_STARTS + lane] = states, SCRIPT + at
-    return np.concatenate([head.astype(np.int32), np.array(program.script, np.int32), *blocks])
+        words[SAY_STATES + lane], words[SAY_STARTS + lane] = states, SCRIPT + at
+    return np.concatenate([head, np.array(program.script, np.int32), *blocks])
 
 
 @lru_cache(maxsize=1024)
-def _pack_pattern(pattern: Pattern) -> tuple[np.ndarray, int]:
-    """Its block, and a bit for each moved-to token modulo 32, by which most tokens skip it."""
+def _pack_pattern(pattern: Pattern) -> tuple[np.ndarray, tuple[int, ...]]:
+    """Its block, and its columns from KIND on."""
     phrases = [*pattern.triggers, *map(Trigger, pattern.after + pattern.unless_after)]
     records, start = [], 4 * RECORD * len(phrases)
     for written, source, place in phrases:
         records += [start, len(written), source, place]
         start += len(written)
     text = b"".join(phrase.written[::-1] for phrase in phrases) + bytes(-start % 4)
+    # A bit for each moved-to token modulo 32, by which most tokens skip the rule.
     targets = {pattern.to[place] % 32 for _, _, place in pattern.triggers if place != NOTHING}
     block = np.concatenate([np.array(records, np.int32), np.frombuffer(text, "<i4")])
-    return block, sum(1 << target for target in targets)
+    counts = len(pattern.triggers), len(pattern.after), len(pattern.unless_after)
+    return block, (KINDS.index(pattern.kind), sum(1 << target for target in targets), *counts)
