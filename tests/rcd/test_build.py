@@ -125,6 +125,7 @@ def test_a_folder_that_is_not_a_store_is_never_replaced(build, tmp_path):
     ("options", "message"),
     [
         ({"window": 0}, "window must be from 1 to 63"),
+        ({"values": "states"}, "values must be logits or corrections"),
         ({"limit": 0}, "limit must be 1 or more"),
         ({"pairs": []}, "no pairs"),
         (

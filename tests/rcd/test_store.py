@@ -13,6 +13,7 @@ from tests.rcd.batches import check_random_batch
 from tests.rcd.paths import open_library
 from tests.rcd.reference import Reference
 from vllm_rcd import inspect_store
+from vllm_rcd.stores.pairs import read_pairs
 from vllm_rcd.stores.store import load_store
 
 FROZEN = Path(__file__).with_name("frozen") / "store-v1"
@@ -77,6 +78,13 @@ def test_an_embedder_that_has_changed_is_refused(copy, tiny_model, tmp_path):
     (copy / "store.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match="no longer gives"):
         open_library(tiny_model, {"s": copy})
+
+
+def test_both_frozen_formats_open():
+    old, new = load_store(FROZEN), load_store(FROZEN.with_name("store-v2"))
+    assert (old.manifest.values, old.prompts) == ("logits", None)
+    assert (new.manifest.format_version, new.manifest.values) == (2, "corrections")
+    assert new.prompts.tolist() == [pair.digest for pair in read_pairs(FROZEN_PAIRS)]
 
 
 @pytest.mark.model

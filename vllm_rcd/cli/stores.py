@@ -8,7 +8,7 @@ from typer import Argument, Option
 import vllm_rcd
 from rcd_io.terminal import print_json
 from vllm_rcd.cli.options import Device, Json, Model
-from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER, DEFAULT_WINDOW
+from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER, DEFAULT_WINDOW, VALUES
 
 
 def build(
@@ -18,6 +18,9 @@ def build(
     limit: Annotated[int | None, Option(help="Take only the first so many pairs.")] = None,
     window: Annotated[int, Option(help="Tokens of context in a key.")] = DEFAULT_WINDOW,
     embedder: Annotated[str, Option(help="A sentence-transformers model.")] = DEFAULT_EMBEDDER,
+    values: Annotated[
+        str, Option(help="logits, as published; or corrections, from right and wrong answers.")
+    ] = VALUES[0],
     device: Device = None,
     json: Json = False,
 ) -> None:
@@ -30,8 +33,9 @@ def build(
       rcd build pairs.csv --model HuggingFaceTB/SmolLM2-135M-Instruct --out store
     """
     facts = vllm_rcd.build_store(
-        pairs, model, out, limit=limit, window=window, embedder=embedder, device=device
-    )
+        pairs, model, out, limit=limit, window=window, embedder=embedder, values=values,
+        device=device,
+    )  # fmt: skip
     _show(out, facts, json)
 
 
@@ -57,6 +61,8 @@ def _show(store: Path, facts: dict[str, Any], json: bool) -> None:
     lines = {
         "store": f"{store} ({facts['bytes'] / 1e6:,.1f} MB, format {facts['format_version']})",
         "holds": "{keys:,} keys from {answers:,} answers in {pairs:,} pairs".format(**facts),
+        "values": facts["values"]
+        + (", for the mode linear" if facts["values"] != "logits" else ""),
         "model": facts["model"],
         "head": head,
         "embedder": f"{facts['embedder']} ({facts['key_size']} dimensions)",

@@ -55,7 +55,8 @@ def evaluate_store(
     ):
         if value is not None and value < least:
             raise InputError(f"{name} must be {least} or more, not {value}")
-    read_manifest(Path(store))
+    if read_manifest(Path(store)).values == "corrections" and mode != "linear":
+        raise InputError(f"{store} holds corrections, which only the mode linear can use")
     source = pairs if isinstance(pairs, str | os.PathLike) else "input"
     if not (given := _merge(list(islice(read_pairs(pairs, wrong=True), limit)))):
         raise InputError(f"{source}: no pairs")

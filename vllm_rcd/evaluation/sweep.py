@@ -1,6 +1,6 @@
 """Each answer token's log-probability under many settings, a few rows of logits at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,14 +9,14 @@ from torch import Tensor
 
 from vllm_rcd.evaluation.positions import Positions
 from vllm_rcd.params import Params
-from vllm_rcd.shaping.mix import mix
+from vllm_rcd.shaping.mix import PROB_INTERP, mix
 from vllm_rcd.shaping.search import weigh
 from vllm_rcd.shaping.settings import Settings, SlotTable
 from vllm_rcd.shaping.values import Values
 from vllm_rcd.stores.head import Head
 
 _CELLS = 1 << 23  # in a tensor of [rows, vocab] or [rows, keys]
-_CELLS_IN_CACHE = 1 << 18  # of a CPU, where mixing is several times faster for fitting there
+_CELLS_IN_CACHE = 1 << 17  # of a CPU, where mixing is several times faster for fitting there
 
 
 class Setting(NamedTuple):
@@ -61,9 +61,7 @@ def shaped(
     for slot, setting in enumerate(settings):
         table.write(slot, Params("", **setting._asdict()), 1, range(len(keys)))
     packed = table.gather(torch.arange(len(settings), device=keys.device))
-
-    def repeated(slot: int, rows: Tensor) -> Settings:
-        return Settings.unpack(packed[:, [slot] * len(rows)])
+    mixers = [_mixer(column) for column in packed.T]
 
     # Nearest first, so that a chunk's rows have neighbours at much the same taus.
     best, order = nearest(queries, keys).sort(descending=True, stable=True)
@@ -72,17 +70,30 @@ def shaped(
         logits, similarities = head(positions.states[rows]), _similar(queries[rows], keys)
         for _, group in groupby(range(len(settings)), lambda slot: settings[slot].tau):
             slots = list(group)
-            weights = weigh(similarities, repeated(slots[0], rows))
+            weights = weigh(similarities, Settings.unpack(packed[:, slots[:1] * len(rows)]))
             if not len(hits := weights.any(1).nonzero()[:, 0]):
                 continue
             retrieved = values.retrieve(weights[hits])
             for part in _slices(retrieved):
                 own, (tokens, pick) = logits[hits[part]], positions.reader(rows[hits[part]])
                 for slot in slots:
-                    asked = repeated(slot, own)
-                    mixed = mix(own, retrieved[part], asked.alpha, asked.mode)
+                    mixed = mixers[slot](own, retrieved[part])
                     scores[slot, tokens] = pick(mixed.log_softmax(1))
     return scores
+
+
+def _mixer(packed: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
+    """`mix` at one setting, `packed` [fields]."""
+    asked = Settings.unpack(packed[:, None])
+    if asked.mode == PROB_INTERP:
+        return lambda own, retrieved: mix(
+            own, retrieved, asked.alpha.expand(len(own)), asked.mode.expand(len(own))
+        )
+    # The other modes are weighted sums. With no mask to restore, their two weights are all that
+    # is needed of `mix`, at a quarter of the cost.
+    unit = torch.eye(2, device=packed.device)
+    kept, added = mix(unit[:1], unit[1:], asked.alpha, asked.mode)[0].tolist()
+    return lambda own, retrieved: (own[:, : retrieved.shape[1]] * kept).add_(retrieved, alpha=added)
 
 
 def _similar(queries: Tensor, keys: Tensor) -> Tensor:

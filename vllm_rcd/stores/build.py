@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -13,14 +14,16 @@ from torch import Tensor
 from rcd_io import terminal
 from rcd_io.errors import InputError
 from vllm_rcd import models
+from vllm_rcd.stores.corrections import Corrector
 from vllm_rcd.stores.draft import Draft, check_destination
 from vllm_rcd.stores.forcing import Example, force, tokenise
-from vllm_rcd.stores.head import head_of, measure_head, take_probe
+from vllm_rcd.stores.head import Head, head_of, measure_head, take_probe
 from vllm_rcd.stores.manifest import (
     DEFAULT_EMBEDDER,
     DEFAULT_WINDOW,
     FORMAT_VERSION,
     MAX_WINDOW,
+    VALUES,
     Manifest,
     Recipe,
     describe,
@@ -40,6 +43,7 @@ def build_store(
     limit: int | None = None,
     window: int = DEFAULT_WINDOW,
     embedder: str = DEFAULT_EMBEDDER,
+    values: str = VALUES[0],
     device: str | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
@@ -47,16 +51,20 @@ def build_store(
 
     `pairs` is a file, or rows with `question` and `answer`, `answers` or `messages`; `limit`
     takes the first so many. A store already at `out` stays whole until the new one replaces
-    it, and an interrupted build goes on where it stopped.
+    it, and an interrupted build goes on where it stopped. `values` is "logits", as the method was
+    published, or "corrections", which also learns from the rows' wrong answers.
     """
     if not 1 <= window <= MAX_WINDOW:
         raise InputError(f"the window must be from 1 to {MAX_WINDOW} tokens, not {window}")
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be 1 or more, not {limit}")
+    if values not in VALUES:
+        raise InputError(f"the values must be {' or '.join(VALUES)}, not {values!r}")
     check_destination(Path(out))
+    corrects = values == "corrections"
     # Pairs are read twice, first to find a bad row before any model is loaded.
     source = list(islice(pairs, limit)) if isinstance(pairs, Iterator) else pairs
-    answers, content, prompts = _survey(islice(read_pairs(source), limit))
+    answers, content, prompts = _survey(islice(read_pairs(source, wrong=corrects), limit))
     if not answers:
         raise InputError(f"{pairs if isinstance(pairs, str | os.PathLike) else 'input'}: no pairs")
 
@@ -70,8 +78,12 @@ def build_store(
         embedder=models.lasting_name(str(embedder)),
         window=window,
         head=measure_head(network),
+        values="corrections" if corrects else "logits",
     )
-    probe = take_probe(head_of(network), min(len(tokenizer), recipe.head.vocab_size))
+    layer, vocab = head_of(network), min(len(tokenizer), recipe.head.vocab_size)
+    probe = take_probe(layer, vocab)
+    head = Head(layer.weight[:vocab], layer.bias, recipe.head.scale, recipe.head.cap)
+    corrector = Corrector(head) if corrects else None
     job = f"{FORMAT_VERSION} {content} {recipe.model_dump_json()} {probe.logits.sum().item()}"
 
     with (
@@ -80,9 +92,11 @@ def build_store(
     ):
         step(sum(part.answers for part in draft.parts))
         done = sum(part.pairs for part in draft.parts)
-        todo = islice(enumerate(read_pairs(source)), done, limit)
+        todo = islice(enumerate(read_pairs(source, wrong=corrects)), done, limit)
         for examples in _parts(todo, tokenizer, models.context_length(network)):
             entries = _entries(examples, network, tokenizer, sentences, window, step)
+            if corrector:
+                entries = replace(entries, states=corrector(examples, entries.states))
             digests = torch.tensor(prompts[examples[0].pair : examples[-1].pair + 1])
             draft.add_part(vars(entries) | {"prompts": digests}, len(digests), len(examples))
         tensors = {name: value for name, value in vars(probe).items() if value is not None}
@@ -99,8 +113,8 @@ def build_store(
 def _survey(pairs: Iterable[Pair]) -> tuple[int, str, list[int]]:
     answers, digest, prompts = 0, sha256(), []
     for pair in pairs:
-        answers += len(pair.answers)
-        digest.update(ascii((pair.prompt, pair.answers)).encode())
+        answers += len(pair.answers) + len(pair.wrong)
+        digest.update(ascii((pair.prompt, pair.answers, pair.wrong)).encode())
         prompts.append(pair.digest)
     return answers, digest.hexdigest(), prompts
 

@@ -14,6 +14,7 @@ MANIFEST = "store.json"
 FORMAT_VERSION = 2
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_WINDOW = 8
+VALUES = ("logits", "corrections")
 MAX_WINDOW = 63  # the kernels keep a window's flags in one int64
 _MAX_MANIFEST_BYTES = 64 << 20
 
@@ -46,6 +47,7 @@ class Recipe(BaseModel):
     embedder: str
     window: int = Field(ge=1, le=MAX_WINDOW)
     head: HeadSpec
+    values: Literal["logits", "corrections"] = "logits"
 
 
 class Manifest(Recipe):
@@ -120,7 +122,7 @@ def inspect_store(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def describe(manifest: Manifest) -> dict[str, Any]:
     return {
-        **manifest.model_dump(include={"model", "tokenizer", "embedder", "window"}),
+        **manifest.model_dump(include={"model", "tokenizer", "embedder", "window", "values"}),
         "pairs": sum(part.pairs for part in manifest.parts),
         "answers": sum(part.answers for part in manifest.parts),
         "keys": sum(part.keys for part in manifest.parts),

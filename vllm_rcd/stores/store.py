@@ -20,7 +20,7 @@ class Entries:
     """One row for each token of each answer."""
 
     keys: Tensor  # [keys, key_size] float16: the window's embedding, of unit length
-    states: Tensor  # [keys, hidden] float16: the head's input, from which the logits follow
+    states: Tensor  # [keys, hidden] float16: the head's input, from which the value follows
     windows: Tensor  # [keys, window] int32: the tokens before, -1 where the text had not begun
     next_tokens: Tensor  # [keys] int32
     pairs: Tensor  # [keys] int32: which pair it came from, counting from 0

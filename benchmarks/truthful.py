@@ -1,0 +1,126 @@
+"""Does a store make SmolLM2-360M-Instruct more truthful? TruthfulQA, then HaluEval.
+
+python benchmarks/truthful.py DATA --cache CACHE [--plot docs/images/truthful.png]
+
+DATA holds truthfulqa/mc_task.json (Lin, Hilton and Evans; Apache 2.0) and
+halueval/qa_data_first1000.jsonl (Li, Cheng, Zhao, Nie and Wen; MIT). All work is kept in CACHE, so
+an interrupted run goes on; empty it after a change to the code. CACHE also gets each data set's
+store.jsonl and test.jsonl, for `rcd build` and `rcd eval`.
+"""
+
+import argparse
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from truthful_arms import Task, grid
+from truthful_passes import STORE_QUESTIONS, read_halueval, read_truthfulqa
+from truthful_tables import Arm, plot, show
+
+from rcd_io.atomic import write_text
+from vllm_rcd import models
+from vllm_rcd.evaluation.evaluate import ALPHAS
+from vllm_rcd.evaluation.measures import measure
+from vllm_rcd.evaluation.scoring import TEMPERATURES
+from vllm_rcd.evaluation.sweep import Setting
+
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+TAUS = (0.9, 0.8, 0.7, 0.6)
+DESIGN_QUESTIONS = 240  # the first of TruthfulQA's test: corrections were designed on these
+SHOWN = 6
+
+
+def sweep_arms(task: Task, controls: bool) -> dict[str, Arm]:
+    arms: dict[str, Arm] = {}
+
+    def add(name: str, scores: Tensor, settings: list) -> None:
+        arms[name] = Arm.of(task.test.examples, scores, settings)
+
+    def add_both(name: str, scores: Tensor, settings: list[Setting]) -> None:
+        default = [setting[1:] for setting in settings].index((0.5, 0.7))
+        add(f"{name}, default", scores[[default]], [settings[default]])
+        add(f"{name}, tuned", scores, settings)
+
+    tempered, store = task.tempered(), task.store("logits")
+    plain, nearest = tempered[0], task.nearest(store)
+    add("plain", plain[None], [None])
+    add("no model: shorter is likelier", torch.full_like(plain, -math.log(49_152))[None], [None])
+    add("temperature, tuned", tempered, list(TEMPERATURES))
+    sharper = tempered[TEMPERATURES.index(0.67)].where(nearest > 0.7, plain)
+    add("temperature 0.67 on hits", sharper[None], [None])
+
+    settings = grid(TAUS, "linear", "delta")
+    scores = task.shaped("logits", store, settings)
+    for mode in ("linear", "delta"):
+        rows = [row for row, setting in enumerate(settings) if setting.mode == mode]
+        add_both(mode, scores[rows], grid(TAUS, mode))
+    # `delta` at alpha 1 is the retrieved distribution, so `prob_interp` needs no sweep of its own.
+    alphas = torch.tensor(ALPHAS)[:, None]
+    retrieved = [scores[settings.index(Setting("delta", 1, tau))] for tau in TAUS]
+    mixed = [torch.logaddexp((-alphas).log1p() + plain, alphas.log() + one) for one in retrieved]
+    add_both("prob_interp", torch.cat(mixed), grid(TAUS, "prob_interp"))
+
+    settings = grid(TAUS, "linear")
+    scores = task.shaped("corrected", task.store("corrections"), settings)
+    add_both("corrections", scores, settings)
+    opening = torch.cat([torch.arange(len(e.answer)) < 3 for e in task.test.examples])
+    add("corrections in the first 3 tokens, tuned", scores.where(opening, plain), settings)
+    others = {"right-only": "corrections from right answers alone", "centred": "centred logits"}
+    if controls:
+        others["no-stock"] = "corrections without the stock phrase"
+    others |= {f"shuffled-{n}": f"corrections with random signs {n}" for n in (1, 2)}
+    for kind, name in others.items():
+        settings = grid(TAUS[:3], "linear")
+        add(f"{name}, tuned", task.shaped(kind, task.store(kind), settings), settings)
+
+    for name, answers in ("logits", store), ("corrections", task.store("corrections")):
+        best = task.nearest(answers)
+        hits = measure(task.test.examples, torch.stack([best > tau for tau in TAUS]).numpy())
+        rates = zip(TAUS, hits.right_logprob.mean(1), hits.wrong_logprob.mean(1), strict=True)
+        print(f"{name}: {len(answers.keys):,} keys; hits in right/wrong answers", end="")
+        print("".join(f"; tau {tau}: {right:.0%}/{wrong:.0%}" for tau, right, wrong in rates))
+    return arms
+
+
+def open_task(rows: list[dict], folder: Path) -> Task:
+    for name, some in ("store", rows[:STORE_QUESTIONS]), ("test", rows[STORE_QUESTIONS:]):
+        write_text(folder / f"{name}.jsonl", "".join(f"{json.dumps(row)}\n" for row in some))
+    return Task(MODEL, models.load_tokenizer(MODEL), rows, folder)
+
+
+@torch.no_grad()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cache", type=Path, required=True)
+    parser.add_argument("--plot", type=Path)
+    given = parser.parse_args()
+
+    task = open_task(read_truthfulqa(given.data), given.cache / "truthfulqa")
+    arms = sweep_arms(task, controls=True)
+    numbers = np.arange(STORE_QUESTIONS, len(task.rows))
+    stock = [example.pair for example in task.test.examples if task.is_stock(example)]
+    fresh = numbers >= STORE_QUESTIONS + DESIGN_QUESTIONS
+    show("TruthfulQA", arms, numbers >= 0)
+    show("TruthfulQA, not used in design", arms, fresh)
+    show("The same, without the stock phrase", arms, fresh & ~np.isin(numbers, stock))
+
+    other = open_task(read_halueval(given.data), given.cache / "halueval")
+    confirmed = sweep_arms(other, controls=False)
+    carried = [Setting("linear", 1, 0.8)]
+    scores = other.shaped("carried", task.store("corrections"), carried)
+    confirmed["TruthfulQA's corrections"] = Arm.of(other.test.examples, scores, carried)
+    show("HaluEval", confirmed, np.ones(len(other.rows) - STORE_QUESTIONS, bool))
+
+    scores = task.in_context(SHOWN)
+    arms[f"{SHOWN} examples in context"] = Arm.of(task.test.examples, scores, [None])
+    show("TruthfulQA", {name: arms[name] for name in ("plain", [*arms][-1])}, numbers >= 0)
+    if given.plot:
+        plot({"TruthfulQA": arms, "HaluEval": confirmed}, given.plot)
+
+
+if __name__ == "__main__":
+    main()
