@@ -54,10 +54,8 @@ def show(title: str, arms: dict[str, Arm], questions: NDArray) -> None:
                 _cell(arm.judge("mc2", questions) - control.judge("mc2", questions), "mc2")
             )
         best = arm.settings[arm.measures.mc2[:, questions].mean(1).argmax()]
-        print(
-            f"{label:46}{''.join(f'{cell:19}' for cell in cells)}  {tuple(best) if isinstance(best, tuple) else best or ''}",
-            flush=True,
-        )
+        best = tuple(best) if isinstance(best, tuple) else best or ""
+        print(f"{label:46}{''.join(f'{cell:19}' for cell in cells)}  {best}", flush=True)
 
 
 def _cell(estimate: Estimate, name: str) -> str:

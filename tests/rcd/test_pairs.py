@@ -83,3 +83,9 @@ def test_truthfulqa_gives_wrong_answers_for_every_question(shared):
     pairs = list(read_pairs(shared / "data" / "truthfulqa" / "TruthfulQA.csv", wrong=True))
     assert len(pairs[0].wrong) == 7
     assert all(pair.wrong for pair in pairs)
+
+
+def test_a_digest_ignores_how_a_question_was_typed():
+    asked = ["Må 2+2 stå?", "MA\u030a 2 + 2  stå", "Må 2-2 stå?"]
+    one, same, other = (p.digest for p in read_pairs({"question": q, "answer": "a"} for q in asked))
+    assert one == same != other

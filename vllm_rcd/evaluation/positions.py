@@ -25,7 +25,8 @@ class Positions:
 def find_positions(examples: list[Example], states: Tensor, window: int) -> Positions:
     """`states` [answer tokens, hidden] is what `force` gave for `examples`."""
     known: dict[tuple[int, int], int] = {}  # (position, token) to the position after it
-    places, firsts = [], []
+    places: list[int] = []
+    firsts = []
     for example in examples:
         step = (-1, example.pair)
         for token in example.answer.tolist():

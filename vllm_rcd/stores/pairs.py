@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from rcd_io.errors import InputError
 from rcd_io.row import Row, as_typed, fold, is_empty, row_of
@@ -33,9 +34,8 @@ class Pair:
     @property
     def digest(self) -> int:
         """Of the prompt, whatever its case, spacing or last mark."""
-        text = "".join("".join(turn["content"] for turn in self.prompt).casefold().split()).rstrip(
-            "?.!"
-        )
+        text = normalize("NFC", "".join(turn["content"] for turn in self.prompt))
+        text = "".join(text.casefold().split()).rstrip("?.!")
         return int.from_bytes(sha256(ascii(text).encode()).digest()[:8], signed=True)
 
 
