@@ -1,23 +1,27 @@
-"""What one shaping step costs on each path, as a ratio to the host path, and what a guard costs.
+"""What one shaping step costs beside the straightforward design, and what a guard costs.
 
-The tokenizer, the embedder and the windows are real; the head and the stored states are random.
+The tokenizer, the embedder and the windows are real. The head and the stored states are random, as
+are the keys beyond the first few thousand. Caches are emptied before each step, as a model does.
 """
 
 import argparse
 import json
 import random
 import statistics
+import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import torch
+from throughput.baseline import Baseline
+from throughput.inputs import Texts, prepare
+from throughput.model import random_states
 
-from sqa_prompts.datasets import RULEBOOK
-from vllm_rcd.embedding.embedder import HostEmbedder, open_embedder
+from vllm_rcd.embedding.embedder import open_embedder
+from vllm_rcd.guarding import guard as guarding
 from vllm_rcd.guarding.cursor import Follower
-from vllm_rcd.guarding.guard import Texts
 from vllm_rcd.guarding.loading import open_guard
 from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.guarding.rules import read_rules
@@ -26,137 +30,183 @@ from vllm_rcd.kernels.guard import table as layout
 from vllm_rcd.models import choose_device, load_embedder, load_tokenizer
 from vllm_rcd.params import Params
 from vllm_rcd.shaping.bank import Bank
+from vllm_rcd.shaping.paths import open_step
 from vllm_rcd.shaping.settings import SlotTable
-from vllm_rcd.shaping.shaper import Step
+from vllm_rcd.shaping.tally import Tally
 from vllm_rcd.shaping.values import prepare_values
 from vllm_rcd.stores.head import Head
-from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER
+
+DEVICE = choose_device(None)
+ON_GPU = DEVICE.type == "cuda"
+DTYPE = torch.float16 if ON_GPU else torch.float32
+SHARES = {"few": 0.1, "many": 0.9}  # of rows with a neighbour, which tau is chosen to give
 
 
-def paths(
-    options: argparse.Namespace, device: torch.device
-) -> tuple[dict[str, Step], torch.Tensor]:
-    """Each path's step, and windows that the store has not seen."""
-    dtype = torch.float16 if device.type == "cuda" else torch.float32
-    tokenizer = load_tokenizer(options.tokenizer)
-    tokens = torch.tensor(tokenizer.encode(RULEBOOK.read_text("utf-8")), device=device)
-    stored, unseen = tokens.unfold(0, 8, 1).chunk(2)
-    embedder = open_embedder(options.embedder, tokenizer, device, dtype)
-    keys = torch.nn.functional.normalize(torch.randn(options.keys, embedder(stored[:1]).shape[1]))
-    keys = keys.to(device, dtype)
-    keys[: len(stored)] = embedder(stored[: options.keys])
-    head = Head(torch.randn(options.vocab, options.hidden).to(keys) / 64, None, 1, None)
-    states = torch.randn(options.keys, options.hidden).to(device, torch.float16)
-    bank = Bank(embedder, keys, prepare_values(states, head, 0), {})
-    host = HostEmbedder(tokenizer, load_embedder(options.embedder, device))
-    steps: dict[str, Step] = {"host": replace(bank, embedder=host).shape, "torch": bank.shape}
-    if device.type == "cuda":
-        from vllm_rcd.kernels.step import KernelStep
-
-        whole = replace(bank, values=prepare_values(states, head, 1 << 40))
-        steps["Triton, hidden states"] = KernelStep(bank, 256, 8)
-        steps["Triton, whole rows"] = KernelStep(whole, 256, 8)
-    return steps, unseen[torch.randperm(len(unseen))]
+@cache
+def _larger_than_the_caches() -> torch.Tensor:
+    return torch.zeros(32 << 20, device=DEVICE)
 
 
-def milliseconds(work: Callable[[], object], device: torch.device, repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        torch.get_device_module(device).synchronize()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
+def milliseconds(work: Callable[[], object], cold: bool = True) -> float:
+    if cold:
+        _larger_than_the_caches().add_(1)
+    torch.get_device_module(DEVICE).synchronize()
+    start = time.perf_counter()
+    work()
+    torch.get_device_module(DEVICE).synchronize()
+    return 1000 * (time.perf_counter() - start)
 
 
-def random_rules(words: list[str], seed: int) -> str:
-    """8 states, 40 rules and 296 phrases. Only what is said differs from seed to seed."""
-    stock, own = random.Random(0), random.Random(seed)
+class Steps:
+    """The baseline and each of the plugin's forms, over the same keys and values."""
 
-    def phrases(rng: random.Random, count: int, length: int) -> list[str]:
-        starts = rng.sample(range(len(words) - length), count)
-        return [" " + " ".join(words[start : start + length]) for start in starts]
+    def __init__(self, options: argparse.Namespace, tokenizer: object, texts: Texts) -> None:
+        self.options, folder = options, str(options.inputs / "embedder")
+        embedder = open_embedder(folder, tokenizer, DEVICE, DTYPE)
+        encode = partial(tokenizer.encode, verbose=False)
+        stored = torch.tensor(encode(texts.stored)).unfold(0, 8, 1)[: options.keys : 2]
+        unseen = torch.tensor(encode(" ".join(texts.prompts))).unfold(0, 8, 1)
+        self.windows = unseen[torch.randperm(len(unseen))[:256]].to(DEVICE)
+        real = torch.cat([embedder(part.to(DEVICE)) for part in stored.split(256)])
+        keys = torch.nn.functional.normalize(torch.randn(10 * options.keys, real.shape[1]))
+        keys = keys.to(DEVICE, DTYPE)
+        keys[: len(real)] = real
+        self.nearest = (embedder(self.windows) @ real.T).amax(1)
 
-    states, rules = ["start", *"abcdefg"], []
-    for state, following in zip(states, states[1:] + states[:1], strict=True):
-        move = {"to": " should", "unless_after": phrases(stock, 3, 1)}
-        rules += [
-            {"in": [state], "on": [*phrases(stock, 3, 1), "."], "next": following},
-            {"in": [state], "from": phrases(stock, 8, 2)} | move,
-            {"from": phrases(stock, 8, 1)} | move,
-            {"in": [state], "hold": "line", "to": ".", "after": phrases(stock, 7, 1)},
-            {"in": ["g"], "say": phrases(own, 1, 60), "next": "start"},
-        ]
-    return json.dumps({"version": 1, "rules": rules})
+        weight = torch.empty(len(tokenizer), options.hidden, device=DEVICE, dtype=DTYPE)
+        head = Head(weight.normal_(0, 0.02), None, 1, None)
+        states, self.vocab = random_states(len(keys), weight).to(DEVICE), len(weight)
+        self.forms = {}
+        for name, count, budget in [
+            ("whole rows", options.keys, sys.maxsize),
+            ("hidden states", options.keys, 0),
+            ("hidden states, 10 x keys", len(keys), 0),  # as whole rows they would not fit
+        ]:
+            values, ranges = prepare_values(states[:count], head, budget), {"s": range(count)}
+            bank = Bank(embedder, keys[:count], values, ranges, Tally(ranges, DEVICE))
+            step, self.path = open_step(bank, 256, 8)
+            self.forms[name] = step, count
+            if budget and not ON_GPU:
+                self.forms["whole rows, plain torch"] = bank.shape, count
+        first = keys[: options.keys], states[: options.keys]
+        self.baseline = Baseline(tokenizer, load_embedder(folder, DEVICE), *first, weight)
+
+    def compare(self, rows: int, taus: list[float], label: str) -> None:
+        windows, repeats = self.windows[:rows], self.options.repeats
+
+        def baseline(logits: torch.Tensor) -> torch.Tensor:
+            requests = zip(logits, windows.tolist(), taus, strict=True)
+            return torch.tensor([self.baseline.shape(*request) for request in requests])
+
+        works = {"baseline": baseline}
+        for name, (step, keys) in self.forms.items():
+            table = SlotTable(rows, DEVICE)
+            for slot, tau in enumerate(taus):
+                table.write(slot, Params("s", tau=tau), 8, range(keys))
+            packed = table.gather(torch.arange(rows, device=DEVICE))
+            works[name] = partial(step, windows=windows, packed=packed)
+
+        expected, logits = torch.zeros(2, rows, self.vocab, device=DEVICE)
+        costs: dict[str, list[float]] = {name: [] for name in works}
+        counts = baseline(expected)
+        for name in self.forms:
+            works[name](logits.zero_())
+            # A key right at tau may fall on either side in 16 bits, so a few rows may differ.
+            wrong = int((~((logits - expected).abs().amax(1) < 0.02)).sum())
+            assert wrong <= 0.1 * rows + ("10 x" in name and 0 in taus), f"{name}: {wrong} rows"
+        for repeat in range(repeats):
+            for name, work in works.items():
+                if name != "baseline" or repeat < (3 if ON_GPU or rows < 100 else 1):
+                    costs[name].append(milliseconds(partial(work, logits.zero_())))
+        print(f"\nbatch {rows}, {label}: {counts.count_nonzero()} rows have", end=" ")
+        print(f"{counts.sum()} neighbours")
+        self._print({name: statistics.median(each) for name, each in costs.items()}, rows, taus)
+
+    def _print(self, costs: dict[str, float], rows: int, taus: list[float]) -> None:
+        judged = ON_GPU and rows == 256 and 0 not in taus
+        for name, cost in costs.items():
+            faster = costs["baseline"] / cost
+            line = f"  {name:<26}{cost:9.2f} ms{faster:8.1f} x the baseline's speed"
+            if name == "whole rows" and judged:
+                line += f"; target 30: {'met' if faster >= 30 else 'MISSED'}"
+            if "10 x" in name:
+                slower = [cost / costs[other] for other in ("hidden states", "whole rows")]
+                line += f"; {slower[0]:.2f} x the time of hidden states, {slower[1]:.2f} x of rows"
+                line += f"; target 2: {'met' if max(slower) <= 2 else 'MISSED'}" if judged else ""
+            print(line, flush=True)
 
 
-def guard_costs(options: argparse.Namespace, device: torch.device) -> None:
-    tokenizer, text = load_tokenizer(options.tokenizer), RULEBOOK.read_text("utf-8")
-    vocabulary, words = Vocabulary(tokenizer), [word for word in text.split() if len(word) < 20]
-    guard = open_guard(vocabulary, 256, device)
+def shaping_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) -> None:
+    steps = Steps(options, tokenizer, texts)
+    print(f"\n{steps.path}, {options.keys:,} keys, a head of {steps.vocab:,} x {options.hidden:,}")
+    for rows in options.batches:
+        nearest = steps.nearest[:rows]
+        for name, share in SHARES.items():
+            # With one row, "few" gives it no neighbour and "many" gives it some.
+            tau = float(nearest.quantile(1 - share)) + (0.02 if share < 0.5 else -0.02) / rows
+            steps.compare(rows, [tau] * rows, f"{name} (tau {tau:.2f})")
+    steps.compare(rows, [0.0] + [tau] * (rows - 1), "many, and one request at tau 0")
+
+
+def made_up_rules(seed: int, rules: int, phrases: int, letters: int) -> str:
+    """Nothing in them is a word or comes twice, which is the worst for every cache."""
+    rng = random.Random(seed)
+
+    def phrase(length: int) -> str:
+        return " " + "".join(rng.choices("abcdefghijklmnop ", k=length))
+
+    moves = [
+        {"from": [phrase(letters) for _ in range(phrases)], "to": phrase(60)} for _ in range(rules)
+    ]
+    return json.dumps({"version": 1, "rules": moves})
+
+
+def guard_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) -> None:
+    vocabulary = Vocabulary(tokenizer)
+    guard = open_guard(vocabulary, 256, DEVICE)
 
     def admit(slot: int, rules: str) -> None:
         follower = Follower(compile_rules(read_rules(rules), vocabulary))
         guard.seat(slot, follower)
         layout.pack(follower)  # as seating does on a GPU
 
-    strings = [random_rules(words, seed) for seed in range(256)]
+    strings = [texts.new_rules() for _ in range(256)]
     for name, batch in [
-        ("the first request", strings[:1]),
-        ("new phrases to say", strings[1:]),
-        ("known phrases in a new string", [f"{string} " for string in strings]),
-        ("a known string", [f"{string} " for string in strings]),
+        ("the most that the limits allow", [made_up_rules(seed, 256, 6, 17) for seed in range(3)]),
+        ("new rules from `sqa ask`", strings),
+        ("known rules, as for a second sample", strings),
     ]:
-        costs = [milliseconds(partial(admit, *each), device, 1) for each in enumerate(batch)]
-        print(f"admitting {name:<30}{statistics.median(costs):9.2f} ms")
-    print(f"tables on a GPU {4 * layout.WIDTH / 1024:.0f} KiB a slot")
+        costs = [milliseconds(partial(admit, *each), cold=False) for each in enumerate(batch)]
+        print(f"admitting {name:<38}{statistics.median(costs):9.2f} ms")
 
-    windows = torch.tensor(tokenizer.encode(text), dtype=torch.int32).unfold(0, 200, 7)
-    for rows in (1, 32, 256):
-        history, slots = windows[:rows].contiguous().to(device), torch.arange(rows, device=device)
+    tokens = tokenizer.encode(texts.stored, verbose=False)
+    windows = torch.tensor(tokens, dtype=torch.int32).unfold(0, 140, 7)
+    for rows in options.batches:
+        history, slots = windows[:rows].contiguous().to(DEVICE), torch.arange(rows, device=DEVICE)
         zeros, costs = torch.zeros_like(slots).int(), []
-        for last in range(99, 200):
-            texts = Texts(history, zeros + 100, slots, zeros.long() + last, zeros, zeros)
-            logits = torch.zeros(rows, options.vocab, device=device)
-            torch.get_device_module(device).synchronize()
-            costs.append(milliseconds(partial(guard.apply, logits, texts), device, 1))
-        print(f"batch {rows:>3}, all guarded{statistics.median(costs):9.2f} ms", flush=True)
+        for last in range(99, 140):
+            so_far = guarding.Texts(history, zeros + 100, slots, zeros.long() + last, zeros, zeros)
+            logits = torch.zeros(rows, len(tokenizer), device=DEVICE)
+            costs.append(milliseconds(partial(guard.apply, logits, so_far)))
+        print(f"{f'guarding a step at batch {rows}':<48}{statistics.median(costs):9.2f} ms")
 
 
 def main() -> None:
-    device = choose_device(None)
-    on_gpu = device.type == "cuda"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
+    parser.add_argument("--inputs", type=Path, default=Path("runs/throughput/inputs"))
     parser.add_argument("--keys", type=int, default=10_000)
-    parser.add_argument("--vocab", type=int, default=151_936 if on_gpu else 49_152)
-    parser.add_argument("--hidden", type=int, default=4096 if on_gpu else 960)
+    parser.add_argument("--hidden", type=int, default=4096 if ON_GPU else 960)
+    parser.add_argument("--batches", type=int, nargs="+", default=[1, 32, 256])
+    parser.add_argument("--repeats", type=int, default=101 if ON_GPU else 5)
     parser.add_argument("--guard-only", action="store_true")
     options = parser.parse_args()
-    guard_costs(options, device)
-    if options.guard_only:
-        return
+    prepare(options.inputs)
     torch.manual_seed(0)
-    steps, windows = paths(options, device)
-    table = SlotTable(256, device)
-    for slot in range(256):
-        table.write(slot, Params("s"), 8, range(options.keys))
-
-    for rows in (1, 32, 256):
-        inputs = windows[:rows], table.gather(torch.arange(rows, device=device))
-        expected, baseline = None, None
-        for name, step in steps.items():
-            logits = torch.zeros(rows, options.vocab, device=device)
-            hits = int(step(logits, *inputs).count_nonzero())
-            expected = logits.clone() if expected is None else expected
-            # A key right at tau may fall on either side in 16 bits, so a few rows may differ.
-            agree = int(((logits - expected).abs().amax(1) < 0.02).sum())
-            assert agree >= 0.9 * rows, f"{name} disagrees with the host path"
-            cost = milliseconds(partial(step, logits, *inputs), device, 101 if on_gpu else 7)
-            baseline = baseline or cost
-            print(f"batch {rows:>3}, {hits:>3} with neighbours  {name:<22}", end="")
-            print(f"{cost:9.2f} ms {baseline / cost:7.1f}x", flush=True)
+    tokenizer = load_tokenizer(str(options.inputs / ("wide-tokenizer" if ON_GPU else "tokenizer")))
+    texts = Texts(options.inputs)
+    guard_costs(options, tokenizer, texts)
+    if not options.guard_only:
+        shaping_costs(options, tokenizer, texts)
 
 
 if __name__ == "__main__":

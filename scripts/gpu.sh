@@ -1,10 +1,46 @@
 #!/usr/bin/env bash
-# The checks that need a GPU, in an environment that has vLLM and pytest.
-# The tests download nothing. Arguments go to benchmarks/step.py, such as folders for
-# --tokenizer and --embedder on a host that is offline.
-set -euo pipefail
+# Everything that needs a GPU, in an environment that has vLLM and pytest. See docs/speed.md.
+#   scripts/gpu.sh [SECONDS]    stop after about so long, with status 3; the same command goes on
+# Results and logs go to $RCD_RUNS. An offline host needs $RCD_INPUTS, made elsewhere by
+#   python -m benchmarks.throughput.inputs FOLDER
+set -uo pipefail
 cd "$(dirname "$0")/.."
-python3 -c "import torch, vllm; print(torch.cuda.get_device_name(), 'with vLLM', vllm.__version__)"
-python3 -m pytest -m "not model" tests/rcd/test_{retokenise,core,heads,guard,guard_random}.py \
-    tests/rcd/test_{transformers,vllm_interfaces,vllm_v2}.py
-python3 benchmarks/step.py "$@"
+limit=${1:-86400} out=${RCD_RUNS:-runs/gpu}
+inputs=${RCD_INPUTS:-$out/inputs}
+export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH}
+mkdir -p "$out"
+python3 -c "import torch, vllm; print(torch.cuda.get_device_name(), 'with vLLM', vllm.__version__)" ||
+    exit 2
+
+failed=0 ran=0
+# part NAME NEEDED_SECONDS COMMAND...; a part that has passed is not run again.
+part() {
+    local name=$1 needed=$2
+    shift 2
+    [ -e "$out/$name.done" ] && { cat "$out/$name.txt"; return; }
+    if ((ran && SECONDS + needed > limit)); then
+        echo "Out of time before $name: run the same command again to go on"
+        exit $((failed ? 1 : 3))
+    fi
+    ran=1
+    "$@" 2>&1 | tee "$out/$name.txt"
+    case $? in
+        0) touch "$out/$name.done" ;;
+        3) exit $((failed ? 1 : 3)) ;;
+        *) failed=1; echo "$name FAILED" ;;
+    esac
+}
+throughput() {
+    python3 -m benchmarks.throughput --out "$out/$1" --inputs "$inputs" --keys "$1" \
+        --seconds $((limit - SECONDS - 45))
+}
+tests=(python3 -m pytest -q -m "not model and not slow")
+
+# The quickest way to a fault in a kernel comes first, then the figures, then the slower tests.
+part step 150 python3 benchmarks/step.py --inputs "$inputs"
+part throughput-10000 330 throughput 10000
+part kernels 300 "${tests[@]}" -k kernel \
+    tests/rcd/test_{retokenise,core,heads,accounts,guard,guard_random}.py
+part throughput-100000 330 throughput 100000
+part engines 300 "${tests[@]}" tests/rcd/test_{transformers,vllm_interfaces,vllm_v2}.py
+exit $failed

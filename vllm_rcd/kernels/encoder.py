@@ -30,7 +30,7 @@ class KernelEncoder:
         head = x.shape[1] // encoder.heads
 
         def norm_into_x(norm: Affine) -> None:
-            programs = min(triton.cdiv(expected, 4), 2 * PROGRAMS)
+            programs = min(triton.cdiv(expected, 4), PROGRAMS)
             bert.layer_norm[(programs,)](y, *norm, x, total, encoder.epsilon, **self._sizes)
 
         bert.look_up[(rows,)](

@@ -4,9 +4,10 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-# Programs loop over tiles, so the launch does not grow with the buffers' size.
 _PROCESSORS = 132  # an H100's
-PROGRAMS = 4 * _PROCESSORS
+# Programs loop over tiles, so the launch does not grow with the buffers' size. These make whole
+# waves whether a processor holds 2, 3, 4 or 6 of them.
+PROGRAMS = 12 * _PROCESSORS
 
 
 def linear(
@@ -23,7 +24,8 @@ def linear(
 ) -> None:
     """Fill the first `count` [1] rows of `out`; `expected`, a guess at that, picks the tiles."""
     outputs, inputs = weight.shape
-    down = 16 if expected <= 128 else 64
+    # Each tile down reads the weights again, which only small ones can afford.
+    down = 16 if expected <= (128 if weight.numel() < 1 << 22 else 16) else 64
     across = 128 if expected * outputs > 1 << 19 else 32 if down == 16 else 64
     deep, stages = 64, 3
     if triton.cdiv(expected, down) * triton.cdiv(outputs, across) < _PROCESSORS and down == 16:

@@ -1,0 +1,61 @@
+"""What the timed outputs should be, worked out on the host."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vllm_rcd.guarding.cursor import Follower
+from vllm_rcd.guarding.program import compile_rules
+from vllm_rcd.guarding.rules import read_rules
+from vllm_rcd.guarding.steering import steer
+from vllm_rcd.guarding.vocabulary import Vocabulary
+from vllm_rcd.stores.manifest import DEFAULT_WINDOW
+from vllm_rcd.windows.text import NO_TOKEN, embed_on_host
+
+Tokens = list[list[int]]
+_MARGIN = 2e-3  # a key this near tau may fall on either side in 16 bits
+
+
+class Judge:
+    def __init__(self, tokenizer: Any, sentences: Any, keys: Tensor) -> None:
+        self.tokenizer, self.sentences = tokenizer, sentences
+        self.keys = torch.nn.functional.normalize(keys.float()).to(sentences.device)
+        self.vocabulary = Vocabulary(tokenizer)
+
+    def nearest(self, prompts: Tokens, outputs: Tokens) -> Tensor:
+        """The similarity of the nearest key, for each step of each request."""
+        windows = [
+            ([NO_TOKEN] * DEFAULT_WINDOW + prompt + output[:step])[-DEFAULT_WINDOW:]
+            for prompt, output in zip(prompts, outputs, strict=True)
+            for step in range(len(output))
+        ]
+        queries = embed_on_host(self.tokenizer, self.sentences, torch.tensor(windows))
+        return torch.cat([(part @ self.keys.T).amax(1) for part in queries.split(512)]).cpu()
+
+    def hits(self, prompts: Tokens, outputs: Tokens, tau: float) -> list[int]:
+        """The fewest and the most steps that can have had a neighbour."""
+        nearest = self.nearest(prompts, outputs)
+        return [int((nearest > tau + margin).sum()) for margin in (_MARGIN, -_MARGIN)]
+
+    def barred(self, prompts: Tokens, outputs: Tokens, guards: list[str]) -> int:
+        """How many tokens the guards should have kept out."""
+        count = 0
+        for prompt, output, rules in zip(prompts, outputs, guards, strict=True):
+            follower = Follower(compile_rules(read_rules(rules), self.vocabulary))
+            for step, token in enumerate(output):
+                row = np.zeros(max(len(self.tokenizer), token + 1), np.float32)
+                steer(row, follower, follower.cursor(prompt, output[:step]))
+                count += int(row[token] == -np.inf)
+        return count
+
+
+def agreement(first: Tokens, second: Tokens) -> list[int]:
+    """Steps that gave the same token from the same text, and steps at which two texts parted."""
+    same = parted = 0
+    for one, other in zip(first, second, strict=True):
+        equal = [a == b for a, b in zip(one, other, strict=False)]
+        same += [*equal, False].index(False)
+        parted += not all(equal)
+    return [same, parted]

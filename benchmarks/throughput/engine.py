@@ -1,0 +1,70 @@
+"""A vLLM engine in a process of its own, so that two can take turns. They talk in JSON lines."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Engine:
+    def __init__(self, options: dict[str, Any], environment: dict[str, str], log: Path) -> None:
+        self._log = log
+        paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT)]))
+        with log.open("w") as file:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", __name__, json.dumps(options)],
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=file, text=True,
+                env=environment | dict(os.environ) | {"PYTHONPATH": paths},
+            )  # fmt: skip
+        self.version = self._reply()
+
+    def generate(self, prompts: list[list[int]], params: list[dict[str, Any]]) -> dict[str, Any]:
+        """The `seconds` that it took, and each request's `tokens`."""
+        return self._ask({"prompts": prompts, "params": params})
+
+    def facts(self) -> dict[str, Any]:
+        return self._ask(None)
+
+    def close(self) -> None:
+        try:
+            self._process.communicate(timeout=30)
+        except subprocess.TimeoutExpired:
+            self._process.terminate()
+
+    def _ask(self, job: Any) -> Any:
+        print(json.dumps(job), file=self._process.stdin, flush=True)
+        return self._reply()
+
+    def _reply(self) -> Any:
+        if not (line := self._process.stdout.readline()):
+            sys.exit(f"{self._log.read_text()[-6000:]}\nvLLM stopped; see {self._log}")
+        return json.loads(line)
+
+
+def serve(options: dict[str, Any]) -> None:
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # vLLM logs to standard output
+    import vllm
+
+    llm = vllm.LLM(**options)
+    print(json.dumps(vllm.__version__), file=replies, flush=True)
+    for job in map(json.loads, sys.stdin):
+        if job is None:
+            (reply,) = llm.collective_rpc("facts")
+        else:
+            prompts = [{"prompt_token_ids": prompt} for prompt in job["prompts"]]
+            params = [vllm.SamplingParams(**each) for each in job["params"]]
+            start = time.perf_counter()
+            outputs = llm.generate(prompts, params, use_tqdm=False)
+            seconds = time.perf_counter() - start
+            reply = {"seconds": seconds, "tokens": [list(o.outputs[0].token_ids) for o in outputs]}
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    serve(json.loads(sys.argv[1]))

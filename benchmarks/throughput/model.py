@@ -1,0 +1,88 @@
+"""A model that is only a shape, and a store of any size for it or for a real one."""
+
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+from transformers import Qwen3Config
+
+from vllm_rcd.models import lasting_name, load_tokenizer
+from vllm_rcd.stores.checkpoint import read_head_weight
+from vllm_rcd.stores.draft import Draft
+from vllm_rcd.stores.head import take_probe
+from vllm_rcd.stores.manifest import DEFAULT_WINDOW, HeadSpec, Manifest
+from vllm_rcd.stores.store import Entries, fingerprint
+from vllm_rcd.windows.text import embed_on_host
+
+_SIZES = (
+    "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads",
+    "num_key_value_heads", "head_dim",
+)  # fmt: skip
+SHAPES = {"8B": (4096, 12_288, 36, 32, 8, 128), "tiny": (128, 256, 2, 2, 2, 64)}
+VOCAB = 151_936
+_SPREAD = 2  # of the stored logits: enough to change many tokens, not enough to make noise of text
+
+
+def write_model(folder: Path, shape: str, tokenizer_folder: Path) -> str:
+    """vLLM makes up the weights. The plugin reads the head from a file, so there is one."""
+    if not (folder / "config.json").exists():
+        tokenizer = load_tokenizer(str(tokenizer_folder))
+        tokenizer.save_pretrained(folder)
+        config = Qwen3Config(
+            **dict(zip(_SIZES, SHAPES[shape], strict=True)),
+            architectures=["Qwen3ForCausalLM"],
+            vocab_size=VOCAB,
+            eos_token_id=tokenizer.eos_token_id,
+            dtype="bfloat16",
+        )
+        head = torch.empty(VOCAB, config.hidden_size).normal_(0, 0.02).bfloat16()
+        safetensors.torch.save_file({"lm_head.weight": head}, folder / "model.safetensors")
+        config.save_pretrained(folder)
+    return str(folder.resolve())
+
+
+def store_windows(tokenizer: Any, text: str, keys: int) -> Tensor:
+    """Those of `text`, then random ones, which are what dummy weights write."""
+    tokens = tokenizer.encode(text, add_special_tokens=False, verbose=False)
+    windows = torch.randint(len(tokenizer), (keys, DEFAULT_WINDOW), dtype=torch.int32)
+    if len(tokens) >= DEFAULT_WINDOW:
+        real = torch.tensor(tokens).unfold(0, DEFAULT_WINDOW, 1)[:keys]
+        windows[: len(real)] = real
+    return windows
+
+
+def random_states(keys: int, head: Tensor) -> Tensor:
+    sample = head[:: max(len(head) // 1024, 1)].float().cpu()
+    size = (sample - sample.mean(0)).norm(dim=1).mean()
+    return (torch.randn(keys, head.shape[1]) * (_SPREAD / size)).half()
+
+
+def write_store(
+    out: Path, model: str, embedder: Path, sentences: Any, text: str, keys: int
+) -> None:
+    """The keys are real embeddings. The values are random, since their content costs nothing."""
+    if out.exists():
+        return
+    tokenizer, weight = load_tokenizer(model), read_head_weight(model)
+    windows, zeros = store_windows(tokenizer, text, keys), torch.zeros(keys, dtype=torch.int32)
+    vectors = embed_on_host(tokenizer, sentences, windows).half().cpu()
+    entries = Entries(vectors, random_states(keys, weight), windows, zeros, zeros.clone())
+    layer = torch.nn.Linear(weight.shape[1], 1, bias=False)
+    layer.weight = torch.nn.Parameter(weight)
+    probe = vars(take_probe(layer, len(tokenizer)))
+    with Draft(out, job="benchmark") as draft:
+        draft.add_part(vars(entries), 1, 1)
+        manifest = Manifest(
+            model=lasting_name(model),
+            tokenizer=lasting_name(model),
+            tokenizer_sha256=fingerprint(tokenizer),
+            embedder=lasting_name(str(embedder)),
+            window=DEFAULT_WINDOW,
+            head=HeadSpec(vocab_size=len(weight), hidden_size=weight.shape[1], scale=1, cap=None),
+            key_size=vectors.shape[1],
+            head_file=draft.write("head", {k: v for k, v in probe.items() if v is not None}),
+            parts=draft.parts,
+        )
+        draft.publish(manifest)

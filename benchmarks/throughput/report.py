@@ -1,0 +1,99 @@
+"""Each figure beside its target, and each check with its outcome."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+_GPU_TARGETS, _CPU_TARGETS = {"shaped": 0.95, "guarded": 0.93}, {"shaped": 0.90}
+_TARGET_KEYS, _CPU_BATCH = 10_000, 16
+
+
+def report(results: dict[str, Any]) -> bool:
+    """Print it, and say whether every check passed."""
+    passed = True
+    for keys, part in results["parts"].items():
+        if not part["rounds"]:
+            continue
+        print(f"\n{int(keys):,} keys; {part['machine']}; {part['at_end']['path']}")
+        print(", ".join(f"tau {tau} for {name}" for name, tau in part["taus"].items()))
+        print("batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
+        for batch, rounds in part["rounds"].items():
+            targets = _targets(results["recipe"], int(keys), int(batch))
+            for arm in rounds[0]:
+                print(f"{batch:>5}  {arm:<14}{_line(arm, rounds, targets)}")
+        for outcome, text in _checks(part):
+            passed &= outcome
+            print("ok    " if outcome else "FAILED", text)
+    return passed
+
+
+def _targets(recipe: dict[str, Any], keys: int, batch: int) -> dict[str, float]:
+    if keys != _TARGET_KEYS or recipe["shape"] == "tiny":
+        return {}
+    return _GPU_TARGETS if recipe["gpu"] else _CPU_TARGETS if batch == _CPU_BATCH else {}
+
+
+def _line(arm: str, rounds: list[dict[str, Any]], targets: dict[str, float]) -> str:
+    rounds = [each for each in rounds if arm in each]
+    runs = [each[arm] for each in rounds]
+    speeds, alone = (
+        np.array([each[name]["tokens"] / each[name]["seconds"] for each in rounds])
+        for name in (arm, "alone")
+    )
+    steps = _total(runs, "steps")
+    line = f"{_total(runs, 'hits') / steps:5.0%}" if steps else " " * 5
+    line += f"{np.median(speeds):10,.1f}"
+    if arm == "alone":
+        noise = np.abs(speeds / np.median(speeds) - 1)
+        return f"{line}  {len(runs)} rounds, within {np.median(noise):.1%} for half of them"
+    ratios = speeds / alone
+    again = np.median(np.random.default_rng(0).choice(ratios, (4000, len(ratios))), 1)
+    middle, (low, high) = np.median(ratios), np.quantile(again, [0.025, 0.975])
+    line += f"{middle:10.1%}  " + (f"{low:5.1%}-{high:<6.1%}" if len(runs) > 1 else "one round   ")
+    if arm.startswith("baseline"):
+        return line
+    line += f"  {np.median([run['host_seconds'] / run['seconds'] for run in runs]):5.1%}"
+    if arm == "unused":
+        return f"{line}  target no difference: {'met' if low <= 1 <= high or low > 1 else 'MISSED'}"
+    if target := targets.get(arm.split()[0]):
+        line += f"  target {target:.0%}: {'met' if middle >= target else 'MISSED'}"
+        line += ", within the noise" if low <= target <= high else ""
+    return line
+
+
+def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
+    def runs(prefix: str) -> list[dict[str, Any]]:
+        rounds = [each for batch in part["rounds"].values() for each in batch]
+        return [run for each in rounds for arm, run in each.items() if arm.startswith(prefix)]
+
+    # Not all: vLLM's own results vary a little with how requests fall into steps.
+    same = _agreement(runs("unused"), "with_alone")
+    yield same > 0.98, f"unused, {same:.1%} of steps give vLLM's own token"
+    judged = [run for run in runs("shaped") if "due_hits" in run]
+    low, high = np.sum([run["due_hits"] for run in judged], 0)
+    hits, spare = _total(judged, "hits"), _total(judged, "steps") - _total(judged, "tokens")
+    yield spare >= 0 and low <= hits <= high + spare, f"{hits} hits, where {low} to {high} are due"
+    if baseline := runs("baseline"):
+        same, plain = (_agreement(baseline, key) for key in ("with_shaped", "with_alone"))
+        text = f"shaped, {same:.1%} of steps give the baseline's token; unshaped, {plain:.1%} do"
+        yield same > 0.9 and 1 - same < (1 - plain) / 2, text
+    barred, without = (_total(runs("guarded"), key) for key in ("barred", "barred_alone"))
+    yield (
+        barred == 0 < without,
+        f"guarded, {barred} tokens break the rules; unguarded, {without} do",
+    )
+    start, end = part["at_start"], part["at_end"]
+    for key, what in (("compiled", "kernels compiled"), ("captures", "graphs captured")):
+        yield end[key] == start[key], f"{start[key]} {what} at start-up, {end[key]} by the end"
+    before, after = end["bytes_before_cache"], end["bytes"]
+    yield before == after, f"{before:,} bytes held before the KV cache was sized, {after:,} after"
+
+
+def _total(runs: list[dict[str, Any]], key: str) -> int:
+    return sum(run.get(key, 0) for run in runs)
+
+
+def _agreement(runs: list[dict[str, Any]], key: str) -> float:
+    same, parted = np.sum([run[key] for run in runs], 0)
+    return float(same / (same + parted))
