@@ -109,6 +109,7 @@ necessity:
   - <be> ~ non-negotiable
   - (there) <be> ~ no choice|option but to
   - (<provision> ...) do|does not apply (to|if|when|where|in|during|<colon>)
+  - (<provision> ...) shall not apply (to|if|when|where|in|during|unless|until|<stop>)
   - <be> ~ duty|honour|honor bound to
   - <be> ~ a|an mandatory|compulsory|required|obligatory (<word> <stop>|of|for|before)
   - (<agent>) <be> ~ expected to
@@ -229,6 +230,10 @@ command:
   - never|always (<verb>!*ing|mind|<preposition>)
   - please? <order> (<word>!of|<finite>|and|or)
   - please? <order_or_noun> (<determiner>|it|them|up|off|out|down!that)
+  - please? <order> (, <order>|<order_or_noun> ,? and|or <word>)
+  - please? <order> (and|or <order>|<order_or_noun>)
+  # Not every such verb: "Change in pressure causes leaks."
+  - please? store|check|clean|report|mount|park|sign|drain|flush (for|in|at|to|with|under|away|only ... .|,)
   - make sure|certain
   - be sure|careful|certain (to|that|not)
   - remember (to)
@@ -437,6 +442,7 @@ happens_surely:
 permits:
   - discretion|permission|consent|approval|approved|authorised|authorized|agreement|option|optionally|instead|alternatively|wish|wishes|prefer|request|waived|omitted
   - may|can (... provided|providing)
+  - (<agent>) may (be a|an <word>? <agent>!<mishap_noun>)
   - (shall|must|should .. ,? but) may|can
   - may|can (.. without prior|written|giving|charge|penalty|further|additional|notice)
   - may|can (.. for up to)
@@ -590,11 +596,18 @@ words:
     wash rinse apply install obtain provide follow carry bring attach insert evacuate discard dispose
     disinfect sanitise sanitize calibrate confirm examine operate protect retain send tell wait
     unplug withdraw wipe leave put take make connect maintain reduce select enter add allow stay
+    implement restrict develop observe destroy shred incinerate establish identify define prepare
+    assign encrypt disable enable configure deploy revoke delete eliminate minimise minimize perform
+    evaluate assess analyse analyze investigate consult communicate educate appoint authorise
+    authorize classify determine describe specify retrieve attend obey comply fasten loosen
+    adjust align assemble detach engage disengage extinguish lubricate ventilate refrigerate
+    sterilise sterilize segregate supervise validate suspend renew
   order_or_noun: >-
     use check test report record store clean close open stop start turn switch shut lock label mark
     call contact press place set hold secure sign log cover drain fill flush lift measure mount
     return review run change complete document empty fit give lower raise release repeat reset seal
-    update weigh write park pull push read
+    update weigh write park pull push read interview monitor control limit track train audit scan
+    escort conduct display post file guard position repair alert
   # What happens to someone, and is never granted.
   mishap: >-
     cause result occur happen arise develop fail burst crack leak explode ignite damage harm injure
@@ -659,7 +672,7 @@ words:
     support implement offer omit share combine extend cover refer wait fine depart land cross
     discard add set treat generate respond reuse rely count keep make do perform conduct charge
     impose prescribe direct inspect hold pay moor anchor berth idle sail fly load unload overtake
-    proceed display bear list span lie exceed receive join graze
+    proceed display bear list span lie exceed receive join graze establish determine contact designate adopt
   artefact: >-
     document documents report reports plan plans request requests response responses message
     messages field fields object objects property properties list lists file files form forms notice
@@ -737,7 +750,8 @@ words:
   provision: >-
     requirement requirements rule rules restriction restrictions prohibition ban limit limits
     obligation duty provision provisions clause paragraph section subsection part standard
-    regulation regulations this
+    regulation regulations this obligations duties prohibitions clauses paragraphs subparagraph
+    sections subsections article articles chapter annex directive
   tells: >-
     explain explains describe describes show shows know knows ask asks decide decides determine
     determines say says tell tells specify specifies indicate indicates about wonder discuss
