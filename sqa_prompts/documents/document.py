@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from sqa_prompts.forces import Force
 
 # Raised whenever the same file would give other passages, so that an index reads it again.
-READER_VERSION = 8
+READER_VERSION = 9
 
 
 @dataclass(frozen=True)

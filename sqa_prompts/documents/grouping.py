@@ -7,6 +7,7 @@ from sqa_prompts.documents.block import Block
 from sqa_prompts.documents.cutting import AIM, SHORT, WHOLE, Group, Items, cut, size
 from sqa_prompts.documents.exceptions import makes_exception, points_to
 from sqa_prompts.documents.limits import PASSAGE_WORDS
+from sqa_prompts.documents.markers import marker_of
 from sqa_prompts.documents.words import pattern
 
 _EXAMPLE_CODE = 40  # words; a longer listing in an example is left out
@@ -69,7 +70,8 @@ def _joins(earlier: Group, later: Group) -> bool:
         return True
     if block.section not in (first.section, last.section):
         return False
-    if last.text.endswith((":", ",")) or block.kind == "code":
+    ends_list = last.text.endswith(";") and not marker_of(block.text)
+    if last.text.endswith((":", ",")) or ends_list or block.kind == "code":
         return total <= WHOLE
     if block.text[0].islower() and (
         last.kind == "code" or (last.ends_bare and earlier[-1].words < 8 and not last.tied)

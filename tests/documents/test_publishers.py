@@ -5,6 +5,7 @@ import io
 import docx
 import pytest
 
+from sqa_prompts.documents import read_statements
 from tests.documents.places import assert_sections, passage_of, span_of, text_of
 
 
@@ -139,3 +140,17 @@ def test_a_column_that_counts_numbers_its_rules(read, header, numbers, cited):
     rows = "".join(f"| {n} | Pit {at} shall be fenced. |\n" for at, n in enumerate(numbers.split()))
     document = read("md", f"| {header} | Rule |\n|---|---|\n{rows}")
     assert_sections(document, {"Pit 1": cited})
+
+
+@pytest.mark.parametrize("number", ["9.1.a", "C3.1", "EV.4.1"])
+def test_a_number_does_not_hide_the_order_after_it(tmp_path, number):
+    (path := tmp_path / "rules.txt").write_text(f"{number} Inspect the slings.")
+    found = [(each.section, each.text, each.forces) for each in read_statements([path])]
+    assert found == [(number, "Inspect the slings.", ("obligation",))]
+
+
+def test_a_sentence_that_goes_on_after_its_list(read):
+    items = "".join(f"{n}. der Deckel {'ganz ' * 40}zu ist;\n\n" for n in (1, 2))
+    tail = "§ 9 Absatz 2 des Wassergesetzes bleibt unberührt."
+    document = read("md", f"# § 4 Lager\n\nDer Wirt hat zu prüfen, ob\n\n{items}{tail}")
+    assert [p.text.endswith(tail) for p in document.passages] == [True]
