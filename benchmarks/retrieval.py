@@ -1,6 +1,6 @@
 """How often the governing provision is found, cited and read rightly, beside three baselines.
 
-python benchmarks/retrieval.py DOCUMENTS benchmarks/cases/documents-test.jsonl
+python benchmarks/retrieval.py DOCUMENTS benchmarks/cases/documents-fresh.jsonl
 """
 
 import argparse
@@ -16,6 +16,8 @@ import numpy as np
 from scipy.stats import binomtest
 
 from rcd_io.text import read_text
+from sqa_prompts.forces import Lexicon
+from sqa_prompts.questions import read_passages
 from sqa_prompts.search import Index, build_index, models
 from sqa_prompts.search.clauses import parts_of
 
@@ -83,12 +85,16 @@ def is_clause(row: dict[str, Any], section: str | None) -> bool:
 
 def score(index: Index, row: dict[str, Any]) -> dict[str, bool]:
     evidence = index.evidence(row["question"])
+    kind = "answerable" if row["document"] else "unanswerable"
+    form = "yes/no" if read_passages(row["question"], (), Lexicon.load()).polar else "open"
+    marks = dict.fromkeys([f"{kind}: declined", f"{kind}: declined, {form}"], not evidence.found)
+    sure = evidence.found and not evidence.alternatives
+    marks[f"{kind}: answered with no alternatives"] = sure
     if not row["document"]:
-        return {"unanswerable: declined": not evidence.found}
+        return marks
     right = [holds(row, hit.document, hit.text) for hit in evidence.hits]
-    marks = {"in the first 5 passages": any(right), "in the first passage": right[0]}
+    marks |= {"in the first 5 passages": any(right), "in the first passage": right[0]}
     marks[f"in the first 5 passages, {row['lang']}"] = any(right)
-    marks["answerable: declined"] = not evidence.found
     if any(right):
         marks["that passage's clause"] = is_clause(row, evidence.hits[right.index(True)].section)
     cited = evidence.governing
@@ -97,7 +103,12 @@ def score(index: Index, row: dict[str, Any]) -> dict[str, bool]:
     force = bool(cited and cited.force == row["force"])
     marks |= {"quoted, of all": quoted, "clause, of all": clause, "force, of all": force}
     if cited:
+        shown = (cited, *evidence.exceptions, *evidence.conflicts, *evidence.alternatives)
+        marks["in some citation, of those answered"] = any(
+            holds(row, each.document, each.quote) for each in shown
+        )
         marks |= {"quoted, of those answered": quoted, "force, of those answered": force}
+        marks[f"quoted, of those with{' no' * sure} alternatives"] = quoted
     if quoted:
         marks |= {"clause, of those quoted": clause, "force, of those quoted": force}
     return marks

@@ -9,7 +9,7 @@ from sqa_prompts.endpoints import Status
 from sqa_prompts.forces import Force
 
 Route = Literal["plain", "guarded", "retried", "quoted"]
-Role = Literal["governing", "restated", "exception", "conflict"]
+Role = Literal["governing", "restated", "exception", "conflict", "alternative"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -89,7 +89,7 @@ def ask_many(
             question = replace(question, passages=found.passages)
             own = replace(method, library=found.library)
             how = procedure if found.binds else replace(procedure, enforce=False, guard=False)
-            return Inquiry(question, own, found.lexicon, how, known, found.evidence.score)
+            return Inquiry(question, own, found.lexicon, how, known, found)
 
         yield from _in_order(map(begin, questions), endpoint)
 

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from sqa_prompts.answers.answer import Answer, Citation, Place, Role
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.prompts import Library
+from sqa_prompts.questions import Reading, read_passages
 
 if TYPE_CHECKING:
     from sqa_prompts.search import Citation as Source
     from sqa_prompts.search import Evidence, Index
 
 INFORMATIVE = "the source is informative and binds nobody, so its wording was not enforced"
+UNSURE = "the search is unsure which provision governs, so read the alternatives too"
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ class Grounds:
     def binds(self) -> bool:
         """A note or a non-mandatory annex does not, even where it says "shall"."""
         return self.evidence.governing is not None and not self.evidence.governing.informative
+
+    def reading(self, question: str) -> Reading:
+        """A Yes or No from the wrong provision misleads, so in doubt none is put in the answer."""
+        reading = read_passages(question, self.passages, self.lexicon)
+        return (
+            replace(reading, polar=False, opening=None) if self.evidence.alternatives else reading
+        )
 
 
 def grounds(
@@ -66,10 +75,11 @@ def with_sources(
         _cited(governing, "governing"),
         *(_cited(each, "exception") for each in evidence.exceptions),
         *(_cited(each, "conflict") for each in evidence.conflicts),
+        *(_cited(each, "alternative") for each in evidence.alternatives),
     )
     cited = {Place(each.document or "", each.section, each.page) for each in citations}
     related = tuple(place for place in places if place not in cited)
-    notes = () if found.binds else (INFORMATIVE,)
+    notes = (*[INFORMATIVE] * (not found.binds), *[UNSURE] * bool(evidence.alternatives))
     return replace(answer, force=governing.force, citations=citations, related=related, notes=notes)
 
 

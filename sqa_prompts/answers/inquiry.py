@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from sqa_prompts.answers.answer import Answer, Citation, Rejected, Role
+from sqa_prompts.answers.grounds import Grounds
 from sqa_prompts.answers.question import Question
 from sqa_prompts.calibration import Calibration, Signals
 from sqa_prompts.checks import check
@@ -40,12 +41,17 @@ class Inquiry:
         lexicon: Lexicon,
         procedure: Procedure,
         known: Answer,
-        retrieval: float | None = None,
+        found: Grounds | None = None,
     ) -> None:
         self._question, self._method, self._lexicon = question, method, lexicon
-        self._procedure, self._retrieval = procedure, retrieval
+        self._procedure = procedure
+        self._retrieval = found.evidence.score if found else None
         self._passages = question.passages if "Pssg" in method else ()
-        self._reading = read_passages(question.question, self._passages, lexicon)
+        self._reading = (
+            found.reading(question.question)
+            if found
+            else read_passages(question.question, self._passages, lexicon)
+        )
         governing = self._reading.governing
         rules = None
         if procedure.guard:
@@ -156,7 +162,7 @@ class Inquiry:
         provisions = [self._reading.governing, *self._reading.rivals]
         citations = self._known.citations if self._sourced else self._citations(provisions)
         failure = [f"the second call failed: {self.answer.error}"] if self.answer.error else []
-        quotes = [each.quote for each in citations if each.role != "conflict"]
+        quotes = [each.quote for each in citations if each.role not in ("conflict", "alternative")]
         return replace(
             self.answer,
             answer=" ".join(f"“{quote}”" for quote in quotes),

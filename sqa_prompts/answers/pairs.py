@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from rcd_io.atomic import atomic_file
@@ -27,6 +28,8 @@ def write_pairs(
             prompt = Question(instance.question, instance.passages, instance.id).prompt(method)
             response = {"role": "assistant", "content": _response(instance, method)}
             pair = {"id": instance.id, "messages": [*prompt, response]}
+            if instance.canard:  # for `rcd eval` to set against the answer
+                pair["canard"] = _response(replace(instance, answer=instance.canard), method)
             file.write(json.dumps(pair).encode() + b"\n")
             count += 1
     return count

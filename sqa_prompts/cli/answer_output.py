@@ -20,7 +20,13 @@ _ROUTES = {
     "retried": "asked again, as the first answer failed the check",
     "quoted": "a quote, as the model gave no answer that passed the check",
 }
-_ROLES = {"governing": "Rule", "restated": "Also", "exception": "Exception", "conflict": "Conflict"}
+_ROLES = {
+    "governing": "Rule",
+    "restated": "Also",
+    "exception": "Exception",
+    "conflict": "Conflict",
+    "alternative": "Or else",
+}
 _LABEL = 12  # columns
 
 
@@ -87,7 +93,8 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
 
 def _source(citation: "Citation") -> str:
     """A title tells whose rule it is."""
-    facts: list[str | None] = [citation.force if citation.role == "conflict" else None]
+    rival = citation.role in ("conflict", "alternative")
+    facts: list[str | None] = [citation.force if rival else None]
     facts += ["informative, not a rule" if citation.informative else None, citation.title]
     told = "; ".join(each for each in facts if each and each != citation.document)
     return _place(citation) + (f" ({told})" if told else "")

@@ -9,7 +9,7 @@ from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Request
 from sqa_prompts.experiments.experiment import Decoding
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.guard import guard_rules
+from sqa_prompts.guard.rules import guard_rules, rules_for
 from sqa_prompts.prompts import Constraint, Method, constraint_for, render
 
 
@@ -41,15 +41,15 @@ class Cell:
         return constraint_for(self.method, self.settings.max_chars)
 
     def request(self, instance: Instance) -> Request:
-        method, lexicon, rules = self.method, self.lexicon, None
+        question, method, lexicon, rules = instance.question, self.method, self.lexicon, None
         if found := self.grounds.get(instance.id):
             method, lexicon = replace(method, library=found.library), found.lexicon
-        if self.guarded and (found is None or found.binds):
-            rules = guard_rules(
-                instance.question, instance.passages, method=method, lexicon=lexicon
-            )
+            if self.guarded and found.binds:
+                rules = rules_for(question, found.reading(question), method, lexicon)
+        elif self.guarded:
+            rules = guard_rules(question, instance.passages, method=method, lexicon=lexicon)
         return Request(
-            messages=render(method, instance.question, instance.passages),
+            messages=render(method, question, instance.passages),
             constraint=self.constraint,
             store=self.store,
             guard=rules,

@@ -50,13 +50,15 @@ class Collection:
         places = [(self.document(row).name, self.passage(row).headings) for row in rows]
         self.topics = np.array([topics.setdefault(place, len(topics)) for place in places])
 
-        terms, term_counts = count(statement.terms.split() for statement in self.statements)
-        pieces, spelling = count(map(pieces_of, terms))
+        self.terms, term_counts = count(statement.terms.split() for statement in self.statements)
+        pieces, spelling = count(map(pieces_of, self.terms))
         piece_counts = term_counts @ spelling
         self.by_statement = Bm25(pieces, piece_counts)
         self.by_topic = Bm25(pieces, membership(self.topics) @ piece_counts)
 
-        self.nearest = faiss.IndexFlatIP(len(next(iter(vectors.values()))) // 2)
+        # Exact search is bound by reading memory, so half precision halves its time.
+        dimensions, half = len(next(iter(vectors.values()))) // 2, faiss.ScalarQuantizer.QT_fp16
+        self.nearest = faiss.IndexScalarQuantizer(dimensions, half, faiss.METRIC_INNER_PRODUCT)
         for start, end in zip(self.starts, self.starts[1:], strict=False):
             self.nearest.add(self._vectors(range(start, end), vectors))
 

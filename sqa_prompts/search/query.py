@@ -13,6 +13,7 @@ from sqa_prompts.questions.cues import cues_for
 from sqa_prompts.questions.wording import read_wording
 from sqa_prompts.search.clauses import Clauses, references
 from sqa_prompts.search.collection import Collection
+from sqa_prompts.search.initials import Initials
 from sqa_prompts.search.naming import Names
 from sqa_prompts.search.words import pattern, wanted_by
 
@@ -40,6 +41,7 @@ class Queries:
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
         self._names = Names(collection.documents)
+        self._initials = Initials(collection)
         self.clauses = Clauses(collection)
 
     def read(self, question: str, documents: Sequence[str]) -> Query:
@@ -48,6 +50,7 @@ class Queries:
         allowed = np.array([not documents or document.name in documents for document in held])
         spoken = [document.language for document, ok in zip(held, allowed, strict=True) if ok]
         language = lexicon.language_of(text, max(sorted(set(spoken)), key=spoken.count))
+        text = self._initials.spelt_out(text, language, np.flatnonzero(allowed).tolist())
         cues = cues_for(lexicon, language)
         wording = read_wording(text, cues)
         is_open = bool(cues["wh"].search(" ".join(wording.asking.split()[:2])))

@@ -15,23 +15,25 @@ from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.lexical import pieces_of
 from sqa_prompts.search.query import Query
 
-# Fitted on the development questions and rounded; "informative" and "named" are set higher.
+# Fitted on the development questions and rounded; "words" and "informative" are set higher.
 WEIGHTS = {
-    "meaning": 42.0,
-    "words": 11.0,
-    "topic": 6.5,
-    "length": -1.3,
-    "gives": 6.0,
-    "ruling": 4.0,
+    "meaning": 50.0,
+    "typical": -16.0,
+    "words": 6.0,
+    "topic": 10.0,
+    "length": -1.1,
+    "crowded": -0.5,
+    "gives": 4.0,
+    "ruling": 4.2,
     "informative": -2.0,
-    "language": 4.5,
+    "language": 3.5,
     "named": 2.0,
 }
 # The reranker adds more where the embedder knows less.
-_RERANKER_ENGLISH, _RERANKER_OTHER = 0.3, 1.2
+_RERANKER_ENGLISH, _RERANKER_OTHER = 0.3, 0.9
 # Set, not fitted: these are to decide.
 _CITED, _OPENS_CLAUSE, _ADDRESSING = 60.0, 4.0, -15.0
-_POOL, _RERANKED = 300, 20
+_POOL, _CROWD, _RERANKED = 300, 30, 20
 _HEADING_WORDS = 10
 
 
@@ -55,9 +57,12 @@ def rank(collection: Collection, query: Query, reranker: str | bool, least: int 
     fixed = _ADDRESSING * collection.addressing + _cited(collection, query)
     scores = sum(WEIGHTS[name] * values for name, values in signals.items()) + fixed
     vector = models.embed(collection.embedder, [query.text])
-    rows = _pool(collection, query, vector, scores, max(_POOL, least))
+    rows, nearest = _pool(collection, query, vector, scores, max(_POOL, least))
     signals = {name: values[rows] for name, values in signals.items()}
-    signals["meaning"] = collection.nearest.reconstruct_batch(rows) @ vector[0]
+    vectors = collection.nearest.reconstruct_batch(rows)
+    signals["meaning"] = vectors @ vector[0]
+    # What all the nearest have in common is the question's topic, and tells none of them apart.
+    signals["typical"] = vectors @ collection.nearest.reconstruct_batch(nearest[:_CROWD]).mean(0)
     signals["gives"] = np.array([query.is_given(collection.statements[r].text) for r in rows])
     scores = sum(WEIGHTS[name] * values for name, values in signals.items()) + fixed[rows]
     logits = np.full(len(rows), np.nan)
@@ -81,6 +86,7 @@ def _signals(collection: Collection, query: Query) -> dict[str, np.ndarray]:
         "words": collection.by_statement.scores(pieces),
         "topic": collection.by_topic.scores(pieces)[collection.topics],
         "length": np.log(collection.lengths + 3),  # a long text is near to everything
+        "crowded": np.log(np.bincount(collection.topics))[collection.topics],  # a long section too
         "ruling": collection.ruling,
         "informative": collection.informative,
         "language": (spoken | (query.named >= 1))[collection.owners],
@@ -99,8 +105,8 @@ def _cited(collection: Collection, query: Query) -> np.ndarray:
 
 def _pool(
     collection: Collection, query: Query, vector: np.ndarray, scores: np.ndarray, size: int
-) -> np.ndarray:
-    """The nearest rows in meaning, and the best by all else."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest rows in meaning with the best by all else; and the first of these, in order."""
     allowed = query.allowed[collection.owners]
     size = min(size, int(allowed.sum()))
     bitmap = np.packbits(allowed, bitorder="little")
@@ -111,7 +117,7 @@ def _pool(
     only.sel = selector
     nearest = collection.nearest.search(vector, size, params=only)[1][0]
     others = np.argpartition(np.where(allowed, -scores, np.inf), size - 1)[:size]
-    return np.union1d(nearest, others)
+    return np.union1d(nearest, others), nearest
 
 
 def _in_context(collection: Collection, row: int) -> str:

@@ -7,12 +7,15 @@ import pytest
 
 from sqa_prompts import EndpointSpec, InputError, ask, load_calibration
 from sqa_prompts.answers.methods import DEFAULT_METHOD
+from sqa_prompts.search import evidence
+from tests.answers.test_routes import PLUGIN
 from tests.endpoints.scripted import completion
 from tests.experiments.stage import sqa
 
 WIND = "Under clause 3.1, should lifting stop when the wind is strong?"
 STOP = "Lifting shall stop when the wind exceeds 18 m/s."
 RESCUE = "Clause 3.1 does not apply to the rescue of a person from the water."
+GATES = [("Wardens", "south"), ("Drivers", "east"), ("Porters", "west"), ("Guests", "inner")]
 
 
 def asked(server, question, index, **settings):
@@ -121,3 +124,22 @@ def test_a_calibration_for_other_settings_is_refused(server, calibration, change
     with pytest.raises(InputError, match=message):
         ask("Gloves?", ["Gloves shall be worn."], endpoint=endpoint, calibration=other)
     assert server.calls == []
+
+
+@pytest.mark.parametrize("unsure", [True, False])
+def test_an_unsure_search_shows_alternatives_and_forces_no_yes_or_no(
+    server, build, rules, monkeypatch, unsure
+):
+    monkeypatch.setattr(evidence, "support", lambda *_: 1.0)  # spelling alone cannot tell
+    rows = ["Visitors shall lock the north gate at night.", "Cooks may sing."]
+    rows += [f"{who} should lock the {way} gate at night." for who, way in GATES] * unsure
+    text = "\n\n".join(f"1.{number} {row}" for number, row in enumerate(rows, 1))
+    (rules / "yard.md").write_text(f"# Yard\n\n{text}\n")
+    server.probed = PLUGIN
+    question = "Do I have to lock the gate at night?"
+    answer = asked(server, question, build(), documents="yard")
+    others = [each.quote for each in answer.citations if each.role == "alternative"]
+    assert len(others) == 2 * unsure and set(others) <= set(rows)
+    assert any("unsure" in note for note in answer.notes) == unsure
+    assert ("Yes" in server.calls[0].body["vllm_xargs"]["rcd_guard"]) != unsure
+    assert not any(quote in prompt(server) for quote in others)

@@ -40,3 +40,8 @@ def test_a_refusal_leaves_every_file_as_it_was(tmp_path, out, message):
     status, _, err = sqa("pairs", path, "--out", tmp_path / out)
     assert status == 2 and message in err
     assert {file: file.read_text() for file in tmp_path.iterdir()} == before
+
+
+def test_a_canard_is_written_as_a_response_too(tmp_path):
+    sqa("pairs", dataset(tmp_path, ROW | {"canard": "No."}), "--out", tmp_path / "pairs.jsonl")
+    assert json.loads((tmp_path / "pairs.jsonl").read_text())["canard"] == "1. Answer: No."

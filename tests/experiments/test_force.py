@@ -106,7 +106,7 @@ def test_a_note_that_a_search_finds_is_not_guarded(dataset, informative):
     plan = Plan(preset_experiment(dataset, "ask", decodings={"a": {"guard": True}}))
     row, evidence = (
         plan.instances[0],
-        SimpleNamespace(governing=SimpleNamespace(informative=informative)),
+        SimpleNamespace(governing=SimpleNamespace(informative=informative), alternatives=()),
     )
     found = Grounds(row.passages, plan.lexicon, plan.library, evidence)
     assert (

@@ -114,3 +114,19 @@ def test_any_question_gives_ordered_hits_and_a_verbatim_quote(index, rules, ques
     if cited := evidence.governing:
         source = " ".join((rules / cited.document).read_text().split())
         assert " ".join(cited.quote.split()) in source
+
+
+@pytest.mark.parametrize(
+    ("initials", "uses", "found"), [("FSO", 3, True), ("FSOs", 3, True), ("FSO", 1, False)]
+)
+def test_initials_stand_for_a_term_that_a_document_spells_out(
+    build, rules, embedded, initials, uses, found
+):
+    duties = ["keep a log", "test the alarms", "train new staff"][:uses]
+    text = "\n\n".join(f"1.{n} The fire safety officer shall {d}." for n, d in enumerate(duties, 1))
+    (rules / "fire.md").write_text(f"# Site\n\n## 1 Fire safety officer\n\n{text}\n")
+    index = build()
+    index.search(f"Our {initials}?")
+    assert embedded[-1] == f"Our {initials}{' (fire safety officer)' * found}?"
+    index.search(f"Our {initials}?", documents="lifting")
+    assert embedded[-1] == f"Our {initials}?"
