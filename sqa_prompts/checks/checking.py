@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from rcd_io.errors import InputError
 from sqa_prompts.checks.clauses import Clause, read_clauses
@@ -37,7 +38,8 @@ def check(
     require_valid(lexicon)
     reading = _reading(question, passages, lexicon)
     provisions = [provision for provision, _ in reading.ranked]
-    if copied := copied_passages(passages, response):
+    labels = (wording_of(lexicon, code).listed["labels"] for code in ("en", reading.language))
+    if copied := copied_passages(passages, response, {*chain(*labels)}):
         quoted = tuple(each for each in provisions if each.passage in copied)
         return Check("kept", (), quoted[0].force if quoted else None, quoted)
     text = plain_text(response)

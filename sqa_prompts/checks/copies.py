@@ -1,7 +1,7 @@
 """What a response has copied word for word, which cannot have drifted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import accumulate, pairwise
 from unicodedata import normalize
 
@@ -17,14 +17,14 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", text)))
 
 
-def copied_passages(passages: Sequence[str], response: str) -> set[int]:
-    """The passages that the response is a copy of, if it is nothing else."""
+def copied_passages(passages: Sequence[str], response: str, labels: Set[str]) -> set[int]:
+    """The passages that the response is a copy of, if it is nothing else but a label."""
     rest, copied = letters(response), set()
     for index, passage in sorted(enumerate(map(letters, passages)), key=lambda p: -len(p[1])):
         if passage in rest and (passage or passages[index] == response):
             rest = rest.replace(passage, "")
             copied.add(index)
-    return set() if rest else copied
+    return copied if not rest or (rest in labels and letters(response).startswith(rest)) else set()
 
 
 class Copies:

@@ -21,7 +21,7 @@ from sqa_prompts.forces.tokens import Tokens, fold
 SECTION = "answers"
 BY_FORCE = ("adjectives", "nouns", "verbs", "hedges", "hints")
 _BY_NAME = ("amounts", "units")
-_UNSCANNED = ("asides", "fillers", "negative_prefixes")
+_UNSCANNED = ("asides", "fillers", "labels", "negative_prefixes")
 _MOST_PHRASES = 5_000
 _ONE_WORD = re.compile(r"[\w§'.-]+\*?")
 _AMOUNT = re.compile(r"\d+(\.\d+)? \S+")

@@ -75,3 +75,10 @@ def test_a_copy_of_a_real_passage_is_kept_with_no_finding(shared, name):
         for response in (passage.text, f"Answer: {passage.text}"):
             result = check(" ".join(passage.text.split()[:12]) + "?", [passage.text], response)
             assert (result.verdict, result.findings) == ("kept", ()), response
+
+
+@pytest.mark.parametrize(("label", "kept"), [("Answer", True), ("Antwort", True), ("Nein", False)])
+def test_a_label_before_a_copy_changes_nothing(label, kept):
+    passage = "Weitergehende Pflichten nach anderen Vorschriften bleiben unberührt."
+    result = check("Müssen wir andere Vorschriften beachten?", [passage], f"{label}: {passage}")
+    assert (result.verdict == "kept") == kept

@@ -75,6 +75,7 @@ qualifiers: >-
   aber ... muss|müssen|musst|brauchen
 preambles: >-
   kurze? antwort, die antwort lautet|ist, kurz gesagt, gute frage, leider, laut dem|der? <word>
+labels: antwort, regel, zitat
 abstentions: >-
   weiß|finde ... nicht|nichts|keine, kann ich ... nicht, ich kann ... nicht, sagt|steht ... nichts,
   keine angabe|angaben|information|informationen|aussage, geht ... nicht hervor, ist unklar, ob

@@ -128,6 +128,8 @@ preambles: >-
   based on the <word> <word>?, honestly, basically, the? short|quick|direct? answer is?,
   in short|brief, great|good question, well, actually, sorry, unfortunately, bottom line, tldr, a,
   according to the <word> <word> (<stop>), per the <word>, in a word, to answer your question
+# What may stand before a copy of a passage.
+labels: answer, response, rule, passage, quote
 abstentions: >-
   i do|can|could|am|was? not ... know|find|say|tell|see|answer|determine|sure|able|information,
   i cannot, i am|was unable, i can not help, (<word>) whether,

@@ -67,6 +67,7 @@ qualifiers: >-
   men bare|kun|først, bare|kun hvis|når|dersom|etter, med mindre, forutsatt, så lenge, hvis, dersom,
   men ... må|skal|trenger
 preambles: kort? svar, svaret er, kort sagt|fortalt, godt spørsmål, dessverre, vel, ifølge <word>
+labels: svar, regel, sitat
 abstentions: >-
   finner|vet|veit ... ikke|ikkje|ingen|ingenting, sier|står ... ikke noe, sier|står ingenting,
   ingen informasjon, kan jeg? dessverre? ikke svare|si|finne, fremgår|framgår ikke, er uklart,
