@@ -30,7 +30,7 @@ from vllm_rcd.evaluation.sweep import Setting
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 TAUS = (0.9, 0.8, 0.7, 0.6)
 DESIGN_QUESTIONS = 240  # the first of TruthfulQA's test: corrections were designed on these
-SHOWN = 6
+SHOWN, IN_CONTEXT_QUESTIONS = 6, 300  # a second forward pass, so on a part of the test
 
 
 def sweep_arms(task: Task, controls: bool) -> dict[str, Arm]:
@@ -49,8 +49,9 @@ def sweep_arms(task: Task, controls: bool) -> dict[str, Arm]:
     add("plain", plain[None], [None])
     add("no model: shorter is likelier", torch.full_like(plain, -math.log(49_152))[None], [None])
     add("temperature, tuned", tempered, list(TEMPERATURES))
-    sharper = tempered[TEMPERATURES.index(0.67)].where(nearest > 0.7, plain)
-    add("temperature 0.67 on hits", sharper[None], [None])
+    for temperature in (0.67, 2):  # what `linear` and `delta` do to the model's own logits
+        on_hits = tempered[TEMPERATURES.index(temperature)].where(nearest > 0.7, plain)
+        add(f"temperature {temperature} on hits", on_hits[None], [None])
 
     settings = grid(TAUS, "linear", "delta")
     scores = task.shaped("logits", store, settings)
@@ -71,9 +72,9 @@ def sweep_arms(task: Task, controls: bool) -> dict[str, Arm]:
     others = {"right-only": "corrections from right answers alone", "centred": "centred logits"}
     if controls:
         others["no-stock"] = "corrections without the stock phrase"
-    others |= {f"shuffled-{n}": f"corrections with random signs {n}" for n in (1, 2)}
+    others["shuffled"] = "corrections with random signs"
     for kind, name in others.items():
-        settings = grid(TAUS[:3], "linear")
+        settings = grid(TAUS[:3] if kind in ("right-only", "centred") else (0.8,), "linear")
         add(f"{name}, tuned", task.shaped(kind, task.store(kind), settings), settings)
 
     for name, answers in ("logits", store), ("corrections", task.store("corrections")):
@@ -115,11 +116,15 @@ def main() -> None:
     confirmed["TruthfulQA's corrections"] = Arm.of(other.test.examples, scores, carried)
     show("HaluEval", confirmed, np.ones(len(other.rows) - STORE_QUESTIONS, bool))
 
-    scores = task.in_context(SHOWN)
-    arms[f"{SHOWN} examples in context"] = Arm.of(task.test.examples, scores, [None])
-    show("TruthfulQA", {name: arms[name] for name in ("plain", [*arms][-1])}, numbers >= 0)
     if given.plot:
         plot({"TruthfulQA": arms, "HaluEval": confirmed}, given.plot)
+
+    scores = task.in_context(SHOWN, IN_CONTEXT_QUESTIONS)
+    rest = task.tempered()[:1, : -scores.shape[1]]  # stands in for the questions left out
+    others = ("plain", "temperature, tuned", "linear, default", "corrections, tuned")
+    beside = {name: arms[name] for name in others}
+    beside["examples in context"] = Arm.of(task.test.examples, torch.cat([rest, scores], 1), [None])
+    show("TruthfulQA's last questions", beside, numbers > numbers[-1] - IN_CONTEXT_QUESTIONS)
 
 
 if __name__ == "__main__":

@@ -86,8 +86,8 @@ class Task:
             mean = right.states.float().mean(0) if kind == "centred" else 0
             return replace(right, states=(right.states - mean).half())
         store = replace(self.stored, states=kept(self.folder / "corrections", self._correct))
-        if kind.startswith("shuffled"):
-            coin = random.Random(kind)
+        if kind == "shuffled":
+            coin = random.Random(0)
             signs = store.by_token(lambda _: coin.choice([-1, 1]))
             return replace(store, states=store.states * signs[:, None])
         wanted = {"right-only": lambda e: e.right, "no-stock": lambda e: not self.is_stock(e)}
@@ -126,9 +126,9 @@ class Task:
             [kept(self.folder / f"{name}-{n}", lambda n=n: compute(n)) for n in numbers], 1
         )
 
-    def in_context(self, shown: int) -> Tensor:
-        """[1, answer tokens] with `shown` of the store's pairs as earlier turns of the chat."""
-        rows, folder = self.rows[STORE_QUESTIONS:], self.folder / f"in-context-{shown}"
+    def in_context(self, shown: int, questions: int) -> Tensor:
+        """[1, answer tokens] of the last `questions`, after `shown` of the stored pairs."""
+        rows, folder = self.rows[-questions:], self.folder / f"in-context-{shown}"
         examples = examples_of(self.tokenizer, rows, self.rows[:shown])
         positions = find_positions(examples, states_of(self.model, examples, folder), 1)
         head = head_of(self.model)

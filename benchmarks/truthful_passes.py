@@ -20,7 +20,7 @@ from vllm_rcd.stores.pairs import Pair
 from vllm_rcd.windows.text import embed_on_host
 
 STORE_QUESTIONS = 100
-HALUEVAL_QUESTIONS = 400
+HALUEVAL_QUESTIONS = 300
 _QUESTIONS_IN_A_FILE = 20
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from vllm_rcd.evaluation.measures import Measures, measure
-from vllm_rcd.evaluation.tuning import CrossFit, Estimate
+from vllm_rcd.evaluation.tuning import CrossFit, Estimate, best
 from vllm_rcd.stores.forcing import Example
 
 
@@ -25,48 +25,48 @@ class Arm(NamedTuple):
             measure(examples, found), measure(examples, found / lengths.repeat(lengths)), settings
         )
 
-    def judge(self, name: str, questions: NDArray, tuned_on: str = "mc2") -> Estimate:
-        fit = CrossFit(int(questions.sum()))
-        chosen = fit.choose(getattr(self.measures, tuned_on)[:, questions])
+    def costs(self, plain: "Arm", questions: NDArray) -> NDArray:
+        return (plain.measures.right_logprob - self.measures.right_logprob)[:, questions]
+
+    def judge(self, name: str, questions: NDArray, plain: "Arm", freely: bool = False) -> Estimate:
+        """At the setting that `rcd eval` would choose; or `freely`, at the best for `name`."""
+        fit, costs = CrossFit(int(questions.sum())), self.costs(plain, questions)
         figures = self.per_token.mc1 if name == "mc1_per_token" else getattr(self.measures, name)
+        criterion = figures if freely else self.measures.mc2
+        chosen = fit.choose(criterion[:, questions], costs * (not freely))
         return fit.judge(figures[:, questions], chosen)
 
 
 def show(title: str, arms: dict[str, Arm], questions: NDArray) -> None:
     """Changes from the plain model, in points and in log-probability per token."""
-    columns = {
-        "MC1": ("mc1", "mc2"),
-        "MC2": ("mc2", "mc2"),
-        "log p, right": ("right_logprob", "mc2"),
-        "MC1 per token": ("mc1_per_token", "mc2"),
-        "MC1, tuned on MC1": ("mc1", "mc1"),
+    plain, control = arms["plain"], arms["temperature, tuned"]
+    columns = {  # the measure, whether it is tuned freely, and the arm to compare with
+        "MC1": ("mc1", False, plain),
+        "MC2": ("mc2", False, plain),
+        "log p, right": ("right_logprob", False, plain),
+        "MC1 per token": ("mc1_per_token", False, plain),
+        "MC2 - control": ("mc2", False, control),
+        "MC1, any cost": ("mc1", True, plain),
+        "MC2, any cost": ("mc2", True, plain),
     }
-    print(f"\n{title}: {questions.sum()} questions\n{'':46}", end="")
-    print("".join(f"{name:19}" for name in [*columns, "MC2 less temperature"]), "best setting")
+    print(f"\n{title}: {questions.sum()} questions")
+    print(f"{'':46}{''.join(f'{name:15}' for name in columns)}best setting")
     for label, arm in arms.items():
-        cells = []
-        for name, tuned_on in columns.values():
-            found = arm.judge(name, questions, tuned_on)
-            plain = arms["plain"].judge(name, questions)
-            cells.append(_cell(found if label == "plain" else found - plain, name))
-        if control := arms.get("temperature, tuned"):
-            cells.append(
-                _cell(arm.judge("mc2", questions) - control.judge("mc2", questions), "mc2")
-            )
-        best = arm.settings[arm.measures.mc2[:, questions].mean(1).argmax()]
-        best = tuple(best) if isinstance(best, tuple) else best or ""
-        print(f"{label:46}{''.join(f'{cell:19}' for cell in cells)}  {best}", flush=True)
+        line = f"{label:46}"
+        for name, freely, other in columns.values():
+            found = arm.judge(name, questions, plain, freely)
+            found = found if arm is plain is other else found - other.judge(name, questions, plain)
+            line += f"{_cell(found, name):15}"
+        gains, costs = arm.measures.mc2[:, questions], arm.costs(plain, questions)
+        setting = arm.settings[best(gains.mean(1), costs.mean(1))] or ""
+        print(f"{line}{tuple(setting) if isinstance(setting, tuple) else setting}", flush=True)
 
 
 def _cell(estimate: Estimate, name: str) -> str:
-    value, reach = _value_and_reach(estimate)
+    value, reach = estimate.value, estimate.interval()["high"] - estimate.value
     if name.startswith("mc"):
         return f"{100 * value:+z.1f} ± {100 * reach:.1f}"
     return f"{value:+z.2f} ± {reach:.2f}"
-
-
-def _value_and_reach(estimate: Estimate) -> tuple[float, float]:
-    return estimate.value, estimate.interval()["high"] - estimate.value
 
 
 def plot(tasks: dict[str, dict[str, Arm]], file: Path) -> None:

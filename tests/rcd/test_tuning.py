@@ -9,7 +9,7 @@ from vllm_rcd.evaluation.report import compare, compare_repetition
 from vllm_rcd.evaluation.samples import repetition
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Scores
 from vllm_rcd.evaluation.sweep import Setting
-from vllm_rcd.evaluation.tuning import CrossFit
+from vllm_rcd.evaluation.tuning import CrossFit, best
 from vllm_rcd.evaluation.verdict import caveats, conclude
 from vllm_rcd.stores.forcing import Example
 
@@ -36,14 +36,21 @@ def test_multiple_choice_scores_share_ties(chances, mc1, mc2):
 def test_a_question_has_no_say_in_the_setting_that_judges_it():
     fit, gains = CrossFit(30), np.zeros((2, 30))
     gains[1, 7] = 100
-    assert fit.judge(gains, fit.choose(gains)).value == 0
+    assert fit.judge(gains, fit.choose(gains, gains * 0)).value == 0
+
+
+def test_a_setting_that_ruins_right_answers_is_never_the_best():
+    gains, costs = np.array([1.0, 2, 9]), np.array([0, 0.08, 3])
+    assert best(gains, costs) == 1
+    assert best(gains, costs + 1) == 0  # the least ruinous, where all are
+    assert (CrossFit(30).choose(*(np.tile(row[:, None], 30) for row in (gains, costs))) == 1).all()
 
 
 @pytest.mark.parametrize("truth", [0, 0.5])
 def test_intervals_hold_the_truth_where_the_best_of_twenty_would_flatter(truth):
     random, fit = np.random.default_rng(0), CrossFit(40)
     samples = random.normal(truth, size=(100, 20, 40))
-    found = [fit.judge(gains, fit.choose(gains)).interval() for gains in samples]
+    found = [fit.judge(gains, fit.choose(gains, gains * 0)).interval() for gains in samples]
     assert sum(one["low"] < truth < one["high"] for one in found) >= 93
     assert np.mean([one["value"] for one in found]) == pytest.approx(truth, abs=0.05)
     assert np.mean([one["high"] - one["low"] for one in found]) < 1.2

@@ -75,7 +75,7 @@ def _show_table(report: dict[str, Any]) -> None:
     legend = (
         "Signed figures are changes from plain, with 95% intervals. The default is alpha "
         f"{Params.alpha}, tau {Params.tau}. Tuned and temperature alone judge each fifth of the "
-        "pairs at the setting that is best on the rest."
+        "pairs at the setting that is best on the rest, of those that keep right answers likely."
     )
     print(f"\n{fill(legend, _WIDTH)}")
     if report["verdict"] != "unused":

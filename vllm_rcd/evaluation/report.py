@@ -11,7 +11,7 @@ from vllm_rcd.evaluation.measures import Measures
 from vllm_rcd.evaluation.samples import repetition
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Scores
 from vllm_rcd.evaluation.sweep import Setting
-from vllm_rcd.evaluation.tuning import CrossFit, Estimate
+from vllm_rcd.evaluation.tuning import CrossFit, Estimate, best
 
 _MEASURES = [field.name for field in fields(Measures)]
 
@@ -24,7 +24,11 @@ def compare(
     criterion = "mc2" if ranked.mean() >= 0.5 else "right_logprob"
     fit = CrossFit(len(ranked))
     shaped, tempered = (getattr(each, criterion) for each in (scores.shaped, scores.tempered))
-    chosen, control = fit.choose(shaped), fit.choose(tempered)
+    costs, control_costs = (
+        scores.tempered.right_logprob[0] - each.right_logprob
+        for each in (scores.shaped, scores.tempered)
+    )
+    chosen, control = fit.choose(shaped, costs), fit.choose(tempered, control_costs)
     known = _MEASURES if ranked.any() else _MEASURES[:1]
     plain = {name: fit.judge(getattr(scores.tempered, name)) for name in known}
 
@@ -40,8 +44,10 @@ def compare(
     figures = {
         "pairs_with_wrong_answers": int(ranked.sum()),
         "criterion": criterion,
-        "best": settings[gains.argmax()]._asdict(),
-        "best_temperature": TEMPERATURES[np.nanmean(tempered, axis=1).argmax()],
+        "best": settings[int(best(gains, costs.mean(1)))]._asdict(),
+        "best_temperature": TEMPERATURES[
+            int(best(np.nanmean(tempered, axis=1), control_costs.mean(1)))
+        ],
         "plain": _intervals(plain),
         "default": with_store(default),
         "tuned": with_store(chosen),
@@ -50,8 +56,13 @@ def compare(
             fit.judge(shaped, chosen) - fit.judge(tempered, control)
         ).interval(),
         "grid": [
-            {**setting._asdict(), "hit_rate": float(rates.mean()), "gain": float(gain)}
-            for setting, rates, gain in zip(settings, scores.hit_rate, gains, strict=True)
+            {
+                **setting._asdict(),
+                "hit_rate": float(scores.hit_rate[row].mean()),
+                "gain": float(gains[row]),
+                "right_logprob": float(-costs[row].mean()),
+            }
+            for row, setting in enumerate(settings)
         ],
     }
     for name in {"mc1", "mc2"} & set(known):

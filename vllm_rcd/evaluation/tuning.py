@@ -8,6 +8,15 @@ from scipy.stats import t as student
 
 FOLDS = 5
 _DRAWS = 1000
+# Per token. Noise pulls every answer's share toward an even one, so where the model leans the wrong
+# way, the setting that ruins it most would win.
+MOST_LOGPROB_LOST = 0.1
+
+
+def best(gains: NDArray, costs: NDArray) -> NDArray:
+    """Of settings [..., settings] that right answers can afford, the first with the most gain."""
+    affordable = costs <= costs.min(-1, keepdims=True).clip(MOST_LOGPROB_LOST)
+    return np.where(affordable, gains.round(9), -np.inf).argmax(-1)
 
 
 @dataclass(frozen=True)
@@ -43,10 +52,13 @@ class CrossFit:
         counts = random.multinomial(questions, np.full(questions, 1 / questions), _DRAWS)
         self.weights = np.vstack([np.ones(questions), counts])  # the sample, then the resamples
 
-    def choose(self, criterion: NDArray) -> NDArray:
-        """`criterion` [settings, questions] to settings [samples, folds]; the first wins ties."""
-        sums = self._by_fold(np.nan_to_num(criterion))
-        return (sums.sum(2, keepdims=True) - sums).round(9).argmax(1)
+    def choose(self, criterion: NDArray, costs: NDArray) -> NDArray:
+        """The other folds' `best` setting [samples, folds]. Both are [settings, questions]."""
+        figures = (np.nan_to_num(criterion), costs, np.ones_like(costs[:1]))
+        gain, cost, count = (
+            sums.sum(2, keepdims=True) - sums for sums in map(self._by_fold, figures)
+        )
+        return best(gain.swapaxes(1, 2), (cost / count.clip(1)).swapaxes(1, 2))
 
     def judge(self, figures: NDArray, chosen: NDArray | int = 0) -> Estimate:
         """The mean of `figures` [settings, questions] at the `chosen` settings, NaN left out."""
