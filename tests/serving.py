@@ -14,6 +14,7 @@ ENGINE_ENVIRONMENT = {
     "VLLM_CPU_OMP_THREADS_BIND": "nobind",
     "VLLM_HOST_IP": "127.0.0.1",
     "VLLM_NO_USAGE_STATS": "1",
+    "GLOO_SOCKET_IFNAME": "lo",
 }
 ENGINE_OPTIONS = {
     "dtype": "float32",
@@ -25,15 +26,21 @@ ENGINE_OPTIONS = {
 
 @contextmanager
 def serve(model, arguments, environment, log):
+    with server_process(model, arguments, environment, log) as (url, _):
+        yield url
+
+
+@contextmanager
+def server_process(model, arguments, environment, log):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(model), *arguments]
+    command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(model)]
     command += ["--host=127.0.0.1", f"--port={port}", "--enforce-eager"]
     command += [f"--{name.replace('_', '-')}={value}" for name, value in ENGINE_OPTIONS.items()]
     with log.open("w") as output:
         server = subprocess.Popen(
-            command,
+            [*command, *arguments],
             env=os.environ | ENGINE_ENVIRONMENT | environment,
             stdout=output,
             stderr=subprocess.STDOUT,
@@ -41,13 +48,32 @@ def serve(model, arguments, environment, log):
         )
     try:
         _wait(server, f"http://127.0.0.1:{port}/health", log)
-        yield f"http://127.0.0.1:{port}/v1"
+        yield f"http://127.0.0.1:{port}/v1", server
     finally:
         server.terminate()
         with suppress(subprocess.TimeoutExpired):
             server.wait(20)
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)
+
+
+def read_metrics(url):
+    """A function that adds up a metric's samples with the given labels."""
+    with urllib.request.urlopen(f"{url.removesuffix('/v1')}/metrics", timeout=60) as reply:
+        return metric_totals(reply.read().decode())
+
+
+def metric_totals(text):
+    from prometheus_client.parser import text_string_to_metric_families
+
+    samples = [each for family in text_string_to_metric_families(text) for each in family.samples]
+
+    def total(name, **labels):
+        found = [s.value for s in samples if s.name == name and labels.items() <= s.labels.items()]
+        assert found, f"there is no metric {name} with {labels}"
+        return sum(found)
+
+    return total
 
 
 def _wait(server, url, log):

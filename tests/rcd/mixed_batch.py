@@ -15,6 +15,14 @@ from tests.rcd.guards import as_json
 from tests.serving import ENGINE_ENVIRONMENT, ENGINE_OPTIONS
 from vllm_rcd import TransformersProcessor
 
+ONE_PROCESS = {"VLLM_ENABLE_V1_MULTIPROCESSING": "0"}  # it starts in a third of the time
+V1, V2 = ({"VLLM_USE_V2_MODEL_RUNNER": flag} for flag in "01")
+if DEVICE.type == "cuda":
+    V2["VLLM_GPU_SYNC_CHECK"] = "error"
+else:
+    _paths = [ROOT / "tests" / "rcd" / "interpreted_v2", os.environ.get("PYTHONPATH")]
+    V2["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, _paths)))
+
 BAD = [{"rcd_store": "nowhere"}, {"rcd_store": "rules", "rcd_alpha": "nan"}, {"rcd_probe": 1}]
 BAD.append({"rcd_guard": as_json({"on": ["x"]})})
 OPENINGS = ("No. The", "Yes. The")
@@ -73,21 +81,25 @@ def in_transformers(model, stores, requests):
 
 def in_vllm(folder, model, requests, bad=(), environment=None, **options):
     # Few seats and a small token budget: requests queue, and prompts are read in chunks.
-    engine = ENGINE_OPTIONS | {"max_num_seqs": 5, "max_num_batched_tokens": 64}
-    engine |= {"model": model, "enforce_eager": True} | options
-    job, out = folder / "job.json", folder / "out.json"
-    job.write_text(json.dumps({"engine": engine, "requests": requests, "bad": bad}, default=str))
-    done = subprocess.run(
-        [sys.executable, "-m", "tests.rcd.run_engine", job, out],
-        cwd=ROOT,
-        env=os.environ | ENGINE_ENVIRONMENT | (environment or {}),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=900,
-    )
-    assert done.returncode == 0, done.stdout[-12000:]
-    return json.loads(out.read_text()) | {"log": done.stdout}
+    engine = {"model": model, "max_num_seqs": 5, "max_num_batched_tokens": 64} | options
+    return run_job("run_engine", folder, engine, environment, requests=requests, bad=bad)
+
+
+def run_job(script, folder, engine, environment, **job):
+    job["engine"] = ENGINE_OPTIONS | {"enforce_eager": True} | engine
+    job_file, out, log = folder / "job.json", folder / "out.json", folder / "engine.log"
+    job_file.write_text(json.dumps(job, default=str))
+    with log.open("w") as output:
+        status = subprocess.call(
+            [sys.executable, "-m", f"tests.rcd.{script}", job_file, out],
+            cwd=ROOT,
+            env=os.environ | ENGINE_ENVIRONMENT | (environment or {}),
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            timeout=900,
+        )
+    assert status == 0, log.read_text()[-12000:]
+    return json.loads(out.read_text()) | {"log": log.read_text()}
 
 
 def assert_mixed_batch(requests, with_plugin, plugin_free, transformers):

@@ -67,7 +67,8 @@ def test_the_log_names_the_stores_their_memory_and_the_path(load, caplog, monkey
     first, second, memory = caplog.messages[-3:]
     for line, name in [(first, "a"), (second, "b")]:
         keys = len(library.stores[name].entries.keys)
-        assert re.search(rf"{name} \({keys} keys\); values as hidden states; \w+ path", line)
+        store = rf"{name} \({keys} keys, {library.stores[name].manifest.fingerprint[:8]}\)"
+        assert re.search(rf"{store}; values as hidden states; \w+ path", line)
     head = library.banks[0][0].values.head.weight
     assert f"head {head.nbytes / 1024:g} KiB" in memory
     assert "the cap is" in memory

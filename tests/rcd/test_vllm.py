@@ -1,6 +1,7 @@
 """A real vLLM engine and a real `vllm serve`, with a real model, on the runner that vLLM picks."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import openai
@@ -10,6 +11,7 @@ from transformers import AutoTokenizer
 from tests.conftest import MODEL
 from tests.rcd import mixed_batch as mixed
 from tests.rcd.guards import as_json
+from tests.serving import read_metrics
 from vllm_rcd import __version__
 from vllm_rcd.stores.manifest import read_manifest
 
@@ -22,7 +24,7 @@ CHAT = {"model": MODEL, "messages": [{"role": "user", "content": REQUESTS[2]["qu
 def plugin_free(tmp_path_factory):
     """Installed but not asked for: even a broken RCD_STORES and rcd_* parameters mean nothing."""
     folder, broken = tmp_path_factory.mktemp("plain"), {"RCD_STORES": "no name here"}
-    result = mixed.in_vllm(folder, MODEL, REQUESTS, mixed.BAD, broken)
+    result = mixed.in_vllm(folder, MODEL, REQUESTS, mixed.BAD, broken | mixed.ONE_PROCESS)
     assert result["refusals"] == []
     return result["tokens"]
 
@@ -45,6 +47,7 @@ def test_an_offline_mixed_batch(tmp_path, store, plugin_free, transformers):
     mixed.assert_mixed_batch(REQUESTS, result["tokens"], plugin_free, transformers)
     mixed.assert_refusals(result["refusals"], ["rules"])
     assert "RCD stores on " in result["log"]
+    assert "RCD memory on " in result["log"]
 
 
 def test_a_served_mixed_batch(client, plugin_free, transformers):
@@ -61,6 +64,46 @@ def test_a_served_mixed_batch(client, plugin_free, transformers):
     with ThreadPoolExecutor(len(REQUESTS)) as pool:
         served = list(pool.map(ask, REQUESTS))
     mixed.assert_mixed_batch(REQUESTS, served, plugin_free, transformers)
+
+
+def test_streams_are_the_same_while_other_clients_hang_up(
+    client, vllm_server, plugin_free, transformers
+):
+    def stream(request, hang_up=False):
+        body = {"vllm_xargs": request["args"], "return_token_ids": True, "ignore_eos": hang_up}
+        chat = CHAT | {"messages": [{"role": "user", "content": request["question"]}]}
+        options = {"temperature": 0, "max_tokens": 1900 if hang_up else request["tokens"]}
+        tokens = []
+        with client.chat.completions.create(**chat, **options, stream=True, extra_body=body) as got:
+            for piece in got:
+                tokens += getattr(piece.choices[0], "token_ids", None) or []
+                if hang_up and len(tokens) > 2:
+                    break
+        return tokens
+
+    finished = read_metrics(vllm_server)("vllm:request_success_total")
+    with ThreadPoolExecutor(len(REQUESTS)) as pool:
+        hung_up = [pool.submit(stream, request, True) for request in REQUESTS[-4:]]
+        streamed = list(pool.map(stream, REQUESTS))
+    mixed.assert_mixed_batch(REQUESTS, streamed, plugin_free, transformers)
+    for begun, whole in zip(hung_up, streamed[-4:], strict=True):
+        assert begun.result()[:3] == whole[:3]
+    metric = read_metrics(vllm_server)
+    assert metric("vllm:num_requests_running") == 0
+    assert metric("vllm:request_success_total") == finished + len(REQUESTS)
+
+
+def test_the_metrics_say_how_often_a_store_fires(client, vllm_server):
+    def counts():
+        time.sleep(2)  # the worker publishes them every second
+        metric = read_metrics(vllm_server)
+        return [metric(f"rcd_{name}_total", store="rules") for name in ("steps", "shaped_steps")]
+
+    steps, shaped = counts()
+    for args, tokens in [({"rcd_tau": 0}, 3), ({"rcd_tau": 1}, 4), ({"rcd_alpha": 0}, 5)]:
+        body = {"vllm_xargs": {"rcd_store": "rules"} | args, "ignore_eos": True}
+        client.chat.completions.create(**CHAT, max_tokens=tokens, temperature=0, extra_body=body)
+    assert counts() == [steps + 7, shaped + 3]
 
 
 @pytest.mark.parametrize(

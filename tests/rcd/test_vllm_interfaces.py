@@ -6,7 +6,9 @@
 import gc
 import random
 import shutil
+import sys
 import threading
+from importlib import import_module
 from unittest import mock
 
 import numpy as np
@@ -361,3 +363,15 @@ def test_counts_are_logged_from_a_thread_that_ends_with_the_engine(configure, mo
     gc.collect()
     assert not thread.is_alive()
     assert lines == ["RCD store s shaped 2 of 3 steps (66.7%); 2 of 3 since the start"]
+
+
+def test_loading_the_processor_and_checking_a_request_do_not_touch_cuda(configure, monkeypatch):
+    """vLLM does both in the API process, from which it may go on to fork its workers."""
+    load_v2(configure({}))
+    sampling_params = params(GUARDED)
+    for name in [name for name in sys.modules if name.partition(".")[0] == "vllm_rcd"]:
+        monkeypatch.delitem(sys.modules, name)
+    for name in ("_lazy_init", "is_available", "device_count"):
+        monkeypatch.setattr(torch.cuda, name, mock.Mock(side_effect=AssertionError(name)))
+    import_module("vllm_rcd").RCDLogitsProcessor.validate_params(sampling_params)
+    import_module("vllm_rcd.engines.vllm_v2")

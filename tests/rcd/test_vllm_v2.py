@@ -1,8 +1,5 @@
 """The mixed batch in a whole V2 engine, with a tiny model that needs no download."""
 
-import os
-from pathlib import Path
-
 import pytest
 import torch
 
@@ -11,7 +8,6 @@ from tests.rcd import tiny
 from vllm_rcd.engines.short_name import LONG_NAME
 
 pytestmark = pytest.mark.vllm
-V2 = {"VLLM_USE_V2_MODEL_RUNNER": "1"}
 
 
 @pytest.fixture(scope="module")
@@ -32,16 +28,12 @@ def check(folder, model, stores, requests, environment, name, **options):
 
 @pytest.mark.gpu
 def test_on_a_gpu_with_no_sync(tmp_path, tiny_model, stores):
-    environment = V2 | {"VLLM_GPU_SYNC_CHECK": "error"}
-    log = check(tmp_path, tiny_model, stores, mixed.mixed_batch("other"), environment, "rcd")
+    assert mixed.V2["VLLM_GPU_SYNC_CHECK"] == "error"
+    log = check(tmp_path, tiny_model, stores, mixed.mixed_batch("other"), mixed.V2, "rcd")
     assert log.count("Triton path") >= 2  # for the stores and for the guard
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="the GPU test covers it")
 def test_on_a_cpu_under_the_long_name_with_no_shim(tmp_path, tiny_model, stores):
-    paths = [Path(__file__).with_name("interpreted_v2"), os.environ.get("PYTHONPATH")]
-    environment = V2 | {
-        "VLLM_PLUGINS": "",
-        "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths))),
-    }
+    environment = mixed.V2 | mixed.ONE_PROCESS | {"VLLM_PLUGINS": ""}
     check(tmp_path, tiny_model, stores, mixed.mixed_batch("other", 8), environment, LONG_NAME)

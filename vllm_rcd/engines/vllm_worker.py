@@ -21,6 +21,7 @@ from vllm_rcd.guarding.loading import open_guard
 from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.models import lasting_name
 from vllm_rcd.params import Params, read_params
+from vllm_rcd.shaping.cap import in_units
 from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.shaping.shaper import Shaper
 from vllm_rcd.stores.checkpoint import read_head_weight
@@ -70,7 +71,8 @@ def open_engine_guard(config: Any, device: torch.device, slots: int) -> Guard | 
         logger.warning("sleep mode would drop the guard's tables, so each guarded step will sync")
         return Guard(vocabulary, slots)
     guard = open_guard(vocabulary, slots, device)
-    logger.info("RCD guards on %s: %s path", device, "host" if type(guard) is Guard else "Triton")
+    path = "host path" if type(guard) is Guard else f"Triton path, {in_units(guard.nbytes)}"
+    logger.info("RCD guards on %s: %s", device, path)
     return guard
 
 

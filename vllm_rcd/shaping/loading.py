@@ -64,7 +64,10 @@ def load_library(
         bank = open_bank(group, embedder, head, budget)
         step, path = open_step(bank, rows, window)
         banks.append((bank, step))
-        names = ", ".join(f"{name} ({len(keys):,} keys)" for name, keys in bank.ranges.items())
+        names = ", ".join(
+            f"{name} ({len(keys):,} keys, {stores[name].manifest.fingerprint[:8]})"
+            for name, keys in bank.ranges.items()
+        )
         form = "whole rows" if bank.values.head is None else "hidden states"
         logger.info("RCD stores on %s: %s; values as %s; %s", device, names, form, path)
     limit = "no cap" if cap is None else f"the cap is {in_units(cap)}"
