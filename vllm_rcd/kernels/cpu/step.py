@@ -1,4 +1,7 @@
-"""One shaping step on a CPU. Twin: `Bank.shape`."""
+"""One shaping step on a CPU. Twin: `Bank.shape`.
+
+It is NumPy between the kernels, which on a few numbers takes a fraction of torch's time.
+"""
 
 import numpy as np
 import torch
@@ -6,18 +9,16 @@ from torch import Tensor
 
 from vllm_rcd.embedding.embedder import DeviceEmbedder
 from vllm_rcd.kernels.cpu.bert import encode, pack_encoder
-from vllm_rcd.kernels.cpu.compiling import compiled
-from vllm_rcd.kernels.cpu.intrinsics import widen
-from vllm_rcd.kernels.cpu.linear import linear, pack
+from vllm_rcd.kernels.cpu.intrinsics import ACROSS
+from vllm_rcd.kernels.cpu.linear import Matrix, linear, pack
+from vllm_rcd.kernels.cpu.neighbours import Neighbours, find_neighbours, retrieve
 from vllm_rcd.kernels.cpu.retokeniser import read_tables, retokenise
 from vllm_rcd.kernels.cpu.threads import in_parallel
 from vllm_rcd.shaping.bank import Bank
 from vllm_rcd.shaping.mix import LINEAR, mix
-from vllm_rcd.shaping.search import weigh
-from vllm_rcd.shaping.settings import FIELDS, Settings
+from vllm_rcd.shaping.settings import Settings
 
 _ROWS = 12  # to a job at most, so that its activations stay in a core's own cache
-_COLUMNS = 4096  # of the values at a time, for the same reason
 
 
 class CpuStep:
@@ -29,60 +30,58 @@ class CpuStep:
         self.tables = read_tables(bank.embedder.retokeniser)
         self.bert, self.keys = pack_encoder(bank.embedder.encoder), pack(bank.keys)
         self.similarities(np.zeros((1, 1), np.int32), np.ones(1, np.int32))
-        self._retrieve(torch.zeros(1, len(bank.keys)))
+        retrieve(bank.values, [Neighbours(np.zeros(1, np.int64), np.ones(1, np.float32))])
 
     def __call__(self, logits: Tensor, windows: Tensor, packed: Tensor) -> Tensor:
-        # NumPy, since on a few numbers it takes a fraction of torch's time.
         fields, counts = packed.numpy(), np.zeros(len(logits), np.int32)
-        spans, taus = fields[0], fields[FIELDS - 1].view(np.float32)
-        if len(rows := np.flatnonzero(spans)):
-            similarities = self.similarities(windows.numpy()[rows].astype(np.int32), spans[rows])
-            near = similarities.max(1) > taus[rows]
-            if len(rows := rows[near]):
-                counts[rows] = self._shape(logits, rows, similarities[near], fields[:, rows])
-        self.bank.tally.add(Settings.unpack(packed), result := torch.from_numpy(counts))
-        return result
+        settings = Settings(*fields[:-2], *fields[-2:].view(np.float32))
+        if len(rows := np.flatnonzero(settings.span)):
+            spans = fields[0, rows]
+            similarities = self.similarities(windows.numpy()[rows].astype(np.int32), spans)
+            found = {
+                row: near
+                for row, own in zip(rows.tolist(), similarities, strict=True)
+                if (near := find_neighbours(own, settings, row))
+            }
+            retrieved = retrieve(self.bank.values, list(found.values())) if found else ()
+            for (row, near), values in zip(found.items(), retrieved, strict=True):
+                counts[row] = len(near.keys)
+                _mix_row(logits[row], values, float(settings.alpha[row]), int(settings.mode[row]))
+            self._count(fields[1, rows], counts[rows])
+        return torch.from_numpy(counts)
 
     def similarities(self, windows: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """[rows, keys] for the last `spans` [rows] of `windows` [rows, window]."""
         pieces, counts = retokenise(self.tables, windows, spans)
-        result = np.empty((len(counts), len(self.bank.keys)), np.float32)
-        jobs = _share_out(counts, torch.get_num_threads())
+        threads, (strips, scales, bias) = torch.get_num_threads(), self.keys
+        queries = np.empty((len(counts), self.bank.keys.shape[1]), np.float32)
+        result, jobs = np.empty((len(counts), len(scales)), np.float32), _share_out(counts, threads)
 
-        def work(job: int) -> None:
-            queries = encode(self.bert, pieces[rows := jobs[job]], counts[rows])
-            result[rows] = linear(queries, self.keys)[:, : result.shape[1]]
+        def embed(job: int) -> None:
+            queries[jobs[job]] = encode(self.bert, pieces[jobs[job]], counts[jobs[job]])
 
-        in_parallel(work, len(jobs))
-        return result
+        def search(job: int) -> None:
+            start, end = (len(strips) * each // threads for each in (job, job + 1))
+            keys = slice(start * ACROSS, end * ACROSS)
+            result[:, keys] = linear(queries, Matrix(strips[start:end], scales[keys], bias[keys]))
 
-    def _shape(
-        self, logits: Tensor, rows: np.ndarray, similarities: np.ndarray, fields: np.ndarray
-    ) -> np.ndarray:
-        settings = Settings.unpack(torch.from_numpy(np.ascontiguousarray(fields)))
-        weights = weigh(torch.from_numpy(similarities).clamp_(max=1), settings)
-        counts = np.count_nonzero(weights.numpy(), axis=1)
-        hits = np.flatnonzero(counts).tolist()
-        for hit, retrieved in zip(hits, self._retrieve(weights[hits]), strict=True):
-            own = logits[rows[hit]]
-            alpha, mode = settings.alpha[hit, None], settings.mode[hit, None]
-            if mode == LINEAR:  # in place; -inf stays by itself
-                own[: len(retrieved)].add_(retrieved, alpha=float(alpha))
-                own[len(retrieved) :] = -torch.inf
-            else:
-                own.copy_(mix(own[None], retrieved[None], alpha, mode)[0])
-        return counts
+        in_parallel(embed, len(jobs))
+        in_parallel(search, threads)
+        return result[:, : len(self.bank.keys)]
 
-    def _retrieve(self, weights: Tensor) -> Tensor:
-        """Twin: `Values.retrieve`."""
-        values, threads = self.bank.values, torch.get_num_threads()
-        table = values.table.view(torch.int16).numpy()
-        mixed = np.zeros((len(weights), table.shape[1]), np.float32)
-        # By key, so that a value which several rows want is read from memory once.
-        keys, rows = np.divmod(np.flatnonzero(weights.numpy().T > 0), max(len(weights), 1))
-        shares = weights.numpy()[rows, keys]
-        in_parallel(lambda job: _add_up(table, keys, rows, shares, mixed, job, threads), threads)
-        return values.finish(torch.from_numpy(mixed))
+    def _count(self, first_keys: np.ndarray, counts: np.ndarray) -> None:
+        """Twin: `Tally.add`."""
+        asked = first_keys == self.bank.tally.first_keys.numpy()[:, None]
+        self.bank.tally.totals.numpy()[:] += np.stack([asked, asked & (counts > 0)], 1).sum(2)
+
+
+def _mix_row(logits: Tensor, retrieved: Tensor, alpha: float, mode: int) -> None:
+    if mode == LINEAR:  # in place; -inf stays by itself
+        logits[: retrieved.shape[0]].add_(retrieved, alpha=alpha)
+        logits[retrieved.shape[0] :] = -torch.inf
+    else:
+        options = torch.tensor([alpha]), torch.tensor([mode])
+        logits.copy_(mix(logits[None], retrieved[None], *options)[0])
 
 
 def _share_out(counts: np.ndarray, threads: int) -> list[list[int]]:
@@ -95,16 +94,3 @@ def _share_out(counts: np.ndarray, threads: int) -> list[list[int]]:
         jobs[lightest].append(row)
         loads[lightest] += int(counts[row])
     return jobs
-
-
-@compiled
-def _add_up(
-    table: np.ndarray, keys: np.ndarray, rows: np.ndarray, shares: np.ndarray, mixed: np.ndarray,
-    job: int, jobs: int,
-) -> None:  # fmt: skip
-    for start in range(job * _COLUMNS, table.shape[1], jobs * _COLUMNS):
-        for at in range(len(keys)):
-            value, share = table[keys[at], start : start + _COLUMNS], shares[at]
-            total = mixed[rows[at], start : start + _COLUMNS]
-            for column in range(len(value)):
-                total[column] += share * widen(value[column])
