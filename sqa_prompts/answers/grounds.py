@@ -30,11 +30,11 @@ class Grounds:
         return self.evidence.governing is not None and not self.evidence.governing.informative
 
     def reading(self, question: str) -> Reading:
-        """A Yes or No from the wrong provision misleads, so in doubt none is put in the answer."""
+        """In doubt no Yes or No is put in the answer, and the model is free to abstain."""
         reading = read_passages(question, self.passages, self.lexicon)
-        return (
-            replace(reading, polar=False, opening=None) if self.evidence.alternatives else reading
-        )
+        if self.evidence.alternatives:
+            return replace(reading, polar=False, opening=None, shared=0)
+        return reading
 
 
 def grounds(

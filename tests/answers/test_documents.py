@@ -141,5 +141,6 @@ def test_an_unsure_search_shows_alternatives_and_forces_no_yes_or_no(
     others = [each.quote for each in answer.citations if each.role == "alternative"]
     assert len(others) == 2 * unsure and set(others) <= set(rows)
     assert any("unsure" in note for note in answer.notes) == unsure
-    assert ("Yes" in server.calls[0].body["vllm_xargs"]["rcd_guard"]) != unsure
+    guard = server.calls[0].body["vllm_xargs"]["rcd_guard"]
+    assert ("Yes" in guard) != unsure and "does not say" in guard
     assert not any(quote in prompt(server) for quote in others)
