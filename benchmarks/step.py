@@ -110,10 +110,12 @@ class Steps:
         costs: dict[str, list[float]] = {name: [] for name in works}
         counts = baseline(expected)
         for name in self.forms:
-            works[name](logits.zero_())
-            # A key right at tau may fall on either side in 16 bits, so a few rows may differ.
-            wrong = int((~((logits - expected).abs().amax(1) < 0.02)).sum())
-            assert wrong <= 0.1 * rows + ("10 x" in name and 0 in taus), f"{name}: {wrong} rows"
+            own = works[name](logits.zero_()).cpu()
+            # A key right at tau may fall on either side in 16 bits. More keys pass a tau of 0.
+            missed = (own - counts).abs()[torch.tensor(taus) > 0].sum()
+            assert missed <= 1 + 0.05 * counts.sum(), f"{name}: {missed} neighbours differ"
+            alike = (logits - expected).abs().amax(1).cpu()[own == counts] < 0.02
+            assert alike.sum() >= 0.98 * len(alike), f"{name}: the logits differ"
         for repeat in range(repeats):
             for name, work in works.items():
                 if name != "baseline" or repeat < (3 if ON_GPU or rows < 100 else 1):

@@ -39,8 +39,9 @@ tests=(python3 -m pytest -q -m "not model and not slow")
 # The quickest way to a fault in a kernel comes first, then the figures, then the slower tests.
 part step 150 python3 benchmarks/step.py --inputs "$inputs"
 part throughput-10000 330 throughput 10000
+part throughput-100000 330 throughput 100000
 part kernels 300 "${tests[@]}" -k kernel \
     tests/rcd/test_{retokenise,core,heads,accounts,guard,guard_random}.py
-part throughput-100000 330 throughput 100000
 part engines 300 "${tests[@]}" tests/rcd/test_{transformers,vllm_interfaces,vllm_v2}.py
+part faults 400 "${tests[@]}" tests/rcd/test_{cap,vllm_faults}.py
 exit $failed

@@ -63,7 +63,8 @@ def engine_settings(
     else:
         settings |= {"dtype": "float32", "enforce_eager": True, "block_size": 32}
         settings |= {"kv_cache_memory_bytes": 1 << 30, "gpu_memory_utilization": 0.1}
-        # One process on every core: vLLM alone at its fastest, which is the hardest comparison.
+        # One process on every core, since a slower engine would flatter the plugin.
+        environment["OMP_NUM_THREADS"] = str(torch.get_num_threads())
         environment |= {"VLLM_CPU_OMP_THREADS_BIND": "nobind", "GLOO_SOCKET_IFNAME": "lo"}
         environment["VLLM_ENABLE_V1_MULTIPROCESSING"] = "0"
     return settings | options.engine, environment
@@ -123,13 +124,14 @@ def measure(options: argparse.Namespace, device: torch.device, results: dict[str
             where = torch.cuda.get_device_name() if device.type == "cuda" else threads
             part["machine"] = f"vLLM {bench.alone.version} on {where}"
             part["taus"] = part.get("taus") or bench.choose_taus(max(options.batches))
+            earlier = part.get("starts", [])  # each with the facts at its beginning and its end
             for batch in options.batches:
                 bench.warm_up(batch, part["taus"]["many"])
             for number, batch in todo:
                 print(f"Round {number + 1} at batch {batch}", file=sys.stderr)
                 result = bench.round(batch, number, part["taus"])
                 part["rounds"].setdefault(str(batch), []).append(result)
-                part |= {"at_start": at_start, "at_end": bench.loaded.facts()}
+                part["starts"] = [*earlier, [at_start, bench.loaded.facts()]]
                 write_text(options.out / "results.json", json.dumps(results))
                 if time.monotonic() - _STARTED > options.seconds:
                     return (keys, (number, batch)) == (options.keys[-1], todo[-1])

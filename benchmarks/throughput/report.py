@@ -1,6 +1,6 @@
 """Each figure beside its target, and each check with its outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ def report(results: dict[str, Any]) -> bool:
     for keys, part in results["parts"].items():
         if not part["rounds"]:
             continue
-        print(f"\n{int(keys):,} keys; {part['machine']}; {part['at_end']['path']}")
+        print(f"\n{int(keys):,} keys; {part['machine']}; {part['starts'][0][0]['path']}")
         print(", ".join(f"tau {tau} for {name}" for name, tau in part["taus"].items()))
         print("batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
         for batch, rounds in part["rounds"].items():
@@ -83,14 +83,15 @@ def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
         barred == 0 < without,
         f"guarded, {barred} tokens break the rules; unguarded, {without} do",
     )
-    start, end = part["at_start"], part["at_end"]
+    starts, ends = zip(*part["starts"], strict=True)
     for key, what in (("compiled", "kernels compiled"), ("captures", "graphs captured")):
-        yield end[key] == start[key], f"{start[key]} {what} at start-up, {end[key]} by the end"
-    before, after = end["bytes_before_cache"], end["bytes"]
-    yield before == after, f"{before:,} bytes held before the KV cache was sized, {after:,} after"
+        first, later = starts[0][key], _total(ends, key) - _total(starts, key)
+        yield not later, f"{first} {what} at start-up, {later} after"
+    before, later = ends[0]["bytes"], _total(ends, "bytes") - _total(ends, "bytes_before_cache")
+    yield not later, f"{before:,} bytes held, {later:,} of them taken after the KV cache was sized"
 
 
-def _total(runs: list[dict[str, Any]], key: str) -> int:
+def _total(runs: Sequence[dict[str, Any]], key: str) -> int:
     return sum(run.get(key, 0) for run in runs)
 
 

@@ -39,8 +39,11 @@ def _numba_works() -> bool:
     except ImportError as error:  # as with a newer NumPy than it knows
         logger.warning("Numba cannot be used, so shaping is slower: %s", error)
         return False
-    # Either of these would take from the kernels the instructions that they name.
-    return not vars(config)["DISABLE_JIT"] and not vars(config)["CPU_NAME"]
+    # The kernels name AVX2 instructions, so Numba must be compiling, and for this CPU.
+    options = vars(config)
+    return options["ENABLE_AVX"] and not any(
+        options[name] for name in ("DISABLE_JIT", "CPU_NAME", "CPU_FEATURES")
+    )
 
 
 def open_step(bank: Bank, rows: int, window: int) -> tuple[Step, str]:

@@ -1,3 +1,8 @@
+"""How the kernels are compiled and kept.
+
+Numba sees a change only in a function's own file: after editing a callee, delete `__pycache__`.
+"""
+
 from collections.abc import Callable
 from typing import Any
 

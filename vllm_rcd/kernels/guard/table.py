@@ -61,7 +61,7 @@ def _pack_program(program: Program) -> np.ndarray:
         blocks.append(block)
         start += len(block)
     if blocks:
-        columns[: len(rules) // len(blocks), : len(blocks)].T.flat = rules
+        columns[: len(rules) // len(blocks), : len(blocks)].T.flat[:] = rules
     for lane, (states, at) in enumerate(program.alternatives):
         words[SAY_STATES + lane], words[SAY_STARTS + lane] = states, SCRIPT + at
     return np.concatenate([head, np.array(program.script, np.int32), *blocks])
