@@ -28,7 +28,10 @@ def write_pairs(
             prompt = Question(instance.question, instance.passages, instance.id).prompt(method)
             response = {"role": "assistant", "content": _response(instance, method)}
             pair = {"id": instance.id, "messages": [*prompt, response]}
-            if instance.canard:  # for `rcd eval` to set against the answer
+            # For `rcd eval`. An explanation of the right answer would tell against any canard.
+            if instance.group:
+                pair["group"] = instance.group
+            if instance.canard and "\n" not in response["content"]:
                 pair["canard"] = _response(replace(instance, answer=instance.canard), method)
             file.write(json.dumps(pair).encode() + b"\n")
             count += 1

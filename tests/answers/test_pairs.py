@@ -43,5 +43,8 @@ def test_a_refusal_leaves_every_file_as_it_was(tmp_path, out, message):
 
 
 def test_a_canard_is_written_as_a_response_too(tmp_path):
-    sqa("pairs", dataset(tmp_path, ROW | {"canard": "No."}), "--out", tmp_path / "pairs.jsonl")
-    assert json.loads((tmp_path / "pairs.jsonl").read_text())["canard"] == "1. Answer: No."
+    row, out = ROW | {"canard": "No.", "group": "g"}, tmp_path / "pairs.jsonl"
+    sqa("pairs", dataset(tmp_path, row, row | {"id": "b", "confidence": 90}), "--out", out)
+    alone, with_confidence = map(json.loads, out.read_text().splitlines())
+    assert (alone["canard"], alone["group"]) == ("1. Answer: No.", "g")
+    assert "canard" not in with_confidence
