@@ -38,6 +38,8 @@ def reference(tiny_model, tiny_embedder):
 def configure(tiny_model, tiny_store):
     from vllm.config import DeviceConfig, ModelConfig, VllmConfig
 
+    from vllm_rcd.engines.meter import Meter
+
     def configure(stores=None, model=tiny_model, rcd=None, **parts):
         stores = {"s": str(tiny_store)} if stores is None else stores
         return VllmConfig(
@@ -53,7 +55,8 @@ def configure(tiny_model, tiny_store):
         )
 
     yield configure
-    gc.collect()  # so that processors write their last log line while pytest still listens
+    for meter in [each for each in gc.get_objects() if type(each) is Meter]:
+        meter.stop()  # else it writes its last line at exit, when pytest has closed the stream
 
 
 def load_v2(config):
@@ -301,10 +304,12 @@ def test_the_short_name_puts_absolute_paths_in_the_config(tiny_model, tiny_store
         EngineArgs(tiny_model, logits_processors=["rcd"]).create_engine_config()
 
 
-def test_lora_sleep_mode_and_a_store_of_another_model_are_refused_at_start(
+def test_lora_sleep_mode_diffusion_and_a_store_of_another_model_are_refused_at_start(
     configure, build, tmp_path
 ):
     from vllm.config import LoRAConfig
+
+    from vllm_rcd import RCDLogitsProcessor
 
     with pytest.raises(InputError, match="cannot be served with LoRA"):
         load_v2(configure(lora_config=LoRAConfig()))
@@ -312,6 +317,12 @@ def test_lora_sleep_mode_and_a_store_of_another_model_are_refused_at_start(
     sleepy.model_config.enable_sleep_mode = True
     with pytest.raises(InputError, match="sleep mode"):
         load_v2(sleepy)
+    config = configure()
+    with (
+        mock.patch.object(type(config.model_config), "is_diffusion", property(lambda _: True)),
+        pytest.raises(InputError, match="diffusion model"),
+    ):
+        RCDLogitsProcessor(config, None)
     foreign = build(tiny.ROWS[:1], tiny.save_model(tmp_path, seed=1))
     with pytest.raises(InputError, match="the output head has other weights"):
         load_v2(configure({"s": str(foreign)}))
@@ -335,17 +346,19 @@ def test_a_node_with_another_copy_of_a_store_or_too_low_a_cap_is_refused(configu
 def test_speculation_that_would_skip_the_processor_is_refused_before_the_model_loads(
     tiny_model, monkeypatch, runner, options, reason
 ):
-    from vllm import LLM
     from vllm.config import VllmConfig
+    from vllm.engine.arg_utils import EngineArgs
 
     if runner == "0" and not hasattr(VllmConfig, "use_v2_model_runner"):
         pytest.skip("this release has no V1")
     monkeypatch.setenv("VLLM_USE_V2_MODEL_RUNNER", runner)
-    monkeypatch.setattr("vllm.config.vllm.HAS_TRITON", True)
+    for home in ("vllm.config.vllm", "vllm.triton_utils"):  # V2 wants it, on a CPU too
+        monkeypatch.setattr(f"{home}.HAS_TRITON", True, raising=False)
     options = options and options | {"synthetic_acceptance_length": 2}
     drafter = {"method": "draft_model", "model": tiny_model, "num_speculative_tokens": 2}
+    args = EngineArgs(tiny_model, logits_processors=["rcd"], speculative_config=drafter | options)
     with pytest.raises(InputError, match=reason):
-        LLM(tiny_model, logits_processors=["rcd"], speculative_config=drafter | options)
+        args.create_engine_config()
 
 
 def test_counts_are_logged_from_a_thread_that_ends_with_the_engine(configure, monkeypatch):
