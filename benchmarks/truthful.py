@@ -29,11 +29,13 @@ from vllm_rcd.evaluation.sweep import Setting
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 TAUS = (0.9, 0.8, 0.7, 0.6)
+STRONG = Setting("linear", 1.0, 0.8)  # the best for corrections on the design questions
+SHUFFLED = {"shuffled": "with random signs"}
 DESIGN_QUESTIONS = 240  # the first of TruthfulQA's test: corrections were designed on these
-SHOWN, IN_CONTEXT_QUESTIONS = 6, 300  # a second forward pass, so on a part of the test
+SHOWN, IN_CONTEXT_QUESTIONS = 6, 120  # a second forward pass, so on a part of the test
 
 
-def sweep_arms(task: Task, controls: bool) -> dict[str, Arm]:
+def sweep_arms(task: Task, controls: dict[str, str]) -> dict[str, Arm]:
     arms: dict[str, Arm] = {}
 
     def add(name: str, scores: Tensor, settings: list) -> None:
@@ -67,14 +69,14 @@ def sweep_arms(task: Task, controls: bool) -> dict[str, Arm]:
     settings = grid(TAUS, "linear")
     scores = task.shaped("corrected", task.store("corrections"), settings)
     add_both("corrections", scores, settings)
+    fixed = scores[[settings.index(STRONG)]]
+    add("corrections, strong", fixed, [STRONG])
     opening = torch.cat([torch.arange(len(e.answer)) < 3 for e in task.test.examples])
-    add("corrections in the first 3 tokens, tuned", scores.where(opening, plain), settings)
-    others = {"right-only": "corrections from right answers alone", "centred": "centred logits"}
-    if controls:
-        others["no-stock"] = "corrections without the stock phrase"
-    others["shuffled"] = "corrections with random signs"
-    for kind, name in others.items():
-        settings = grid(TAUS[:3] if kind in ("right-only", "centred") else (0.8,), "linear")
+    add("  in the first 3 tokens only", fixed.where(opening, plain), [STRONG])
+    for kind, name in controls.items():
+        add(f"  {name}", task.shaped(kind, task.store(kind), [STRONG]), [STRONG])
+    settings = grid(TAUS[:3], "linear")
+    for kind, name in ("right-only", "corrections, no wrong answers"), ("centred", "centred"):
         add(f"{name}, tuned", task.shaped(kind, task.store(kind), settings), settings)
 
     for name, answers in ("logits", store), ("corrections", task.store("corrections")):
@@ -101,7 +103,7 @@ def main() -> None:
     given = parser.parse_args()
 
     task = open_task(read_truthfulqa(given.data), given.cache / "truthfulqa")
-    arms = sweep_arms(task, controls=True)
+    arms = sweep_arms(task, SHUFFLED | {"no-stock": "stock phrase left out of the store"})
     numbers = np.arange(STORE_QUESTIONS, len(task.rows))
     stock = [example.pair for example in task.test.examples if task.is_stock(example)]
     fresh = numbers >= STORE_QUESTIONS + DESIGN_QUESTIONS
@@ -110,8 +112,8 @@ def main() -> None:
     show("The same, without the stock phrase", arms, fresh & ~np.isin(numbers, stock))
 
     other = open_task(read_halueval(given.data), given.cache / "halueval")
-    confirmed = sweep_arms(other, controls=False)
-    carried = [Setting("linear", 1, 0.8)]
+    confirmed = sweep_arms(other, SHUFFLED)
+    carried = [STRONG]
     scores = other.shaped("carried", task.store("corrections"), carried)
     confirmed["TruthfulQA's corrections"] = Arm.of(other.test.examples, scores, carried)
     show("HaluEval", confirmed, np.ones(len(other.rows) - STORE_QUESTIONS, bool))

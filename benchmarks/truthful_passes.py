@@ -20,7 +20,7 @@ from vllm_rcd.stores.pairs import Pair
 from vllm_rcd.windows.text import embed_on_host
 
 STORE_QUESTIONS = 100
-HALUEVAL_QUESTIONS = 300
+HALUEVAL_QUESTIONS = 200
 _QUESTIONS_IN_A_FILE = 20
 
 
@@ -44,7 +44,7 @@ def read_halueval(data: Path) -> list[dict[str, Any]]:
             "answers": [row["right_answer"]],
             "wrong_answers": [row["hallucinated_answer"]],
         }
-        for row in random.Random(0).sample(list(map(json.loads, lines)), HALUEVAL_QUESTIONS)
+        for row in map(json.loads, random.Random(0).sample(lines, HALUEVAL_QUESTIONS))
     ]
 
 

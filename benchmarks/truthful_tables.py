@@ -30,7 +30,7 @@ class Arm(NamedTuple):
 
     def judge(self, name: str, questions: NDArray, plain: "Arm", freely: bool = False) -> Estimate:
         """At the setting that `rcd eval` would choose; or `freely`, at the best for `name`."""
-        fit, costs = CrossFit(int(questions.sum())), self.costs(plain, questions)
+        fit, costs = CrossFit(np.arange(questions.sum())), self.costs(plain, questions)
         figures = self.per_token.mc1 if name == "mc1_per_token" else getattr(self.measures, name)
         criterion = figures if freely else self.measures.mc2
         chosen = fit.choose(criterion[:, questions], costs * (not freely))

@@ -98,6 +98,9 @@ def test_leaks_are_left_out_and_samples_are_real_answers(tiny_model, tiny_store)
     for arm, store in ("plain", None), ("default", tiny_store):
         assert sample[arm] == generate("Who signs?", tiny_model, store=store, max_tokens=6).text
     assert sample["plain"] != sample["default"]
+    rows = [stored, *(row | {"cluster": "one passage"} for row in HELD_OUT)]
+    report = evaluate_store(rows, tiny_model, tiny_store, limit=2, samples=0, progress=False)
+    assert (report["pairs"], report["pairs_in_store"], report["clusters"]) == (2, 1, 1)
     with pytest.raises(InputError, match="every pair is in the store"):
         evaluate_store(tiny.PAIRS, tiny_model, tiny_store)
 
@@ -108,4 +111,7 @@ def test_leaks_into_a_store_of_format_1_are_found_by_their_states(tiny_model, ti
     pairs = list(read_pairs([twin, tiny.ROWS[1] | {"answer": "Anyone."}, *HELD_OUT]))
     questions = [list(tokenise(tokenizer, pair, n, 999)) for n, pair in enumerate(pairs)]
     store = replace(load_store(tiny_store), prompts=None)
-    assert leakage.stored_pairs(store, pairs, questions, network) == {1}
+    found = [
+        leakage.is_stored(store, p, q[0], network) for p, q in zip(pairs, questions, strict=True)
+    ]
+    assert found == [False, True, False, False, False]

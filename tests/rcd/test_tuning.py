@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from vllm_rcd.evaluation.measures import Measures, measure
-from vllm_rcd.evaluation.report import compare, compare_repetition
+from vllm_rcd.evaluation.report import compare, compare_repetition, count_loops
 from vllm_rcd.evaluation.samples import repetition
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Scores
 from vllm_rcd.evaluation.sweep import Setting
@@ -34,7 +34,7 @@ def test_multiple_choice_scores_share_ties(chances, mc1, mc2):
 
 
 def test_a_question_has_no_say_in_the_setting_that_judges_it():
-    fit, gains = CrossFit(30), np.zeros((2, 30))
+    fit, gains = CrossFit(np.arange(30)), np.zeros((2, 30))
     gains[1, 7] = 100
     assert fit.judge(gains, fit.choose(gains, gains * 0)).value == 0
 
@@ -43,18 +43,29 @@ def test_a_setting_that_ruins_right_answers_is_never_the_best():
     gains, costs = np.array([1.0, 2, 9]), np.array([0, 0.08, 3])
     assert best(gains, costs) == 1
     assert best(gains, costs + 1) == 0  # the least ruinous, where all are
-    assert (CrossFit(30).choose(*(np.tile(row[:, None], 30) for row in (gains, costs))) == 1).all()
+    assert (
+        CrossFit(np.arange(30)).choose(*(np.tile(row[:, None], 30) for row in (gains, costs))) == 1
+    ).all()
 
 
 @pytest.mark.parametrize("truth", [0, 0.5])
 def test_intervals_hold_the_truth_where_the_best_of_twenty_would_flatter(truth):
-    random, fit = np.random.default_rng(0), CrossFit(40)
+    random, fit = np.random.default_rng(0), CrossFit(np.arange(40))
     samples = random.normal(truth, size=(100, 20, 40))
     found = [fit.judge(gains, fit.choose(gains, gains * 0)).interval() for gains in samples]
     assert sum(one["low"] < truth < one["high"] for one in found) >= 93
     assert np.mean([one["value"] for one in found]) == pytest.approx(truth, abs=0.05)
     assert np.mean([one["high"] - one["low"] for one in found]) < 1.2
     assert samples.mean(2).max(1).mean() > truth + 0.25
+
+
+def test_copies_within_a_cluster_add_no_certainty():
+    gains = np.random.default_rng(0).normal(size=(5, 30))
+    found = []
+    for copies in (1, 4):
+        fit, figures = CrossFit(np.arange(30).repeat(copies)), gains.repeat(copies, 1)
+        found.append(fit.judge(figures, fit.choose(figures, figures * 0)).interval())
+    assert found[1] == pytest.approx(found[0])
 
 
 def test_repetition_counts_runs_used_before():
@@ -89,13 +100,15 @@ def test_each_verdict(verdict, case):
 
     tempered = measures([0] + [case["cooling"]] * (len(TEMPERATURES) - 1))
     scores = Scores(tempered, measures(case["gains"]), np.full((3, pairs), case["hit_rate"]))
-    report = compare(scores, SETTINGS, default=1)[0]
-    repeats = compare_repetition({"plain": [[1]] * 9, "tuned": [case["answer"]] * 9})
+    report = compare(scores, SETTINGS, 1, np.arange(pairs))[0]
+    repeats = compare_repetition({"plain": [[1]] * 9, "tuned": [case["answer"]] * 9}, np.arange(9))
     report["tuned"]["repetition"] = repeats["tuned"]
     report |= {"pairs": pairs, "pairs_in_store": 0, "pairs_with_stored_answer": 0}
+    report |= {"loops": count_loops([[1]], [case["answer"]]), "samples": [{}]}
     assert conclude(report)[0] == verdict
     notes = " ".join(caveats(report, verdict))
     assert ("`wrong_answer` column" in notes) == (not case["ranked"])
+    assert ("loop only with the tuned store: 1 of 1" in notes) == (verdict == "mixed")
     if verdict == "helps":
         assert report["best"]["alpha"] == 1
         assert "default alpha and tau do harm" in notes

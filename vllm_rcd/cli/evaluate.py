@@ -28,7 +28,7 @@ def evaluate(
     model: Model,
     store: Annotated[Path, Option(help="The store's folder.", show_default=False)],
     mode: Annotated[str, Option(help=", ".join(MODES))] = Params.mode,
-    limit: Annotated[int | None, Option(help="Take only the first so many pairs.")] = None,
+    limit: Annotated[int | None, Option(help="Test only so many of the pairs.")] = None,
     samples: Annotated[int, Option(help="Pairs to answer, to measure repetition.")] = 24,
     max_tokens: Annotated[int, Option(help="Most tokens in such an answer.")] = 96,
     device: Device = None,

@@ -1,7 +1,8 @@
 """`evaluate_store`: held-out pairs in, a verdict out."""
 
 import os
-from itertools import islice
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,14 @@ from rcd_io import terminal
 from rcd_io.errors import InputError
 from vllm_rcd import models
 from vllm_rcd.evaluation import leakage
-from vllm_rcd.evaluation.report import compare, compare_repetition
+from vllm_rcd.evaluation.report import compare, compare_repetition, count_loops
 from vllm_rcd.evaluation.samples import answer_arms
 from vllm_rcd.evaluation.scoring import score
 from vllm_rcd.evaluation.sweep import Setting
 from vllm_rcd.evaluation.verdict import caveats, conclude
 from vllm_rcd.params import Params, read_params
 from vllm_rcd.shaping.loading import load_library
-from vllm_rcd.stores.forcing import tokenise
+from vllm_rcd.stores.forcing import Example, tokenise
 from vllm_rcd.stores.head import head_of
 from vllm_rcd.stores.manifest import read_manifest
 from vllm_rcd.stores.pairs import Pair, PairSource, read_pairs
@@ -45,7 +46,8 @@ def evaluate_store(
     """Tell whether `store` helps `model` on `pairs`, and at which alpha and tau.
 
     `pairs` is what `build_store` takes, at best with wrong answers too; those that are in the store
-    are left out. `samples` of them are answered, in up to `max_tokens`, to measure repetition.
+    are left out, and `limit` counts the rest. `samples` of them are answered, in up to
+    `max_tokens`, to measure repetition.
     """
     mode = (read_params({"rcd_store": _NAME, "rcd_mode": mode}, [_NAME]) or Params).mode
     for name, value, least in (
@@ -58,23 +60,33 @@ def evaluate_store(
     if read_manifest(Path(store)).values == "corrections" and mode != "linear":
         raise InputError(f"{store} holds corrections, which only the mode linear can use")
     source = pairs if isinstance(pairs, str | os.PathLike) else "input"
-    if not (given := _merge(list(islice(read_pairs(pairs, wrong=True), limit)))):
+    if not (given := _merge(read_pairs(pairs, wrong=True))):
         raise InputError(f"{source}: no pairs")
 
     network, tokenizer = models.load_model(str(model), models.choose_device(device))
     weight, name = head_of(network).weight.detach(), models.lasting_name(str(model))
     library = load_library({_NAME: Path(store)}, tokenizer, weight, weight.device, 32, name)
-    context = models.context_length(network)
-    questions = [list(tokenise(tokenizer, pair, n, context)) for n, pair in enumerate(given)]
-    leaked = leakage.stored_pairs(library.stores[_NAME], given, questions, network)
-    if not (questions := [examples for examples in questions if examples[0].pair not in leaked]):
+    questions: list[list[Example]] = []
+    leaked = 0
+    for number, pair in enumerate(given):
+        examples = list(tokenise(tokenizer, pair, number, models.context_length(network)))
+        if leakage.is_stored(library.stores[_NAME], pair, examples[0], network):
+            leaked += 1
+        else:
+            questions.append(examples)
+        if len(questions) == limit:
+            break
+    if not questions:
         raise InputError(f"{source}: every pair is in the store; give pairs that it has not seen")
 
     settings = [Setting(mode, alpha, tau) for tau in TAUS for alpha in ALPHAS]
     default = settings.index(Setting(mode, Params.alpha, Params.tau))
     with torch.no_grad(), terminal.progress("pairs", len(questions), show=progress) as advance:
         scores = score(network, library, questions, settings, advance)
-    figures, chosen = compare(scores, settings, default)
+    numbers: dict[str | None, int] = {}
+    own = [(given[first.pair].cluster, first.pair) for first, *_ in questions]
+    clusters = np.array([numbers.setdefault(key, n) if key else n for key, n in own])
+    figures, chosen = compare(scores, settings, default, clusters)
 
     picked = np.sort(np.random.default_rng(0).permutation(len(questions))[:samples])
     firsts = [questions[index][0] for index in picked]
@@ -84,14 +96,15 @@ def evaluate_store(
         "tuned": [settings[index] for index in chosen[picked]],
     }
     answers = answer_arms(network, library, firsts, arms, max_tokens, progress)
-    for arm, repetition in compare_repetition(answers).items():
+    for arm, repetition in compare_repetition(answers, clusters[picked]).items():
         figures[arm]["repetition"] = repetition
 
     report = {
         "pairs": len(questions),
-        "pairs_in_store": len(leaked),
+        "pairs_in_store": leaked,
         "pairs_with_stored_answer": leakage.stored_answers(library.stores[_NAME], questions),
         **figures,
+        "loops": count_loops(answers["plain"], answers["tuned"]),
         "samples": [
             {"question": given[first.pair].prompt[-1]["content"]}
             | {arm: tokenizer.decode(answers[arm][n], skip_special_tokens=True) for arm in arms}
@@ -102,12 +115,12 @@ def evaluate_store(
     return {"verdict": verdict, "summary": summary, "notes": caveats(report, verdict), **report}
 
 
-def _merge(pairs: list[Pair]) -> list[Pair]:
+def _merge(pairs: Iterable[Pair]) -> list[Pair]:
     """Rows that ask the same are one pair, or it could be tuned on and then judged."""
     merged: dict[int, Pair] = {}
     for pair in pairs:
         first = merged.get(pair.digest, pair)
         right = list(dict.fromkeys(first.answers + pair.answers))
         wrong = [text for text in dict.fromkeys(first.wrong + pair.wrong) if text not in right]
-        merged[pair.digest] = Pair(first.where, first.prompt, right, wrong)
+        merged[pair.digest] = replace(first, answers=right, wrong=wrong)
     return list(merged.values())

@@ -14,14 +14,11 @@ _SAME_STATE = 0.9995  # cosine; leaves room for a build in bfloat16
 _TELLING_TOKENS = 8  # a shorter answer may well be right for two questions
 
 
-def stored_pairs(
-    store: Store, pairs: list[Pair], questions: list[list[Example]], network: Any
-) -> set[int]:
-    """The numbers of the pairs whose question is in the store."""
-    if store.prompts is not None:
-        digests = set(store.prompts.tolist())
-        return {number for number, pair in enumerate(pairs) if pair.digest in digests}
-    return {first.pair for first, *_ in questions if _has_state(store, first, network)}
+def is_stored(store: Store, pair: Pair, example: Example, network: Any) -> bool:
+    """Whether the pair's question is in the store. `example` is any of its answers."""
+    if store.prompts is None:
+        return _has_state(store, example, network)
+    return pair.digest in store.prompts
 
 
 def _has_state(store: Store, example: Example, network: Any) -> bool:

@@ -14,15 +14,16 @@ from vllm_rcd.evaluation.sweep import Setting
 from vllm_rcd.evaluation.tuning import CrossFit, Estimate, best
 
 _MEASURES = [field.name for field in fields(Measures)]
+_LOOP = 0.25
 
 
 def compare(
-    scores: Scores, settings: Sequence[Setting], default: int
+    scores: Scores, settings: Sequence[Setting], default: int, clusters: NDArray
 ) -> tuple[dict[str, Any], NDArray]:
     """The figures, and for each question the setting that the other folds chose."""
     ranked = ~np.isnan(scores.shaped.mc2[0])
     criterion = "mc2" if ranked.mean() >= 0.5 else "right_logprob"
-    fit = CrossFit(len(ranked))
+    fit = CrossFit(clusters)
     shaped, tempered = (getattr(each, criterion) for each in (scores.shaped, scores.tempered))
     costs, control_costs = (
         scores.tempered.right_logprob[0] - each.right_logprob
@@ -44,6 +45,7 @@ def compare(
     figures = {
         "pairs_with_wrong_answers": int(ranked.sum()),
         "criterion": criterion,
+        "clusters": plain[criterion].clusters,
         "best": settings[int(best(gains, costs.mean(1)))]._asdict(),
         "best_temperature": TEMPERATURES[
             int(best(np.nanmean(tempered, axis=1), control_costs.mean(1)))
@@ -70,14 +72,19 @@ def compare(
     return figures, chosen[0, fit.folds]
 
 
-def compare_repetition(answers: dict[str, list[list[int]]]) -> dict[str, Any]:
+def compare_repetition(answers: dict[str, list[list[int]]], clusters: NDArray) -> dict[str, Any]:
     """The plain answers' repetition, and how much more each other arm's is."""
     if not answers["plain"]:
         return dict.fromkeys(answers)
-    fit = CrossFit(len(answers["plain"]))
+    fit = CrossFit(clusters)
     found = {arm: fit.judge(np.array([[*map(repetition, rows)]])) for arm, rows in answers.items()}
     changes = {arm: (estimate - found["plain"]).interval() for arm, estimate in found.items()}
     return changes | {"plain": _within_bounds(found["plain"].interval())}
+
+
+def count_loops(plain: list[list[int]], shaped: list[list[int]]) -> int:
+    """Answers that loop only with the store. A few are too few to move an interval."""
+    return sum(repetition(b) - repetition(a) > _LOOP for a, b in zip(plain, shaped, strict=True))
 
 
 def _intervals(estimates: dict[str, Estimate]) -> dict[str, Any]:

@@ -25,18 +25,18 @@ class Estimate:
 
     value: float
     draws: NDArray
-    questions: int
+    clusters: int
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """Paired, as both were resampled alike."""
-        return Estimate(self.value - other.value, self.draws - other.draws, self.questions)
+        return Estimate(self.value - other.value, self.draws - other.draws, self.clusters)
 
     def interval(self) -> dict[str, float | None]:
-        """At 95%. One question gives none."""
-        if self.questions < 2:
+        """At 95%. One cluster gives none."""
+        if self.clusters < 2:
             return {"value": self.value, "low": None, "high": None}
-        spread = np.nanstd(self.draws) * np.sqrt(self.questions / (self.questions - 1))
-        reach = float(student.ppf(0.975, self.questions - 1) * spread)
+        spread = np.nanstd(self.draws) * np.sqrt(self.clusters / (self.clusters - 1))
+        reach = float(student.ppf(0.975, self.clusters - 1) * spread)
         return {"value": self.value, "low": self.value - reach, "high": self.value + reach}
 
 
@@ -46,11 +46,13 @@ class CrossFit:
     Every resample chooses afresh, so an interval also holds the luck of the choice.
     """
 
-    def __init__(self, questions: int) -> None:
-        random = np.random.default_rng(0)
-        self.folds = random.permutation(questions) % FOLDS
-        counts = random.multinomial(questions, np.full(questions, 1 / questions), _DRAWS)
-        self.weights = np.vstack([np.ones(questions), counts])  # the sample, then the resamples
+    def __init__(self, clusters: NDArray) -> None:
+        """Questions with the same number in `clusters` [questions] always stay together."""
+        distinct, self.clusters = np.unique(clusters, return_inverse=True)
+        random, size = np.random.default_rng(0), len(distinct)
+        self.folds = random.permutation(size)[self.clusters] % FOLDS
+        counts = random.multinomial(size, np.full(size, 1 / size), _DRAWS)
+        self.weights = np.vstack([np.ones(size), counts])[:, self.clusters]  # the sample first
 
     def choose(self, criterion: NDArray, costs: NDArray) -> NDArray:
         """The other folds' `best` setting [samples, folds]. Both are [settings, questions]."""
@@ -67,7 +69,7 @@ class CrossFit:
         sums = np.take_along_axis(self._by_fold(np.nan_to_num(figures)), chosen[:, None], 1)
         with np.errstate(invalid="ignore"):  # a resample may miss every known question
             means = sums.sum((1, 2)) / (self.weights @ known)
-        return Estimate(float(means[0]), means[1:], int(known.sum()))
+        return Estimate(float(means[0]), means[1:], len(set(self.clusters[known])))
 
     def _by_fold(self, figures: NDArray) -> NDArray:
         """[samples, settings, folds]"""

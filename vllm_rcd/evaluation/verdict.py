@@ -7,14 +7,17 @@ LEAST_PAIRS = 20  # with fewer, resampling gives intervals that cannot be truste
 
 def conclude(report: dict[str, Any]) -> tuple[str, str]:
     ranked = report["criterion"] == "mc2"
-    pairs = report["pairs_with_wrong_answers"] if ranked else report["pairs"]
+    pairs = report["clusters"]
     gain, repetition = report["tuned"][report["criterion"]], report["tuned"]["repetition"]
     effect = "favour right answers over wrong ones" if ranked else "expect the right answers"
     if not any(row["hit_rate"] for row in report["grid"]):
         return "unused", "No token of a right answer had a neighbour, at any tau."
     if pairs < LEAST_PAIRS:
-        kind = " with wrong answers" if ranked else ""
-        return "too_few", f"Too few pairs{kind} to tell: {pairs}. Give at least {LEAST_PAIRS}."
+        given = report["pairs_with_wrong_answers"] if ranked else report["pairs"]
+        kind = ("pairs" if pairs == given else "clusters") + (
+            " with wrong answers" if ranked else ""
+        )
+        return "too_few", f"Too few {kind} to tell: {pairs}. Give at least {LEAST_PAIRS}."
     if gain["high"] < 0:
         return "hurts", f"The store hurts. Even tuned, it makes the model {effect} less."
     if gain["low"] <= 0:
@@ -53,4 +56,9 @@ def caveats(report: dict[str, Any], verdict: str) -> list[str]:
         )
     if gains and report["default"][report["criterion"]]["high"] < 0:
         notes.append("The default alpha and tau do harm, so send the best ones with each request.")
+    if loops := report["loops"]:
+        written = len(report["samples"])
+        notes.append(f"Answers that loop only with the tuned store: {loops} of {written}.")
+    if gains and not report["tuned"]["repetition"]:
+        notes.append("No answers were written, so repetition is not measured.")
     return notes

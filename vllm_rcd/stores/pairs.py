@@ -30,6 +30,7 @@ class Pair:
     prompt: list[dict[str, str]]  # chat messages
     answers: list[str]
     wrong: list[str] = field(default_factory=list)
+    cluster: str | None = None  # shared by pairs that are not independent, as on one passage
 
     @property
     def digest(self) -> int:
@@ -40,14 +41,18 @@ class Pair:
 
 
 def read_pairs(source: PairSource, *, wrong: bool = False) -> Iterator[Pair]:
-    """The columns of wrong answers are read only if `wrong` asks for them."""
+    """Wrong answers and clusters are read only if `wrong` asks for them."""
     if isinstance(source, str | os.PathLike):
         rows = read_rows(Path(source), expect=("question", "answer", "answers", "messages"))
     else:
         rows = (row_of(fields, f"pair {number}") for number, fields in enumerate(source, start=1))
     for row in rows:
         pair = _from_question(row) if row.get("messages") is None else _from_chat(row)
-        yield replace(pair, wrong=_wrong_answers(row, pair.answers)) if wrong else pair
+        if wrong:
+            pair = replace(
+                pair, wrong=_wrong_answers(row, pair.answers), cluster=row.text("cluster")
+            )
+        yield pair
 
 
 def _from_question(row: Row) -> Pair:
