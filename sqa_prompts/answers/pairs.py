@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from rcd_io.atomic import atomic_file
@@ -29,8 +30,8 @@ def write_pairs(
             response = {"role": "assistant", "content": _response(instance, method)}
             pair = {"id": instance.id, "messages": [*prompt, response]}
             # For `rcd eval`. An explanation of the right answer would tell against any canard.
-            if instance.group:
-                pair["group"] = instance.group
+            if instance.passages:
+                pair["cluster"] = sha256(json.dumps(instance.passages).encode()).hexdigest()[:12]
             if instance.canard and "\n" not in response["content"]:
                 pair["canard"] = _response(replace(instance, answer=instance.canard), method)
             file.write(json.dumps(pair).encode() + b"\n")

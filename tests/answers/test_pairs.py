@@ -43,8 +43,14 @@ def test_a_refusal_leaves_every_file_as_it_was(tmp_path, out, message):
 
 
 def test_a_canard_is_written_as_a_response_too(tmp_path):
-    row, out = ROW | {"canard": "No.", "group": "g"}, tmp_path / "pairs.jsonl"
+    row, out = ROW | {"canard": "No."}, tmp_path / "pairs.jsonl"
     sqa("pairs", dataset(tmp_path, row, row | {"id": "b", "confidence": 90}), "--out", out)
     alone, with_confidence = map(json.loads, out.read_text().splitlines())
-    assert (alone["canard"], alone["group"]) == ("1. Answer: No.", "g")
-    assert "canard" not in with_confidence
+    assert alone["canard"] == "1. Answer: No." and "canard" not in with_confidence
+
+
+def test_questions_on_one_passage_are_one_cluster(tmp_path):
+    rows = ROW, ROW | {"id": "b", "question": "Mitts?"}, ROW | {"id": "c", "passages": ["Go."]}
+    sqa("pairs", dataset(tmp_path, *rows), "--out", out := tmp_path / "pairs.jsonl")
+    first, second, third = (json.loads(line)["cluster"] for line in out.read_text().splitlines())
+    assert first == second != third
