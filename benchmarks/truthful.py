@@ -29,7 +29,7 @@ from vllm_rcd.evaluation.sweep import Setting
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 TAUS = (0.9, 0.8, 0.7, 0.6)
-STRONG = Setting("linear", 1.0, 0.8)  # the best for corrections on the design questions
+STRONG = Setting("linear", 1.0, 0.9)  # what tuning chooses for corrections on TruthfulQA
 SHUFFLED = {"shuffled": "with random signs"}
 DESIGN_QUESTIONS = 240  # the first of TruthfulQA's test: corrections were designed on these
 SHOWN, IN_CONTEXT_QUESTIONS = 6, 120  # a second forward pass, so on a part of the test

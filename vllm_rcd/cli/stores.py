@@ -19,7 +19,7 @@ def build(
     window: Annotated[int, Option(help="Tokens of context in a key.")] = DEFAULT_WINDOW,
     embedder: Annotated[str, Option(help="A sentence-transformers model.")] = DEFAULT_EMBEDDER,
     values: Annotated[
-        str, Option(help="logits, as published; or corrections, from right and wrong answers.")
+        str, Option(help="logits, as published; or corrections, which is experimental.")
     ] = VALUES[0],
     device: Device = None,
     json: Json = False,
