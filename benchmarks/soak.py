@@ -100,7 +100,9 @@ def check_server(url: str, replies: list) -> list[str]:
     # An abort that was lost would still be running, or would have finished.
     left = metric("vllm:num_requests_running") + metric("vllm:num_requests_waiting")
     left += abs(metric("vllm:request_success_total") - sum(reply.finished for reply in replies))
-    return [f"{left:.0f} requests outlived their clients"] if left else []
+    faults = [f"{left:.0f} requests outlived their clients"] if left else []
+    wanted = "vllm:num_preemptions_total", "vllm:prefix_cache_hits_total", "rcd_shaped_steps_total"
+    return faults + [f"{name} stayed at 0" for name in wanted if not metric(name)]
 
 
 def check_memory(readings: list[int]) -> list[str]:

@@ -56,6 +56,13 @@ def read_params(
     return Params(**values, guard=guard)
 
 
+def refuse_unfit_mode(params: Params, values: str) -> None:
+    """`values` is what the request's store holds. The other modes take them for whole logits."""
+    if values == "corrections" and params.mode != "linear":
+        wanted = f"linear for the store {params.store}, which holds corrections"
+        raise _refusal("rcd_mode", wanted, params.mode)
+
+
 def _read(key: str, value: Any, stores: Collection[str]) -> Any:
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]

@@ -388,3 +388,16 @@ def test_loading_the_processor_and_checking_a_request_do_not_touch_cuda(configur
         monkeypatch.setattr(torch.cuda, name, mock.Mock(side_effect=AssertionError(name)))
     import_module("vllm_rcd").RCDLogitsProcessor.validate_params(sampling_params)
     import_module("vllm_rcd.engines.vllm_v2")
+
+
+def test_a_store_of_corrections_is_served_in_the_linear_mode_only(configure, build):
+    from vllm.v1.engine.input_processor import InputProcessor
+
+    config = configure({"s": str(build(tiny.ROWS[:2], values="corrections"))})
+    engine, (processor, _) = InputProcessor(config), load_v2(config)
+    engine._validate_params(params(SHAPED), ("generate",))
+    assert processor.add_request(0, params(SHAPED))
+    delta = params(SHAPED | {"rcd_mode": "delta"})
+    with pytest.raises(Exception, match="rcd_mode must be linear for the store s"):
+        engine._validate_params(delta, ("generate",))
+    assert not processor.add_request(0, delta)

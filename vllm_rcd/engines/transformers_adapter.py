@@ -16,7 +16,7 @@ from vllm_rcd.engines.transformers_guard import BatchGuard
 from vllm_rcd.guarding.program import Program, compile_rules
 from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.models import lasting_name
-from vllm_rcd.params import read_params
+from vllm_rcd.params import read_params, refuse_unfit_mode
 from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.shaping.shaper import Shaper
 from vllm_rcd.stores.head import head_of
@@ -57,7 +57,10 @@ class TransformersProcessor:
         shaper = Shaper(self._library, len(requests)) if self._library else None
         programs = []
         for slot, request in enumerate(requests):
-            params = read_params(request, self._library.stores if self._library else ())
+            stores = self._library.stores if self._library else {}
+            params = read_params(request, stores)
+            if params and params.store:
+                refuse_unfit_mode(params, stores[params.store].manifest.values)
             rules = params.guard if params else None
             programs.append(compile_rules(rules, self._vocabulary) if rules else None)
             if shaper:

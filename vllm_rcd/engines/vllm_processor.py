@@ -2,7 +2,9 @@
 
 import inspect
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from rcd_io.errors import InputError
@@ -10,7 +12,8 @@ from vllm_rcd.engines.config import configured_stores, fingerprints
 from vllm_rcd.engines.vllm_refusals import refuse_unfit_engine
 from vllm_rcd.engines.vllm_tokenizer import guard_obstacle
 from vllm_rcd.guarding.limits import STOP_TOKENS
-from vllm_rcd.params import read_params
+from vllm_rcd.params import read_params, refuse_unfit_mode
+from vllm_rcd.stores.manifest import read_manifest
 
 
 def _interfaces() -> list[type]:
@@ -49,12 +52,23 @@ class RCDLogitsProcessor(*_interfaces()):  # type: ignore[misc]
             if {"rcd_guard", "rcd_probe"} & set(args):
                 obstacle = guard_obstacle(caller.vllm_config)
         stores = configured_stores(config)
-        params = read_params(args, stores, fingerprints(config, stores), can_guard=not obstacle)
+        known = fingerprints(config, stores)
+        params = read_params(args, stores, known, can_guard=not obstacle)
+        if params and params.store:
+            refuse_unfit_mode(params, _values(stores[params.store], known[params.store]))
         if params and params.guard:
             if obstacle:
                 raise InputError(f"this server cannot serve rcd_guard: {obstacle}")
             if len(sampling_params.stop_token_ids or ()) > STOP_TOKENS:
                 raise InputError(f"rcd_guard goes with at most {STOP_TOKENS} stop_token_ids")
+
+
+@lru_cache(maxsize=256)
+def _values(store: Path, fingerprint: str) -> str:
+    try:
+        return read_manifest(store).values
+    except (InputError, OSError):  # it may be on the workers' machines only, and they check too
+        return "logits"
 
 
 def _caller() -> Any:

@@ -20,7 +20,7 @@ from vllm_rcd.guarding.guard import Guard
 from vllm_rcd.guarding.loading import open_guard
 from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.models import lasting_name
-from vllm_rcd.params import Params, read_params
+from vllm_rcd.params import Params, read_params, refuse_unfit_mode
 from vllm_rcd.shaping.cap import in_units
 from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.shaping.shaper import Shaper
@@ -79,7 +79,11 @@ def open_engine_guard(config: Any, device: torch.device, slots: int) -> Guard | 
 def admitted(shaper: Shaper | None, sampling_params: Any) -> Params | None:
     """A request's parameters. Never raises: an error in a worker ends the engine for everyone."""
     try:
-        return read_params(sampling_params.extra_args, shaper.library.stores if shaper else ())
+        stores = shaper.library.stores if shaper else {}
+        params = read_params(sampling_params.extra_args, stores)
+        if params and params.store:
+            refuse_unfit_mode(params, stores[params.store].manifest.values)
+        return params
     except InputError as error:
         logger.warning("a request skipped validation and is left unshaped: %s", error)
         return None
