@@ -125,8 +125,8 @@ def test_a_rule_seen_before_takes_its_new_guards_states_and_limits():
     def read(*rules):
         return read_rules(json.dumps({"version": 1, "rules": rules})).rules
 
-    shared = {"in": ["b"], "say": ["x" * 9000], "next": "c"}
+    shared = {"in": ["b"], "say": ["x" * 1800], "next": "c"}
     assert read(shared)[0][1:] == (0b10, 2)
     assert read({"on": ["."], "next": "c"}, shared)[1][1:] == (0b100, 1)
     with pytest.raises(InputError, match='18,000 bytes of "say" and "to"'):
-        read(shared, shared)
+        read(*[shared] * 10)

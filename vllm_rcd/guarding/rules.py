@@ -25,7 +25,7 @@ _SIZES = (
     (limits.WRITTEN_BYTES, 'bytes of "say" and "to"'),
     (limits.MATCHED_BYTES, 'bytes of contexts and "from"'),
 )
-_KNOWN_RULES = 1024
+_KNOWN_RULES, _KNOWN_LENGTH = 1024, 2048  # characters of each, so that the memo stays small
 
 
 class Wording(NamedTuple):
@@ -107,6 +107,8 @@ def _recalled(given: Any) -> _Checked:
     try:
         key = repr(given)
     except RecursionError:
+        return _rule(given)
+    if len(key) > _KNOWN_LENGTH:
         return _rule(given)
     if not (checked := _known.get(key)):
         if len(_known) >= _KNOWN_RULES:
