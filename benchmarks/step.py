@@ -1,7 +1,8 @@
 """What one shaping step costs beside the straightforward design, and what a guard costs.
 
 The tokenizer, the embedder and the windows are real. The head and the stored states are random, as
-are the keys beyond the first few thousand. Caches are emptied before each step, as a model does.
+are the keys beyond the first few thousand. Those are nobody's neighbours, so more keys lengthen
+the search alone. Caches are emptied before each step, as a model does.
 """
 
 import argparse
@@ -134,7 +135,11 @@ class Steps:
             if "10 x" in name:
                 slower = [cost / costs[other] for other in ("hidden states", "whole rows")]
                 line += f"; {slower[0]:.2f} x the time of hidden states, {slower[1]:.2f} x of rows"
-                line += f"; target 2: {'met' if max(slower) <= 2 else 'MISSED'}" if judged else ""
+                line += (
+                    f"; target 2, same neighbours: {'met' if max(slower) <= 2 else 'MISSED'}"
+                    if judged
+                    else ""
+                )
             print(line, flush=True)
 
 

@@ -1,16 +1,28 @@
 #!/usr/bin/env bash
-# Everything that needs a GPU, in an environment that has vLLM and pytest. See docs/speed.md.
+# Everything that needs a GPU, in an environment that has this package, vLLM and pytest.
+# See docs/speed.md.
 #   scripts/gpu.sh [SECONDS]    stop after about so long, with status 3; the same command goes on
 # Results and logs go to $RCD_RUNS. An offline host needs $RCD_INPUTS, made elsewhere by
 #   python -m benchmarks.throughput.inputs FOLDER
 set -uo pipefail
 cd "$(dirname "$0")/.."
-limit=${1:-86400} out=${RCD_RUNS:-runs/gpu}
-inputs=${RCD_INPUTS:-$out/inputs}
+limit=${1:-86400} runs=${RCD_RUNS:-runs/gpu}
+inputs=${RCD_INPUTS:-$runs/inputs}
+# Other code gets another folder, so that no old figure passes for a new one.
+code=$(find vllm_rcd benchmarks tests/rcd -name '*.py' | sort | xargs cat | sha256sum)
+out=$runs/${code:0:12}
 export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH}
 mkdir -p "$out"
-python3 -c "import torch, vllm; print(torch.cuda.get_device_name(), 'with vLLM', vllm.__version__)" ||
-    exit 2
+python3 - <<'PYTHON' || exit 2
+from importlib.metadata import entry_points
+
+import faiss, pytest, torch, vllm
+
+if not entry_points(group="vllm.general_plugins", name="rcd"):
+    raise SystemExit("install this package first: the tests need its entry point")
+print(torch.cuda.get_device_name(), "with vLLM", vllm.__version__)
+PYTHON
+[ -e "$inputs/texts.json" ] || python3 -m benchmarks.throughput.inputs "$inputs" || exit 2
 
 failed=0 ran=0
 # part NAME NEEDED_SECONDS COMMAND...; a part that has passed is not run again.
@@ -39,9 +51,9 @@ tests=(python3 -m pytest -q -m "not model and not slow")
 # The quickest way to a fault in a kernel comes first, then the figures, then the slower tests.
 part step 150 python3 benchmarks/step.py --inputs "$inputs"
 part throughput-10000 330 throughput 10000
-part throughput-100000 330 throughput 100000
 part kernels 300 "${tests[@]}" -k kernel \
     tests/rcd/test_{retokenise,core,heads,accounts,guard,guard_random}.py
+part throughput-100000 330 throughput 100000
 part engines 300 "${tests[@]}" tests/rcd/test_{transformers,vllm_interfaces,vllm_v2}.py
 part faults 400 "${tests[@]}" tests/rcd/test_{cap,vllm_faults}.py
 exit $failed

@@ -3,6 +3,7 @@ import json
 import sys
 import time
 from contextlib import ExitStack, closing
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,13 @@ from vllm_rcd.stores.store import load_store
 
 from . import __doc__ as description
 from . import inputs, model
-from .baseline import rows_fit
 from .checks import Judge
-from .engine import Engine
+from .engine import ROOT, Engine
 from .report import report
 from .rounds import Bench
 
 UNFINISHED = 3
+_BASELINE_BYTES = 8 << 30
 _START_SECONDS = 300  # a part's store and two engines, and its first round
 _STARTED = time.monotonic()
 
@@ -55,9 +56,9 @@ def engine_settings(
     }
     environment = {"VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1"}
     if gpu:
-        # Two engines share the card. Without torch.compile they start in a fraction of the time.
-        settings["gpu_memory_utilization"] = 0.45
-        settings["compilation_config"] = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY"}
+        settings["gpu_memory_utilization"] = 0.45  # two engines share the card
+        if torch.__version__ < "2.12":  # vLLM's own compilation needs a later one
+            settings["compilation_config"] = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY"}
         environment |= {"VLLM_USE_V2_MODEL_RUNNER": "1", "VLLM_GPU_SYNC_CHECK": "error"}
         environment["VLLM_WORKER_MULTIPROC_METHOD"] = "spawn"
     else:
@@ -85,10 +86,10 @@ def open_bench(
     settings, environment = engine_settings(options, device.type == "cuda")
     settings["model"] = name
     processors = [LONG_NAME]  # which needs no installed entry point
-    if has_baseline := rows_fit(keys, len(judge.tokenizer)):
+    if has_baseline := keys * len(judge.tokenizer) * 2 <= _BASELINE_BYTES:
         processors.append(f"{__package__}.baseline_processor:BaselineProcessor")
     else:
-        print(f"The baseline is left out: {keys:,} dense rows do not fit in this host's memory")
+        print(f"The baseline is left out: {keys:,} dense rows would take over 8 GiB")
     plugin = {
         "logits_processors": processors,
         "additional_config": {"rcd": {"stores": {"s": str(store.resolve())}}},
@@ -123,6 +124,7 @@ def measure(options: argparse.Namespace, device: torch.device, results: dict[str
             at_start, threads = bench.loaded.facts(), f"{torch.get_num_threads()} CPU threads"
             where = torch.cuda.get_device_name() if device.type == "cuda" else threads
             part["machine"] = f"vLLM {bench.alone.version} on {where}"
+            part["settings"] = json.dumps(engine_settings(options, device.type == "cuda")[0])
             part["taus"] = part.get("taus") or bench.choose_taus(max(options.batches))
             earlier = part.get("starts", [])  # each with the facts at its beginning and its end
             for batch in options.batches:
@@ -138,6 +140,11 @@ def measure(options: argparse.Namespace, device: torch.device, results: dict[str
     return True
 
 
+def code_digest() -> str:
+    files = sorted([*ROOT.glob("vllm_rcd/**/*.py"), *ROOT.glob("benchmarks/throughput/*.py")])
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
 def main() -> int:
     device = choose_device(None)
     options = read_options(gpu := device.type == "cuda")
@@ -146,6 +153,7 @@ def main() -> int:
     inputs.prepare(options.inputs)
     torch.manual_seed(0)
     recipe = {"gpu": gpu} | {key: vars(options)[key] for key in ("shape", "tokens", "engine")}
+    recipe["code"] = code_digest()  # rounds of two versions must not mix
     file = options.out / "results.json"
     results = json.loads(file.read_text()) if file.exists() else {"recipe": recipe, "parts": {}}
     if results["recipe"] != recipe:

@@ -3,13 +3,8 @@
 from typing import Any
 
 import faiss
-import psutil
 import torch
 from torch import Tensor
-
-
-def rows_fit(keys: int, vocab: int) -> bool:
-    return 2 * keys * vocab < psutil.virtual_memory().available / 3
 
 
 class Baseline:

@@ -1,5 +1,6 @@
 """vLLM's worker, with a view of what the plugin holds, has compiled and has spent."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -37,7 +38,14 @@ class ProbedWorker(Worker):
         plugin, baseline = self._processor("shaper"), self._processor("baseline")
         ((bank, step),) = plugin.shaper.library.banks
         steps, hits = plugin.shaper.counts()[0].tolist()
+        allocated = peak = 0
+        if torch.cuda.is_available():
+            allocated, peak = torch.cuda.memory_allocated(), torch.cuda.max_memory_allocated()
+            torch.cuda.reset_peak_memory_stats()
         return {
+            "allocated": allocated,
+            "peak": peak,  # since the last call
+            "sync_check": os.environ.get("VLLM_GPU_SYNC_CHECK"),
             "steps": steps + (baseline.steps if baseline else 0),
             "hits": hits + (baseline.hits if baseline else 0),
             "host_seconds": self.host_seconds,

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .model import VOCAB
+
 _GPU_TARGETS, _CPU_TARGETS = {"shaped": 0.95, "guarded": 0.93}, {"shaped": 0.90}
 _TARGET_KEYS, _CPU_BATCH = 10_000, 16
 
@@ -17,6 +19,7 @@ def report(results: dict[str, Any]) -> bool:
             continue
         print(f"\n{int(keys):,} keys; {part['machine']}; {part['starts'][0][0]['path']}")
         print(", ".join(f"tau {tau} for {name}" for name, tau in part["taus"].items()))
+        print(f"engines: {part['settings']}")
         print("batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
         for batch, rounds in part["rounds"].items():
             targets = _targets(results["recipe"], int(keys), int(batch))
@@ -63,14 +66,14 @@ def _line(arm: str, rounds: list[dict[str, Any]], targets: dict[str, float]) -> 
 
 
 def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
-    def runs(prefix: str) -> list[dict[str, Any]]:
+    def runs(prefix: str | tuple[str, ...]) -> list[dict[str, Any]]:
         rounds = [each for batch in part["rounds"].values() for each in batch]
         return [run for each in rounds for arm, run in each.items() if arm.startswith(prefix)]
 
     # Not all: vLLM's own results vary a little with how requests fall into steps.
     same = _agreement(runs("unused"), "with_alone")
     yield same > 0.98, f"unused, {same:.1%} of steps give vLLM's own token"
-    judged = [run for run in runs("shaped") if "due_hits" in run]
+    judged = [run for run in runs("") if "due_hits" in run]
     low, high = np.sum([run["due_hits"] for run in judged], 0)
     hits, spare = _total(judged, "hits"), _total(judged, "steps") - _total(judged, "tokens")
     yield spare >= 0 and low <= hits <= high + spare, f"{hits} hits, where {low} to {high} are due"
@@ -87,6 +90,16 @@ def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
     for key, what in (("compiled", "kernels compiled"), ("captures", "graphs captured")):
         first, later = starts[0][key], _total(ends, key) - _total(starts, key)
         yield not later, f"{first} {what} at start-up, {later} after"
+    if ends[0]["allocated"]:  # on a GPU
+        modes = {end["sync_check"] for end in ends}
+        yield modes == {"error"}, f"no sync, under VLLM_GPU_SYNC_CHECK={ends[0]['sync_check']}"
+        # For any processor vLLM copies the logits to float32, and it may hold two steps' copies.
+        unused, used = (
+            max(r["grown"] for r in runs(arm)) for arm in ("unused", ("shaped", "guarded"))
+        )
+        copies = 2 * 4 * VOCAB * max(map(int, part["rounds"]))
+        text = f"a run's peak is {used - unused:,} bytes above unused; vLLM's copies are {copies:,}"
+        yield used - unused <= copies + (16 << 20), text
     before, later = ends[0]["bytes"], _total(ends, "bytes") - _total(ends, "bytes_before_cache")
     yield not later, f"{before:,} bytes held, {later:,} of them taken after the KV cache was sized"
 

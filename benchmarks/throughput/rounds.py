@@ -47,6 +47,7 @@ class Bench:
         result = self.loaded.generate(prompts, params)
         after = self.loaded.facts()
         spent = {key: after[key] - before[key] for key in ("steps", "hits", "host_seconds")}
+        spent["grown"] = max(after["peak"] - before["allocated"], 0)
         return result | spent | {"guards": guards}
 
     def choose_taus(self, batch: int) -> dict[str, float]:
@@ -78,9 +79,9 @@ class Bench:
             result["with_alone"] = agreement(own, outputs["alone", ""])
             if arm == "baseline":
                 result["with_shaped"] = agreement(own, outputs["shaped", share])
-            elif arm == "shaped" and not number:
+            if arm in ("shaped", "guarded") and not number:
                 result["due_hits"] = self.judge.hits(prompts, own, taus[share])
-            elif arm == "guarded" and not number:
+            if arm == "guarded" and not number:
                 for name, tokens in (("barred", own), ("barred_alone", outputs["alone", ""])):
                     some = (each[:_JUDGED_GUARDS] for each in (prompts, tokens, guards))
                     result[name] = self.judge.barred(*some)

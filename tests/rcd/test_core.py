@@ -46,7 +46,7 @@ def test_agrees_with_the_reference(three_stores, tiny_model, path, whole_rows, h
     library = open_library(tiny_model, stores, path, whole_rows=whole_rows, half=half)
     assert all(isinstance(bank.embedder, DeviceEmbedder) for bank, _ in library.banks)
     assert all((bank.values.head is None) == whole_rows for bank, _ in library.banks)
-    seeds = range(2) if path == "kernels" else range(8)
+    seeds = range(8) if path == "torch" else range(2)
     seen = [row for seed in seeds for row in check_random_batch(library, references, seed, 32)]
 
     hits = [options for options, count in seen if count]
@@ -89,7 +89,7 @@ def test_agrees_with_the_reference_on_real_models(build, path):
     library = open_library(MODEL, {"s": store}, path, whole_rows=path == "kernels", rows=8)
     assert isinstance(library.banks[0][0].embedder, DeviceEmbedder)
     references = {"s": Reference(MODEL, DEFAULT_EMBEDDER, pairs)}
-    seen = check_random_batch(library, references, 1, 3 if path == "kernels" else 24)
+    seen = check_random_batch(library, references, 1, 24 if path == "torch" else 3)
     assert any(count for _, count in seen)
 
 
