@@ -42,7 +42,7 @@ def compare(
         return {"hit_rate": _within_bounds(hit_rate), **changes(scores.shaped, choice)}
 
     gains = np.nanmean(shaped - tempered[0], axis=1)
-    figures = {
+    figures: dict[str, Any] = {
         "pairs_with_wrong_answers": int(ranked.sum()),
         "criterion": criterion,
         "clusters": plain[criterion].clusters,
