@@ -120,7 +120,8 @@ class Inquiry:
     def _checked(self, answer: Answer) -> Answer:
         if answer.answer is None or answer.abstained or not self._passages:
             return answer
-        if not (self._reading.governing or read_forces(answer.answer, self._lexicon)):
+        any_case = self._lexicon.with_meanings({})
+        if not (self._reading.governing or read_forces(answer.answer, any_case)):
             return answer  # a plain fact, with no force to keep
         found = check(self._question.question, self._passages, answer.answer, self._lexicon)
         answer = replace(answer, verdict=found.verdict, findings=found.findings)

@@ -44,7 +44,8 @@ def check(
         return Check("kept", (), quoted[0].force if quoted else None, quoted)
     text = plain_text(response)
     language = lexicon.language_of(text, reading.language)
-    clauses = read_clauses(text, lexicon, language, provisions)
+    # That only capitals bind is a document's convention, and its readers' answers have none.
+    clauses = read_clauses(text, lexicon.with_meanings({}), language, provisions)
     if not provisions:
         return _without_provisions(reading, clauses)
     vocabulary = Vocabulary(question, passages, lexicon, wording_of(lexicon, language))

@@ -88,9 +88,7 @@ def _own(provision: Provision) -> str:
 def _rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[Rule]:
     """A word is left alone after the two that the source has before it, so quotes stay whole."""
     pattern = rf"(?<!\S)((?:\S{{1,20}} )?\S{{1,20}}) (?:{'|'.join(map(re.escape, move.words))})\b"
-    quoted = [
-        each for each in dict.fromkeys(re.findall(pattern, source)) if fits(each)
-    ]
+    quoted = [each for each in dict.fromkeys(re.findall(pattern, source)) if fits(each)]
     if len(quoted) > MOST_CONTEXTS:
         return
     rule: Rule = {"in": [state], "from": [f" {word}" for word in move.words]}

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sqa_prompts.checks import VERDICTS, check
 from sqa_prompts.datasets import load_dataset
 from sqa_prompts.documents import read_document
+from sqa_prompts.forces import Lexicon
 
 WORDS = [
     *("shall", "must", "should", "may", "can", "not", "no", "Yes,", "No,", "only", "unless", "if"),
@@ -82,3 +83,17 @@ def test_a_label_before_a_copy_changes_nothing(label, kept):
     passage = "Weitergehende Pflichten nach anderen Vorschriften bleiben unberührt."
     result = check("Müssen wir andere Vorschriften beachten?", [passage], f"{label}: {passage}")
     assert (result.verdict == "kept") == kept
+
+
+@pytest.mark.parametrize(
+    ("response", "verdict"),
+    [
+        ("A relay must drop a packet that has looped.", "kept"),
+        ("A relay MUST drop a packet that has looped.", "kept"),
+        ("A relay should drop a packet that has looped.", "weakened"),
+    ],
+)
+def test_an_answer_needs_no_capitals_where_its_document_does(response, verdict):
+    lexicon = Lexicon.load().with_meanings({}, capitals_only=True)
+    passage = "A relay MUST drop a packet that has looped. Readers may skip this."
+    assert check("What about looped packets?", [passage], response, lexicon).verdict == verdict
