@@ -57,7 +57,10 @@ def evaluate(
         print(
             f"\nTuned, the store changed {len(changed)} of {len(report['samples'])} answers, as in"
         )
-        for name in ("question", "plain", "tuned"):
+        # Instructions and passages come first in a long prompt, and the question last.
+        question = shorten(changed[0]["question"][::-1], 300, placeholder="...")[::-1]
+        print(f"  {'question':<10}{question!r}")
+        for name in ("plain", "tuned"):
             print(f"  {name:<10}{shorten(changed[0][name], 300, placeholder='...')!r}")
 
 
