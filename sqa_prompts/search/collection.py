@@ -49,6 +49,7 @@ class Collection:
         topics: dict[object, int] = {}
         places = [(self.document(row).name, self.passage(row).headings) for row in rows]
         self.topics = np.array([topics.setdefault(place, len(topics)) for place in places])
+        self.crowding = np.log(np.bincount(self.topics))[self.topics]  # of each row's topic
 
         self.terms, term_counts = count(statement.terms.split() for statement in self.statements)
         pieces, spelling = count(map(pieces_of, self.terms))

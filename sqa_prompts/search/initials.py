@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search.collection import Collection
@@ -20,9 +20,9 @@ class Initials:
             for document in collection.documents
         ]
 
-    def spelt_out(self, question: str, language: str, owners: Iterable[int]) -> str:
+    def spelt_out(self, question: str, language: str, owners: Sequence[int]) -> str:
         """`question`, with the long form after each set of initials that no document holds."""
-        terms, known, owners = Lexicon.load().terms, self._collection.terms, list(owners)
+        terms, known = Lexicon.load().terms, self._collection.terms
         unknown = [
             found
             for found in _INITIALS.finditer("" if question.isupper() else question)

@@ -86,7 +86,7 @@ def _signals(collection: Collection, query: Query) -> dict[str, np.ndarray]:
         "words": collection.by_statement.scores(pieces),
         "topic": collection.by_topic.scores(pieces)[collection.topics],
         "length": np.log(collection.lengths + 3),  # a long text is near to everything
-        "crowded": np.log(np.bincount(collection.topics))[collection.topics],  # a long section too
+        "crowded": collection.crowding,  # a long section too
         "ruling": collection.ruling,
         "informative": collection.informative,
         "language": (spoken | (query.named >= 1))[collection.owners],
