@@ -56,7 +56,8 @@ def engine_settings(
     }
     environment = {"VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1"}
     if gpu:
-        settings["gpu_memory_utilization"] = 0.45  # two engines share the card
+        # Two engines start together on one card, so neither may go by what is free.
+        settings |= {"kv_cache_memory_bytes": 8 << 30, "gpu_memory_utilization": 0.3}
         if torch.__version__ < "2.12":  # vLLM's own compilation needs a later one
             settings["compilation_config"] = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY"}
         environment |= {"VLLM_USE_V2_MODEL_RUNNER": "1", "VLLM_GPU_SYNC_CHECK": "error"}
@@ -95,10 +96,12 @@ def open_bench(
         "additional_config": {"rcd": {"stores": {"s": str(store.resolve())}}},
         "worker_cls": f"{__package__}.probe.ProbedWorker",
     }
-    loaded, alone = (  # one after the other, since each measures the memory that is free
+    loaded, alone = (
         stack.enter_context(closing(Engine(settings | more, environment, out / f"{log}.log")))
         for log, more in ((f"loaded-{keys}", plugin), (f"alone-{keys}", {}))
     )
+    for engine in (loaded, alone):
+        engine.wait()
     return Bench(alone, loaded, judge, texts, options.tokens, dummy, has_baseline)
 
 
@@ -165,4 +168,5 @@ def main() -> int:
     return UNFINISHED if not finished else int(not passed)
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

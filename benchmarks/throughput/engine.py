@@ -21,6 +21,9 @@ class Engine:
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=file, text=True,
                 env=environment | dict(os.environ) | {"PYTHONPATH": paths},
             )  # fmt: skip
+
+    def wait(self) -> None:
+        """Until it has started."""
         self.version = self._reply()
 
     def generate(self, prompts: list[list[int]], params: list[dict[str, Any]]) -> dict[str, Any]:
