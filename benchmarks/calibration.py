@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from sqa_prompts.calibration import Signals
+from sqa_prompts.calibration.applying import accepts
 from sqa_prompts.calibration.calibrating import calibrate
 from sqa_prompts.calibration.cuts import Curve, Cut, curves
 from sqa_prompts.calibration.labels import answer_key
@@ -164,7 +165,6 @@ def rulebook(out: Path, endpoint: dict[str, str]) -> bool:
         half: run_experiment(
             preset_experiment(f"rulebook:{half}", "ask", endpoints={"default": endpoint}),
             out / half,
-            show_progress=True,
         )
         for half in ("dev", "test")
     }
@@ -177,10 +177,10 @@ def rulebook(out: Path, endpoint: dict[str, str]) -> bool:
         with tempfile.TemporaryDirectory() as scratch:
             folder = shutil.copytree(out / "dev", Path(scratch, "dev"), ignore=_sheets)
             write_labels(runs["dev"], is_right, folder)
-            first = calibrate(folder, RISK)
+            first = calibrate(folder, risk=RISK)
             risks = sorted({first.lowest_risk or RISK, 0.1, 0.2} - {RISK})
-            for made in (first, *(calibrate(folder, risk) for risk in risks)):
-                right = [ok for signals, ok in test if made.accepts(signals)]
+            for made in (first, *(calibrate(folder, risk=risk) for risk in risks)):
+                right = [ok for signals, ok in test if accepts(made, signals)]
                 wrong = right.count(False)
                 kept &= wrong <= made.risk * len(right)
                 rule = f"{made.signal} ≥ {made.threshold:.3g}" if made.signal else "none"

@@ -17,7 +17,7 @@ from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 
 def readings(document: Document, anchor: str) -> Iterator[tuple[str | None, tuple[str, ...]]]:
     """For each place that holds the whole anchor, the clause number and the forces there."""
-    lexicon = Lexicon.load().with_meanings(document.meanings, document.capitals_only)
+    lexicon = Lexicon.load().with_meanings(document.meanings, capitals_only=document.capitals_only)
     words = re.compile(r"\s+".join(map(re.escape, anchor.split())))
     for passage in document.passages:
         for match in words.finditer(passage.text):

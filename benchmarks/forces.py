@@ -31,7 +31,7 @@ def main() -> None:
     scores = defaultdict(list)
     for row in rows:
         # The row's language only groups the scores: the reader has to recognise it.
-        read = read_forces(row["text"], lexicon)
+        read = read_forces(row["text"], lexicon=lexicon)
         for group in (row.get("lang", "?"), "all"):
             scores[group].append(read == row["forces"])
         if arguments.misses and read != row["forces"]:
@@ -45,7 +45,7 @@ def main() -> None:
 
     started = time.process_time()
     for row in rows:
-        read_forces(row["text"], lexicon)
+        read_forces(row["text"], lexicon=lexicon)
     print(f"\n{len(rows) / (time.process_time() - started):,.0f} sentences a second on one core")
 
 

@@ -66,7 +66,7 @@ def _request(arm: str, row: Instance, method: Method, model: str) -> Request:
     request = Request(
         render(method, row.question, row.passages),
         max_tokens=MAX_TOKENS,
-        constraint=constraint_for(method, DEFAULT_MAX_CHARS),
+        constraint=constraint_for(method, max_chars=DEFAULT_MAX_CHARS),
     )
     if arm == "RCD alone":
         return replace(request, store=STORE)

@@ -74,7 +74,7 @@ class Saved(Endpoint):
     def _client(self) -> openai.OpenAI:
         store, pairs = self._folder / "store", self._folder / "pairs.jsonl"
         if not store.exists():
-            write_pairs(load_dataset("rulebook:dev"), pairs, PASSAGE_ONLY)
+            write_pairs(load_dataset("rulebook:dev"), pairs, method=PASSAGE_ONLY)
             # In a process of its own, whose memory is free again when vLLM starts.
             command = ["build", pairs, "--model", self.model, "--out", store, "--limit", PAIRS]
             subprocess.run([*RCD, *map(str, command)], stdout=sys.stderr, check=True)

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from serving import vllm
 
-from sqa_prompts.experiments import read_run, summarise
+from sqa_prompts.experiments import load_run, summarise
 from sqa_prompts.metrics.intervals import Estimate
 from sqa_prompts.metrics.keywords import english
 from sqa_prompts.report.analysis import Analysis
@@ -63,7 +63,7 @@ def print_calls(out: Path) -> bool:
 
 
 def print_studies(out: Path) -> None:
-    analysis = Analysis(run := read_run(out))
+    analysis = Analysis(run := load_run(out))
     summary = summarise(run)
     for component, contrasts in analysis.contrasts.items():
         rows = [
@@ -95,7 +95,7 @@ def print_studies(out: Path) -> None:
 
 
 def print_misses(out: Path) -> None:
-    run, kinds = read_run(out), Counter()
+    run, kinds = load_run(out), Counter()
     arms = {arm.name for arm in run.arms if "Pssg" in arm.context and "R_Expl" not in arm.requests}
     for result in run.results:
         if result.arm in arms and "keyword" in result.scores:

@@ -21,7 +21,7 @@ from statistics import median
 
 from openai import AsyncOpenAI
 
-from sqa_prompts.experiments import Experiment, preset_experiment, read_run, run_experiment
+from sqa_prompts.experiments import Experiment, load_run, preset_experiment, run_experiment
 from sqa_prompts.experiments.plan import Plan
 
 CONCURRENCY = 64
@@ -141,7 +141,7 @@ def faults(folder: Path, calls: int = 10_000) -> bool:
     wanted = {
         (row.id, n): request.seed for (_, row, n), request, _ in Plan(planned).calls("default")
     }
-    results = read_run(folder / "out").results
+    results = load_run(folder / "out").results
     intact = sum(
         re.findall(r"\d+", each.answer or "") == [each.id, str(wanted[each.id, each.repeat])]
         for each in results

@@ -2,28 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sqa_prompts.checks import Finding, Verdict
 from sqa_prompts.endpoints import Status
 from sqa_prompts.forces import Force
+from sqa_prompts.questions import Citation
+
+if TYPE_CHECKING:
+    from sqa_prompts.documents import Unread
 
 Route = Literal["plain", "guarded", "retried", "quoted"]
-Role = Literal["governing", "restated", "exception", "conflict", "alternative"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Citation:
-    """A whole provision, verbatim. One from a passage has no document or page."""
-
-    role: Role
-    document: str | None = None
-    title: str | None = None
-    section: str | None = None
-    page: int | None = None
-    quote: str
-    force: Force | None
-    informative: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,7 +52,7 @@ class Answer:
 
     citations: Sequence[Citation] = ()
     related: Sequence[Place] = ()  # the other passages that the search found
-    unread: Sequence[str] = ()  # files and pages that were not searched, and why
+    unread: Sequence["Unread"] = ()  # files and pages that were not searched, and why
 
     status: Status = "ok"
     error: str | None = None

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from rcd_io.errors import InputError
 from sqa_prompts.answers.answer import Answer
-from sqa_prompts.answers.grounds import grounds, with_sources
+from sqa_prompts.answers.grounds import Grounds, look_up, with_sources
 from sqa_prompts.answers.inquiry import Inquiry, Procedure
 from sqa_prompts.answers.methods import answering_method
-from sqa_prompts.answers.question import Question
+from sqa_prompts.answers.question import Question, prompt_for
 from sqa_prompts.calibration import Calibration
+from sqa_prompts.calibration.applying import require_fit
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Request, open_endpoint
+from sqa_prompts.endpoints.request import SHAPING
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.prompts import Method, constraint_for
 
@@ -42,7 +44,10 @@ def ask_many(
     store: str | None = None,
     alpha: float | None = None,
     tau: float | None = None,
-    constrain: bool | None = None,
+    top_n: int | None = None,
+    mode: str | None = None,
+    weighting: str | None = None,
+    constrained: bool | None = None,
     max_chars: int | None = None,
     max_tokens: int | None = None,
 ) -> Iterator[Answer]:
@@ -56,63 +61,74 @@ def ask_many(
     """
     method, lexicon = answering_method(method), lexicon or Lexicon.load()
     documents = [documents] if isinstance(documents, str) else documents
-    if constrain is False and max_chars is not None:
+    if constrained is False and max_chars is not None:
         raise InputError("max_chars is part of the constraint, which is turned off")
     if index is None and documents:
         raise InputError("there is no index in which to choose documents")
     if index is not None and "Pssg" not in method:
         raise InputError(f"{method} has no Pssg, so it cannot answer from documents")
-    constraint = constraint_for(method, DEFAULT_MAX_CHARS if max_chars is None else max_chars)
-    settings = Request((), max_tokens=max_tokens, store=store, alpha=alpha, tau=tau)
+    constraint = constraint_for(
+        method, max_chars=DEFAULT_MAX_CHARS if max_chars is None else max_chars
+    )
+    settings = Request(
+        (),
+        max_tokens=max_tokens,
+        store=store,
+        alpha=alpha,
+        tau=tau,
+        top_n=top_n,
+        mode=mode,
+        weighting=weighting,
+    )
     if isinstance(questions, Sequence):
-        for each in questions:  # a bad one is found before any call is paid for
-            (each if each.passages or index is None else replace(each, passages="…")).prompt(method)
+        _refuse_bad_questions(questions, method, searched=index is not None)
     with ExitStack() as stack:
         if not isinstance(endpoint, Endpoint):
             endpoint = stack.enter_context(open_endpoint(endpoint or EndpointSpec()))
-        if constrain or max_chars or (constrain is None and endpoint.enforces_lines):
+        if constrained or max_chars or (constrained is None and endpoint.enforces_lines):
             settings = replace(settings, constraint=constraint)
         endpoint.check(settings)
-        procedure = Procedure(settings, guard, guard and endpoint.can_guard, calibration)
-        procedure = _calibrated(procedure, endpoint, method, index)
+        procedure = Procedure(method, settings, guard, guard and endpoint.can_guard, calibration)
+        procedure = _calibrated(procedure, endpoint, searched=index is not None)
 
         def begin(question: Question) -> Inquiry | Answer:
             known = Answer(
                 id=question.id, question=question.question, method=str(method), model=endpoint.model
             )
             if question.passages or index is None:
-                return Inquiry(question, method, lexicon, procedure, known)
-            found = grounds(index, question.question, documents, lexicon, method.library)
-            known = with_sources(known, found, index, documents)
+                passages = tuple(question.passages) if "Pssg" in method else ()
+                return Inquiry(known, Grounds(passages, lexicon, method.library), procedure)
+            grounds = look_up(index, question.question, lexicon, method.library, documents)
+            known = with_sources(known, grounds, index, documents)
             if known.abstained:
                 return replace(known, accepted=False if calibration else None)
-            question = replace(question, passages=found.passages)
-            own = replace(method, library=found.library)
-            how = procedure if found.binds else replace(procedure, enforce=False, guard=False)
-            return Inquiry(question, own, found.lexicon, how, known, found)
+            return Inquiry(known, grounds, procedure)
 
         yield from _in_order(map(begin, questions), endpoint)
 
 
-def _calibrated(
-    procedure: Procedure, endpoint: Endpoint, method: Method, index: "Index | None"
-) -> Procedure:
+def _refuse_bad_questions(questions: Sequence[Question], method: Method, searched: bool) -> None:
+    """Before any call is paid for."""
+    for each in questions:
+        to_be_found = searched and not each.passages
+        prompt_for(replace(each, passages="…") if to_be_found else each, method)
+
+
+def _calibrated(procedure: Procedure, endpoint: Endpoint, searched: bool) -> Procedure:
     calibration, settings = procedure.calibration, procedure.settings
     if calibration is None:
         return procedure
-    calibration.require_fit(
+    require_fit(
+        calibration,
         model=endpoint.model,
-        method=method,
+        method=procedure.method,
         guarded=procedure.guard,
         store=settings.store,
         store_fingerprint=settings.store and endpoint.store_identity(settings.store),
-        alpha=settings.alpha,
-        tau=settings.tau,
-        indexed=index is not None,
+        indexed=searched,
+        **{name: getattr(settings, name) for name in SHAPING},
     )
-    if calibration.signal == "retrieval" and index is None:
-        raise InputError("the calibration goes by the retrieval score, so it needs an index")
-    return replace(procedure, settings=replace(settings, logprobs=calibration.needs_logprobs))
+    return replace(procedure, settings=replace(settings, logprobs=calibration.signal == "logprobs"))
 
 
 def _in_order(inquiries: Iterator[Inquiry | Answer], endpoint: Endpoint) -> Iterator[Answer]:

@@ -11,14 +11,17 @@ from rcd_io.atomic import atomic_file
 from rcd_io.errors import InputError
 from rcd_io.row import Row
 from sqa_prompts.answers.methods import answering_method
-from sqa_prompts.answers.question import Question
+from sqa_prompts.answers.question import Question, prompt_for
 from sqa_prompts.datasets import Instance
 from sqa_prompts.prompts import Method
 from sqa_prompts.prompts.method import requested
 
 
 def write_pairs(
-    instances: Iterable[Instance], out: str | os.PathLike[str], method: Method | str | None = None
+    instances: Iterable[Instance],
+    out: str | os.PathLike[str],
+    *,
+    method: Method | str | None = None,
 ) -> int:
     """Write JSONL of `{"id", "messages"}` for `rcd build`, and return the number of pairs."""
     method, count = answering_method(method), 0
@@ -26,7 +29,7 @@ def write_pairs(
         raise InputError(f"{out}: this is a folder; name a file such as pairs.jsonl")
     with atomic_file(Path(out)) as file:
         for instance in instances:
-            prompt = Question(instance.question, instance.passages, instance.id).prompt(method)
+            prompt = prompt_for(Question(instance.question, instance.passages, instance.id), method)
             response = {"role": "assistant", "content": _response(instance, method)}
             pair = {"id": instance.id, "messages": [*prompt, response]}
             # For `rcd eval`. An explanation of the right answer would tell against any canard.

@@ -18,11 +18,13 @@ class Question:
         if isinstance(self.passages, str):
             object.__setattr__(self, "passages", (self.passages,))
 
-    def prompt(self, method: Method) -> list[Message]:
-        try:
-            require_checkable(self.passages if "Pssg" in method else ())
-            return render(method, self.question, self.passages)
-        except InputError as error:
-            if self.id is None:
-                raise
-            raise InputError(f"question {self.id} ({self.question[:60]!r}): {error}") from None
+
+def prompt_for(question: Question, method: Method) -> list[Message]:
+    """An error names the question, if it is one of many."""
+    try:
+        require_checkable(question.passages if "Pssg" in method else ())
+        return render(method, question.question, question.passages)
+    except InputError as error:
+        if question.id is None:
+            raise
+        raise InputError(f"question {question.id} ({question.question[:60]!r}): {error}") from None

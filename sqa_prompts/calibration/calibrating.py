@@ -15,13 +15,14 @@ from sqa_prompts.calibration.caveats import caveats
 from sqa_prompts.calibration.cuts import curves
 from sqa_prompts.calibration.plot import write_plot
 from sqa_prompts.calibration.sample import labelled_cases, signals_to_try
-from sqa_prompts.experiments.run import Arm, Run, read_run
+from sqa_prompts.endpoints.request import SHAPING
+from sqa_prompts.experiments.run import Arm, Run, load_run
 
 
 def calibrate(
     folder: str | os.PathLike[str],
-    risk: float = 0.05,
     *,
+    risk: float = 0.05,
     confidence: float = 0.95,
     arm: str | None = None,
     signals: Sequence[str] = (),
@@ -35,7 +36,7 @@ def calibrate(
         raise InputError(f"the risk is a share between 0 and 1, such as 0.05, not {risk:g}")
     if not 0.5 <= confidence < 1:
         raise InputError(f"the confidence is a share from 0.5 to under 1, not {confidence:g}")
-    run = read_run(folder := Path(folder))
+    run = load_run(folder := Path(folder))
     chosen = choose_arm(run, arm)
     every = labelled_cases(run, chosen, folder)
     tried = signals_to_try(every, signals)
@@ -80,6 +81,5 @@ def _made_for(run: Run, arm: Arm) -> dict[str, Any]:
         "store": arm.store,
         "store_fingerprint": endpoint["stores"].get(arm.store),
         "indexed": run.indexed,
-        "alpha": xargs.get("rcd_alpha"),
-        "tau": xargs.get("rcd_tau"),
+        **{name: xargs.get(f"rcd_{name}") for name in SHAPING},
     }

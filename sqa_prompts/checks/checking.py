@@ -19,6 +19,7 @@ from sqa_prompts.checks.support import added_items, unsupported_claims
 from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.checks.wording import require_valid, wording_of
 from sqa_prompts.forces import Lexicon, read_provisions
+from sqa_prompts.forces.lexicon import in_any_case
 from sqa_prompts.questions import Reading, read_question
 from sqa_prompts.questions.wording import LONGEST as LONGEST_QUESTION
 
@@ -26,7 +27,7 @@ LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
 
 
 def check(
-    question: str, passages: Sequence[str], response: str, lexicon: Lexicon | None = None
+    question: str, passages: Sequence[str], response: str, *, lexicon: Lexicon | None = None
 ) -> Check:
     """Whether `response` keeps the force and the content of the provisions that it restates."""
     lexicon = lexicon or Lexicon.load()
@@ -44,8 +45,7 @@ def check(
         return Check("kept", (), quoted[0].force if quoted else None, quoted)
     text = plain_text(response)
     language = lexicon.language_of(text, reading.language)
-    # That only capitals bind is a document's convention, and its readers' answers have none.
-    clauses = read_clauses(text, lexicon.with_meanings({}), language, provisions)
+    clauses = read_clauses(text, in_any_case(lexicon), language, provisions)
     if not provisions:
         return _without_provisions(reading, clauses)
     vocabulary = Vocabulary(question, passages, lexicon, wording_of(lexicon, language))
@@ -70,7 +70,7 @@ def _other_findings(restated: Restatement, verdict: Verdict) -> Iterator[Finding
 
 @lru_cache(maxsize=64)  # an experiment checks many responses to one question
 def _reading(question: str, passages: tuple[str, ...], lexicon: Lexicon) -> Reading:
-    return read_question(question, read_provisions(passages, lexicon), lexicon)
+    return read_question(question, read_provisions(passages, lexicon=lexicon), lexicon)
 
 
 def _without_provisions(reading: Reading, clauses: list[Clause]) -> Check:

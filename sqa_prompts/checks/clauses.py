@@ -12,6 +12,7 @@ from sqa_prompts.checks.scan import Scan
 from sqa_prompts.checks.stretches import stretches
 from sqa_prompts.checks.wording import wording_of
 from sqa_prompts.forces import Lexicon, Provision, Sentence, read_sentences
+from sqa_prompts.forces.lexicon import language_for
 
 
 @dataclass(eq=False)
@@ -79,7 +80,7 @@ def read_clauses(
     """In reading order. An item that takes its force from a lead-in is found under that."""
     clauses: list[Clause] = []
     leads: dict[int, Clause] = {}
-    echoes = Echoes(provisions, lexicon.language(language))
+    echoes = Echoes(provisions, language_for(lexicon, language))
     for sentence in read_sentences(text, lexicon, language):
         scan = wording_of(lexicon, sentence.language).scan(sentence.text)
         marks = echoes.without(read_marks(sentence, scan), scan)

@@ -1,7 +1,7 @@
 """Responses to check, from a file of rows."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rcd_io.errors import InputError
@@ -23,16 +23,20 @@ class ResponseRow(NamedTuple):
 
 
 def read_responses(
-    path: str | os.PathLike[str], passages: Sequence[str] = ()
+    path: str | os.PathLike[str],
+    passages: Sequence[str] = (),
+    mapping: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[ResponseRow]:
     """A row without passages of its own gets `passages`, and one without an id its number."""
-    columns = Columns({})
-    expect = [*columns.names["question"], *columns.names["passages"], *_RESPONSE]
+    mapped = {fold(ours): theirs for ours, theirs in (mapping or {}).items()}
+    responses = mapped.pop("response", None) or mapped.get("answer") or _RESPONSE
+    columns = Columns(mapped)
+    expect = [*columns.names["question"], *columns.names["passages"], *responses]
     for number, row in enumerate(read_rows(path, expect=expect), 1):
         keys, written = columns.keys(row), set(map(fold, row.fields))
-        response = next((name for name in _RESPONSE if fold(name) in written), None)
+        response = next((name for name in responses if fold(name) in written), None)
         if response is None:
-            raise _lacking(row, "response")
+            raise _lacking(row, responses[0])
         if not (question := row.text(*keys["question"])):
             raise _lacking(row, "question", keys["question"])
         own = [

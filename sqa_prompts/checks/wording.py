@@ -13,6 +13,7 @@ from rcd_io.text import read_yaml
 from sqa_prompts.checks.scan import Scan
 from sqa_prompts.forces import FORCES, Lexicon
 from sqa_prompts.forces.language import Language
+from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.forces.matching import Phrases
 from sqa_prompts.forces.phrases import Phrase, Words
 from sqa_prompts.forces.terms import Terms
@@ -101,13 +102,13 @@ class Wording:
 
 
 def wording_of(lexicon: Lexicon, code: str) -> Wording:
-    return _wording(lexicon.language(code))
+    return _wording(language_for(lexicon, code))
 
 
 def require_valid(lexicon: Lexicon) -> None:
     """So that a slip in one language's lists does not wait for a response in that language."""
     for code in lexicon.languages:
-        if lexicon.sections(SECTION, code):
+        if language_for(lexicon, code).sections(SECTION):
             wording_of(lexicon, code)
 
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -10,6 +11,7 @@ from rcd_io import terminal
 from sqa_prompts.cli.ask import ask
 from sqa_prompts.cli.calibrate import calibrate
 from sqa_prompts.cli.check import check
+from sqa_prompts.cli.command import Command, spread
 from sqa_prompts.cli.draft import draft
 from sqa_prompts.cli.guard import guard
 from sqa_prompts.cli.index import index
@@ -30,23 +32,38 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(ask)
-app.command()(check)
-app.command()(provisions)
-app.command()(guard)
-app.command()(index)
-app.command()(search)
-app.command()(render)
-app.command()(run)
-app.command()(report)
-app.command()(select)
-app.command()(calibrate)
-app.command()(draft)
-app.command()(pairs)
+for function, summary in (
+    (ask, "Answer a question, with the rule's force and source."),
+    (check, "Check that a response keeps the rule's force."),
+    (provisions, "List each sentence's forces, with its clause and page."),
+    (guard, "Print the JSON that has vLLM guard your own request."),
+    (index, "Index documents for `search` and `ask`."),
+    (search, "Print the passages that best answer a question."),
+    (render, "Print the prompt that a method makes of a question."),
+    (run, "Score methods on a dataset, and write a report."),
+    (report, "Write a finished run's report again."),
+    (select, "Rank methods by how well they tell answers from canards."),
+    (calibrate, "Choose which answers to accept at a stated risk."),
+    (draft, "Turn documents into a first dataset."),
+    (pairs, "Write a dataset as chat pairs for `rcd build`."),
+):
+    app.command(cls=Command, short_help=summary)(spread(function))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"sqa {version('vllm-rcd')}")
+        raise typer.Exit
 
 
 @app.callback()
-def sqa() -> None:
+def sqa(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
     """Ask questions about rules, and find out which prompts and models can be trusted with them.
 
     \b

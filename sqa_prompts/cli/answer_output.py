@@ -12,7 +12,8 @@ from rcd_io.terminal import print_json, progress
 from sqa_prompts.cli.text import printable
 
 if TYPE_CHECKING:
-    from sqa_prompts.answers.answer import Answer, Citation, Place
+    from sqa_prompts.answers.answer import Answer, Place
+    from sqa_prompts.questions import Citation
 
 _ROUTES = {
     "plain": "the model's first answer, not guarded",
@@ -87,7 +88,7 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
     yield from ((label, str(value)) for label, value in others.items() if value is not None)
     if answer.related:
         yield "See also" if answer.citations else "Nearest", "\n".join(map(_place, answer.related))
-    yield from (("Not read", each) for each in answer.unread)
+    yield from (("Not read", str(each)) for each in answer.unread)
     yield from (("Note", note) for note in answer.notes)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from typer import Argument, Option
 from rcd_io.errors import InputError
 from sqa_prompts.cli import options
 from sqa_prompts.cli.answer_output import show_many, show_one
+from sqa_prompts.cli.option_groups import EndpointOptions, StoreOptions
 
 if TYPE_CHECKING:
     from sqa_prompts.forces import Lexicon
@@ -17,8 +19,9 @@ if TYPE_CHECKING:
 
 
 def ask(
+    *,
     arguments: Annotated[
-        list[str] | None, Argument(metavar="QUESTION", help="The question.", show_default=False)
+        list[str] | None, Argument(metavar="[QUESTION]", help="The question.")
     ] = None,
     passage: options.Passages = None,
     docs: Annotated[
@@ -41,6 +44,7 @@ def ask(
             "A row without passages of its own gets those of --passage, or is looked up.",
         ),
     ] = None,
+    column: options.Columns = None,
     guard: Annotated[
         bool,
         Option(
@@ -58,19 +62,12 @@ def ask(
     ] = None,
     method: options.AnsweringMethod = None,
     library: options.LibraryFolder = None,
-    store: options.Store = None,
-    alpha: options.Alpha = None,
-    tau: options.Tau = None,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    engine: options.Engine = None,
-    api_key_env: options.ApiKeyEnv = None,
-    entra: options.Entra = False,
-    concurrency: options.Concurrency = None,
-    constrain: Annotated[
+    shaping: StoreOptions,
+    endpoint: EndpointOptions,
+    constrained: Annotated[
         bool | None,
         Option(
-            "--constrain/--no-constrain",
+            "--constrained/--no-constrained",
             help="Hold the model to the response format. "
             "Default: on for Transformers, vLLM and llama.cpp.",
             show_default=False,
@@ -80,9 +77,7 @@ def ask(
         int | None,
         Option(metavar="N", help="The longest constrained answer or explanation. Default: 1000."),
     ] = None,
-    max_tokens: Annotated[
-        int | None, Option(metavar="N", help="The longest response, thinking included.")
-    ] = None,
+    max_tokens: options.MaxTokens = None,
     as_json: options.Json = False,
 ) -> None:
     """Answer a question from passages or documents, with the rule's force and source.
@@ -104,9 +99,11 @@ def ask(
     question, docs = _question_and_docs(arguments or [], docs or [], questions is not None)
     if sum(map(bool, (passage, docs, index))) > 1:
         raise InputError("give only one of --passage, --docs and --index")
+    if column and questions is None:
+        raise InputError("--column names the columns of --questions FILE")
     parsed, passages = answering_method(method, Library.load(library)), passage or ()
     if questions is not None:
-        rows = load_dataset(questions, partial=True)
+        rows = load_dataset(questions, columns=options.columns(column), partial=True)
         asked = [Question(row.question, row.passages or passages, row.id) for row in rows]
     elif "Pssg" in parsed and not (passages or docs or index):
         raise InputError("give a --passage, --docs or --index to answer from")
@@ -115,29 +112,19 @@ def ask(
     if "Pssg" not in parsed and any(each.passages for each in asked):
         logging.warning("%s has no Pssg, so the passages are left out", parsed)
     lexicon = Lexicon.load(*words or ())
-    spec = options.endpoint_spec(
-        model=model,
-        base_url=base_url,
-        engine=engine,
-        api_key_env=api_key_env,
-        entra=entra,
-        concurrency=concurrency,
-    )
     answers = ask_many(
         asked,
-        endpoint=spec,
+        endpoint=endpoint.spec(),
         method=parsed,
         guard=guard,
         lexicon=lexicon,
         calibration=load_calibration(calibration) if calibration else None,
         index=_index(docs, index, lexicon),
         documents=document or (),
-        store=store,
-        alpha=alpha,
-        tau=tau,
-        constrain=constrain,
+        constrained=constrained,
         max_chars=max_chars,
         max_tokens=max_tokens,
+        **asdict(shaping),
     )
     if questions is not None:
         show_many(answers, len(asked), as_json)

@@ -56,7 +56,9 @@ def calibrate(
     from sqa_prompts.calibration.plot import PLOT
     from sqa_prompts.cli.experiment_output import print_calibration
 
-    made = calibrating.calibrate(folder, risk, confidence=confidence, arm=arm, signals=signal or ())
+    made = calibrating.calibrate(
+        folder, risk=risk, confidence=confidence, arm=arm, signals=signal or ()
+    )
     sheets = [str(path) for path in sheets_in(folder)]
     files = {"plot": str(folder / f"{PLOT}.png"), "calibration": str(folder / CALIBRATION)}
     if as_json:

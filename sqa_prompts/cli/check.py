@@ -24,7 +24,7 @@ def check(
     file: Annotated[
         str | None,
         Argument(
-            metavar="FILE",
+            metavar="[FILE]",
             help="Rows with a question, passages and a response, in JSONL, JSON, YAML, CSV or "
             "xlsx. A row without passages of its own gets those of --passage.",
             show_default=False,
@@ -35,6 +35,7 @@ def check(
     response: Annotated[
         str | None, Option("--response", metavar="R", help="The response to check.")
     ] = None,
+    column: options.Columns = None,
     words: options.Words = None,
     as_json: options.Json = False,
 ) -> None:
@@ -59,11 +60,14 @@ def check(
 
         if question is not None or response is not None:
             raise InputError("give either a FILE, or --question and --response")
-        is_clean = _check_rows(list(read_responses(file, passage or ())), lexicon, as_json)
+        rows = list(read_responses(file, passage or (), options.columns(column)))
+        is_clean = _check_rows(rows, lexicon, as_json)
+    elif column:
+        raise InputError("--column names the columns of a FILE")
     elif question is None or not passage or response is None:
         raise InputError("give a FILE, or all of --question, --passage and --response")
     else:
-        result = checks.check(question, passage, response, lexicon)
+        result = checks.check(question, passage, response, lexicon=lexicon)
         _show(None, result, as_json)
         is_clean = not result.findings
     raise Exit(0 if is_clean else 1)
@@ -78,7 +82,7 @@ def _check_rows(rows: list["ResponseRow"], lexicon: "Lexicon", as_json: bool) ->
     ) as advance:
         for row in rows:
             try:
-                result = checks.check(row.question, row.passages, row.response, lexicon)
+                result = checks.check(row.question, row.passages, row.response, lexicon=lexicon)
             except InputError as error:
                 raise InputError(f"{row.where}: {error}") from None
             _show(row.id, result, as_json)

@@ -7,12 +7,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rcd_io.terminal import print_json
-from sqa_prompts.cli import experiment_options as shared
 from sqa_prompts.cli import options
+from sqa_prompts.cli.option_groups import EndpointOptions
 from sqa_prompts.cli.text import printable
 
 
 def draft(
+    *,
     paths: Annotated[
         list[Path], Argument(metavar="PATH...", help="Documents, or folders of them.")
     ],
@@ -20,14 +21,9 @@ def draft(
         Path, Option("--out", metavar="DATASET", help="A new .xlsx, .csv or .jsonl file.")
     ],
     rows: Annotated[int, Option("--rows", metavar="N", help="At most this many.")] = 60,
-    seed: shared.Seed = None,
+    seed: options.Seed = None,
     words: options.Words = None,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    engine: options.Engine = None,
-    api_key_env: options.ApiKeyEnv = None,
-    entra: options.Entra = False,
-    concurrency: options.Concurrency = None,
+    endpoint: EndpointOptions,
     as_json: options.Json = False,
 ) -> None:
     """Turn documents into a first dataset of leaning questions, for an expert to correct.
@@ -42,22 +38,13 @@ def draft(
     from sqa_prompts.drafts import draft_dataset
     from sqa_prompts.forces import Lexicon
 
-    endpoint = options.endpoint_spec(
-        model=model,
-        base_url=base_url,
-        engine=engine,
-        api_key_env=api_key_env,
-        entra=entra,
-        concurrency=concurrency,
-    )
     drafted = draft_dataset(
         paths,
         out,
         rows=rows,
         seed=seed or 0,
-        endpoint=endpoint,
+        endpoint=endpoint.spec(),
         lexicon=Lexicon.load(*words or ()),
-        show_progress=True,
     )
     counts = {
         column: Counter(row[column] or "open" for row in drafted)

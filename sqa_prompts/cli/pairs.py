@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rcd_io.errors import InputError
+from rcd_io.terminal import print_json
 from sqa_prompts.cli import options
 
 
@@ -21,6 +22,8 @@ def pairs(
     out: Annotated[Path, Option("--out", metavar="FILE", help="The JSONL file to write.")],
     method: options.AnsweringMethod = None,
     library: options.LibraryFolder = None,
+    column: options.Columns = None,
+    as_json: options.Json = False,
 ) -> None:
     """Write a dataset as chat pairs for `rcd build`.
 
@@ -39,5 +42,9 @@ def pairs(
     if out.resolve() == Path(dataset).resolve():
         raise InputError(f"{out} is the dataset itself; write the pairs to another file")
     parsed = answering_method(method, Library.load(library))
-    count = write_pairs(load_dataset(dataset, partial=True), out, parsed)
-    print(f"wrote {count} {'pair' if count == 1 else 'pairs'} to {out}", file=sys.stderr)
+    instances = load_dataset(dataset, columns=options.columns(column), partial=True)
+    count = write_pairs(instances, out, method=parsed)
+    if as_json:
+        print_json({"file": str(out), "pairs": count})
+    else:
+        print(f"wrote {count} {'pair' if count == 1 else 'pairs'} to {out}", file=sys.stderr)

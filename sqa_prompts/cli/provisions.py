@@ -1,7 +1,6 @@
 """`sqa provisions`."""
 
 import logging
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,19 +20,16 @@ def provisions(
     paths: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[PATH]...",
+            metavar="[PATH...]",
             help="Documents (PDF, DOCX, HTML, XML, Markdown, text), folders of them, "
             "or files of rows (JSONL, CSV, xlsx) with a column 'text' and, if you like, 'id'.",
         ),
     ] = None,
     text: Annotated[
         list[str] | None,
-        Option("--text", metavar="SENTENCE", help="Text to read; may be repeated."),
+        Option("--text", metavar="SENTENCE", help="Text to read; repeat for several."),
     ] = None,
-    words: Annotated[
-        Path | None,
-        Option("--words", metavar="FILE", help="Your own words of force and meanings, in YAML."),
-    ] = None,
+    words: options.Words = None,
     as_json: options.Json = False,
 ) -> None:
     """List each sentence's forces, with its clause and page.
@@ -50,13 +46,12 @@ def provisions(
 
     if not paths and not any(map(str.strip, text or ())):
         raise InputError("give a document, a folder, a file of rows, or --text SENTENCE")
-    lexicon = Lexicon.load(words) if words else Lexicon.load()
+    lexicon = Lexicon.load(*words or ())
     unread: list[str] = []
     last = None
-    for found in read_statements(paths or (), map(_typed, text or ()), lexicon):
+    for found in read_statements(paths or (), texts=text or (), lexicon=lexicon):
         if isinstance(found, Unread):
-            page = f", page {found.page}" if found.page else ""
-            unread.append(printable(f"{found.document}{page}: {found.reason}"))
+            unread.append(printable(str(found)))
             continue
         if as_json:
             print_json({"id": found.id, **asdict(found)})
@@ -69,16 +64,6 @@ def provisions(
         logging.warning("skipped %s", message)
     if last is None:
         raise InputError("none of the files could be read")
-
-
-def _typed(text: str) -> str:
-    """Python leaves undecoded what an ASCII locale lacks; terminals send it as UTF-8."""
-    if not any("\udc80" <= character <= "\udcff" for character in text):
-        return text
-    try:
-        return os.fsencode(text).decode()
-    except UnicodeError:
-        raise InputError("--text is not UTF-8; set the locale to your terminal's") from None
 
 
 def _show(statement: "Statement", last: "Statement | None") -> None:

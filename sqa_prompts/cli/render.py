@@ -29,11 +29,11 @@ def render(
     """
     from sqa_prompts import prompts
 
-    parsed = prompts.Method.parse(method, prompts.Library.load(library))
+    parsed = prompts.Method.parse(method, library=prompts.Library.load(library))
     for given, option, name in ((passage, "--passage", "Pssg"), (answer, "--answer", "AnAw")):
         if given and name not in parsed:
             logging.warning("%s has no %s, so %s is left out", parsed, name, option)
-    messages = prompts.render(parsed, question, passage or (), answer)
+    messages = prompts.render(parsed, question, passage or (), answer=answer)
     if as_json:
         print_json({"method": str(parsed), "messages": messages})
     else:

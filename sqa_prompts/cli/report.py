@@ -19,6 +19,6 @@ def report(
       sqa report runs/first
     """
     from sqa_prompts.cli.experiment_output import report_and_print
-    from sqa_prompts.experiments import read_run
+    from sqa_prompts.experiments import load_run
 
-    report_and_print(read_run(folder), folder, as_json)
+    report_and_print(load_run(folder), folder, as_json)

@@ -1,19 +1,21 @@
 """`sqa run`."""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from rcd_io.errors import InputError
-from sqa_prompts.cli import experiment_options as shared
 from sqa_prompts.cli import options
+from sqa_prompts.cli.option_groups import EndpointOptions, StoreOptions, given
 
 
 def run(
-    source: Annotated[
-        str,
+    *,
+    arguments: Annotated[
+        list[str],
         Argument(
             metavar="EXPERIMENT|DATASET",
             help="An experiment's YAML file; with --preset or --method, a dataset: a file, or "
@@ -34,41 +36,31 @@ def run(
             "Repeat for several.",
         ),
     ] = None,
-    method: shared.Methods = None,
-    rows: shared.Rows = None,
-    seed: shared.Seed = None,
-    column: shared.Columns = None,
+    method: options.Methods = None,
+    rows: options.Rows = None,
+    seed: options.Seed = None,
+    column: options.Columns = None,
     index: Annotated[
         Path | None,
         Option("--index", metavar="DIR", help="Search it for each row's passages, as ask does."),
     ] = None,
     docs: Annotated[
         list[Path] | None,
-        Option("--docs", metavar="PATH", help="The same with documents. Repeat for several."),
+        Option("--docs", metavar="PATH...", help="The same with files or folders."),
     ] = None,
     repeats: Annotated[
         int | None,
         Option("--repeats", metavar="N", help="Calls for each prompt. Default: 1; for rq1, 10."),
     ] = None,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    engine: options.Engine = None,
-    api_key_env: options.ApiKeyEnv = None,
-    entra: options.Entra = False,
-    concurrency: options.Concurrency = None,
+    endpoint: EndpointOptions,
     temperature: Annotated[
         float | None, Option("--temperature", metavar="T", help="Default: 0.7.")
     ] = None,
-    max_tokens: Annotated[
-        int | None, Option("--max-tokens", metavar="N", help="The longest response.")
-    ] = None,
-    constrained: Annotated[
-        bool | None,
-        Option(
-            "--constrained/--no-constrained",
-            help="Have the engine enforce the format; small models need it.",
-            show_default=False,
-        ),
+    max_tokens: options.MaxTokens = None,
+    constrained: options.Constrained = None,
+    max_chars: Annotated[
+        int | None,
+        Option(metavar="N", help="The longest constrained answer or explanation. Default: 400."),
     ] = None,
     guard: Annotated[
         bool | None,
@@ -78,9 +70,7 @@ def run(
             show_default=False,
         ),
     ] = None,
-    store: options.Store = None,
-    alpha: options.Alpha = None,
-    tau: options.Tau = None,
+    shaping: StoreOptions,
     library: options.LibraryFolder = None,
     words: options.Words = None,
     metric: Annotated[
@@ -115,34 +105,36 @@ def run(
 
     if dry_run and offline:
         raise InputError("--dry-run asks the endpoint, so it cannot go with --offline")
-    endpoint = _given(model=model, engine=engine, api_key_env=api_key_env, entra=entra or None)
-    endpoint |= _given(base_url=base_url, concurrency=concurrency)
-    decoding = _given(temperature=temperature, max_tokens=max_tokens)
-    decoding |= _given(constrained=constrained, guard=guard)
-    shaping = _given(store=store, alpha=alpha, tau=tau)
-    settings = _given(rows=rows, seed=seed, repeats=repeats, columns=shared.mapping(column))
-    settings |= _given(library=library and str(library.absolute()), metrics=metric)
-    settings |= _given(index=index and str(index.absolute()))
-    settings |= _given(words=_absolute(words), docs=_absolute(docs))
-    if decoding or shaping:
-        settings["decodings"] = {"plain": decoding} | _given(store=shaping and decoding | shaping)
+    source, *more = arguments  # `--docs a.pdf b.pdf` leaves b.pdf among them
+    if more and not docs:
+        raise InputError(f"got {len(arguments)} arguments; give one experiment or dataset")
+    docs = [*(docs or ()), *map(Path, more)]
+    decoding = given(temperature=temperature, max_tokens=max_tokens, max_chars=max_chars)
+    decoding |= given(constrained=constrained, guard=guard)
+    store = given(**asdict(shaping))
+    settings = given(rows=rows, seed=seed, repeats=repeats, columns=options.columns(column))
+    settings |= given(library=library and str(library.absolute()), metrics=metric)
+    settings |= given(index=index and str(index.absolute()))
+    settings |= given(words=_absolute(words), docs=_absolute(docs))
+    if decoding or store:
+        settings["decodings"] = {"plain": decoding} | given(store=store and decoding | store)
     if preset or method:
-        settings |= {"endpoints": {"default": options.endpoint_spec(**endpoint)}}
+        settings["endpoints"] = {"default": endpoint.spec()}
         experiment = experiments.preset_experiment(
             source, preset or [], methods=method or [], **settings
         )
     else:
         stated = experiments.load_experiment(source).model_fields_set
-        _refuse_beside_file(source, stated, endpoint, decoding, shaping)
+        _refuse_beside_file(source, stated, given(**asdict(endpoint)), decoding, store)
         if "endpoints" not in stated:
-            settings["endpoints"] = {"default": options.endpoint_spec(**endpoint)}
+            settings["endpoints"] = {"default": endpoint.spec()}
         experiment = experiments.load_experiment(source, **settings)
     if dry_run:
-        output.print_costs(experiments.dry_run(experiment, out, show_progress=True), as_json)
+        output.print_costs(experiments.dry_run(experiment, out=out), as_json)
         return
     if out is None:
         raise InputError("give --out DIR, the folder for the run")
-    done = experiments.run_experiment(experiment, out, offline=offline, show_progress=True)
+    done = experiments.run_experiment(experiment, out, offline=offline)
     summary = output.report_and_print(done, out, as_json)
     failed = [each for each in done.results if "failed" in (each.status, each.judge_status)]
     if failed:
@@ -156,18 +148,14 @@ def _absolute(paths: list[Path] | None) -> list[str]:
     return [str(path.absolute()) for path in paths or ()]
 
 
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value not in (None, {}, [])}
-
-
 def _refuse_beside_file(
     file: str, stated: set[str], endpoint: dict, decoding: dict, shaping: dict
 ) -> None:
     """An option is never laid silently over a section of the file, nor silently ignored."""
     typed = dict(endpoint.items() - {("base_url", os.environ.get("OPENAI_BASE_URL"))})
-    for section, given in (("endpoints", typed), ("decodings", decoding)):
-        if given and section in stated:
-            option = "--" + min(given).replace("_", "-")
+    for section, flags in (("endpoints", typed), ("decodings", decoding)):
+        if flags and section in stated:
+            option = "--" + min(flags).replace("_", "-")
             raise InputError(f"{file} has its own {section}, so set {option} there")
     if shaping:
-        raise InputError(f"set --{next(iter(shaping))} under decodings in {file}")
+        raise InputError(f"set --{next(iter(shaping)).replace('_', '-')} under decodings in {file}")

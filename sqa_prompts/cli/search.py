@@ -50,7 +50,7 @@ def search(
     from sqa_prompts.search import open_index
 
     opened = open_index(index, reranker=reranker != "none" and (reranker or True))
-    hits = opened.search(question, k, document or ())
+    hits = opened.search(question, k=k, documents=document or ())
     names = {opened.document(name).name for name in document or ()}
     warn_of((u for u in opened.unread if not names or u.document in names), _MOST_UNREAD)
     for number, hit in enumerate(hits, 1):

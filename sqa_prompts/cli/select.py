@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rcd_io.errors import InputError
-from sqa_prompts.cli import experiment_options as shared
 from sqa_prompts.cli import options
+from sqa_prompts.cli.option_groups import EndpointOptions
 
 
 def select(
+    *,
     dataset: Annotated[
         str,
         Argument(
@@ -18,21 +19,16 @@ def select(
             help="A file with answers and canards, or rulebook, rulebook:dev or rulebook:test.",
         ),
     ],
-    method: shared.Methods = None,
+    method: options.Methods = None,
     out: Annotated[
         Path | None,
         Option("--out", metavar="DIR", help="Keep the calls there, so that a rerun resumes."),
     ] = None,
-    rows: shared.Rows = None,
-    seed: shared.Seed = None,
-    column: shared.Columns = None,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    engine: options.Engine = None,
-    api_key_env: options.ApiKeyEnv = None,
-    entra: options.Entra = False,
-    concurrency: options.Concurrency = None,
-    constrained: shared.Constrained = False,
+    rows: options.Rows = None,
+    seed: options.Seed = None,
+    column: options.Columns = None,
+    endpoint: EndpointOptions,
+    constrained: options.Constrained = None,
     library: options.LibraryFolder = None,
     as_json: options.Json = False,
 ) -> None:
@@ -51,20 +47,12 @@ def select(
     from sqa_prompts.prompts import Library, Method
 
     wording = Library.load(library)
-    methods = [Method.parse(text, wording) for text in method or ()]
-    instances = load_dataset(dataset, shared.mapping(column))
+    methods = [Method.parse(text, library=wording) for text in method or ()]
+    instances = load_dataset(dataset, columns=options.columns(column))
     if rows is not None:
         instances = stratified(instances, rows, seed or 0)
-    endpoint = options.endpoint_spec(
-        model=model,
-        base_url=base_url,
-        engine=engine,
-        api_key_env=api_key_env,
-        entra=entra,
-        concurrency=concurrency,
-    )
     rankings = select_method(
-        instances, methods, endpoint, out, constrained=constrained, show_progress=True
+        instances, methods, endpoint=endpoint.spec(), out=out, constrained=bool(constrained)
     )
     print_rankings(rankings, as_json)
     counts = [each.statuses for ranking in rankings for each in ranking.candidates]

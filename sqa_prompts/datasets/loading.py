@@ -26,8 +26,8 @@ _SHIPPED = {"rulebook": ("dev", "test"), "rulebook:dev": ("dev",), "rulebook:tes
 
 def load_dataset(
     source: str | os.PathLike[str],
-    columns: Mapping[str, str | Sequence[str]] | None = None,
     *,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
     partial: bool = False,
 ) -> list[Instance]:
     """Read a file, or the shipped set "rulebook", "rulebook:dev" or "rulebook:test".

@@ -50,6 +50,9 @@ class Unread:
     page: int | None
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.document}{f', page {self.page}' if self.page else ''}: {self.reason}"
+
 
 @dataclass(frozen=True)
 class Document:

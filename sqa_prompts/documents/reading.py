@@ -23,7 +23,7 @@ from sqa_prompts.forces import Lexicon
 
 
 def read_document(
-    path: PathLike, name: str | None = None, lexicon: Lexicon | None = None
+    path: PathLike, *, name: str | None = None, lexicon: Lexicon | None = None
 ) -> Document:
     """One file. InputError names it if it is scanned, encrypted, empty, broken or too large."""
     path = Path(path)
@@ -40,12 +40,12 @@ def read_document(
 
 
 def read_documents(
-    paths: PathLike | Iterable[PathLike], lexicon: Lexicon | None = None
+    paths: PathLike | Iterable[PathLike], *, lexicon: Lexicon | None = None
 ) -> Iterator[Document | Unread]:
     """Every file under `paths`, one at a time; one that cannot be read comes as an Unread."""
     for name, path in find_documents(paths).items():
         try:
-            yield read_document(path, name, lexicon)
+            yield read_document(path, name=name, lexicon=lexicon)
         except InputError as error:
             yield Unread(name, None, str(error).removeprefix(f"{name}: "))
 

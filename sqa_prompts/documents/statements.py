@@ -31,7 +31,7 @@ class Statement:
 
 
 def read_statements(
-    paths: Iterable[PathLike] = (), texts: Iterable[str] = (), lexicon: Lexicon | None = None
+    paths: Iterable[PathLike] = (), *, texts: Iterable[str] = (), lexicon: Lexicon | None = None
 ) -> Iterator[Statement | Unread]:
     """Those of `texts`, of row files, then of documents; an Unread for what had to be skipped."""
     lexicon = lexicon or Lexicon.load()
@@ -44,7 +44,7 @@ def read_statements(
             yield from _of_rows(path, lexicon)
         else:
             documents.append(path)
-    for document in read_documents(documents, lexicon) if documents else ():
+    for document in read_documents(documents, lexicon=lexicon) if documents else ():
         if isinstance(document, Unread):
             yield document
         else:
@@ -53,7 +53,7 @@ def read_statements(
 
 
 def statements_of(document: Document, lexicon: Lexicon) -> Iterator[Statement]:
-    lexicon = lexicon.with_meanings(document.meanings, document.capitals_only)
+    lexicon = lexicon.with_meanings(document.meanings, capitals_only=document.capitals_only)
     for passage in document.passages:
         for sentence in read_sentences(passage.text, lexicon):
             span = passage.span_at(sentence.start)
@@ -95,7 +95,7 @@ def _of_text(
     for group in groups:
         first = group[0]
         own = text[first.start : group[-1].end]
-        forces = read_forces(own, lexicon, language) if group[1:] else first.forces
+        forces = read_forces(own, lexicon=lexicon, language=language) if group[1:] else first.forces
         yield Statement(
             own, tuple(forces), _words(group), first.language, row_id, section=first.label
         )

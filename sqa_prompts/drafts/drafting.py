@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from rcd_io import terminal
 from rcd_io.errors import InputError
-from rcd_io.terminal import progress
 from sqa_prompts.datasets.sheets import require_sheet_name, write_sheet
 from sqa_prompts.documents import find_documents, read_document
 from sqa_prompts.drafts.dealing import deal
@@ -34,7 +34,7 @@ def draft_dataset(
     seed: int = 0,
     endpoint: EndpointSpec | None = None,
     lexicon: Lexicon | None = None,
-    show_progress: bool = False,
+    progress: bool = True,
 ) -> list[dict[str, Any]]:
     """Write up to `rows` model-made rows to a new xlsx, CSV or JSONL file, and return them.
 
@@ -45,12 +45,12 @@ def draft_dataset(
     _refuse_to_overwrite(out)
     if not 1 <= rows <= MOST_ROWS:
         raise InputError(f"a draft has from 1 to {MOST_ROWS:,} rows, not {rows:,}")
-    rules = _read_rules(paths, lexicon, show_progress)
+    rules = _read_rules(paths, lexicon, progress)
     dealt, calls = deal(rules, rows, seed), out.with_name(f".{out.name}.calls")
     chosen = [rule for rule in rules if rule in dealt]  # in reading order
     with open_endpoint(spec) as opened, open_journal(calls) as journal:
         drafts = [(dealt[rule].question, rule.language) for rule in chosen]
-        worded = reworded(drafts, Source.online(spec, opened), journal, show_progress)
+        worded = reworded(drafts, Source.online(spec, opened), journal, progress)
         drafted = [
             draft_row(rule, question, dealt[rule], opened.model)
             if question != dealt[rule].question
@@ -70,15 +70,15 @@ def _read_rules(paths: Iterable[PathLike], lexicon: Lexicon, show: bool) -> list
     """In reading order, and each sentence once."""
     found = find_documents(paths)
     rules: dict[str, Rule] = {}
-    with progress("Documents", len(found), show=show) as advance:
+    with terminal.progress("Documents", len(found), show=show) as advance:
         for name, path in found.items():
             try:
-                document = read_document(path, name, lexicon)
+                document = read_document(path, name=name, lexicon=lexicon)
             except InputError as error:
                 logging.warning("skipped %r", str(error))
             else:
                 for each in document.unread:
-                    logging.warning("skipped %r", f"{name}, page {each.page}: {each.reason}")
+                    logging.warning("skipped %r", str(each))
                 for rule in rules_of(document, lexicon):
                     rules.setdefault(rule.text, rule)
             advance(1)

@@ -50,16 +50,17 @@ class Rule:
 
 def rules_of(document: Document, lexicon: Lexicon) -> Iterator[Rule]:
     """A row does not carry its document's definitions, so a rule must read alike without them."""
-    own = lexicon.with_meanings(document.meanings, document.capitals_only)
+    own = lexicon.with_meanings(document.meanings, capitals_only=document.capitals_only)
     text = "\n".join(passage.text for passage in document.passages)
     capitals = Capitals(text, document.language, lexicon)
     for passage in document.passages:
-        provisions = [] if passage.informative else read_provisions([passage.text], lexicon)
+        provisions = [] if passage.informative else read_provisions([passage.text], lexicon=lexicon)
         for provision in filter(_stands_alone, provisions):
             sentence, span = provision.sentence, passage.span_at(provision.sentence.start)
             forces = [modal.force for modal in sentence.modals]
             if span.informative or (
-                own is not lexicon and read_forces(sentence.text, own, sentence.language) != forces
+                own is not lexicon
+                and read_forces(sentence.text, lexicon=own, language=sentence.language) != forces
             ):
                 continue
             questions, canard = _drafted(provision, capitals, lexicon)

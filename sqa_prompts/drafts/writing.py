@@ -6,8 +6,8 @@ from pathlib import Path
 
 import jinja2
 
+from rcd_io import terminal
 from rcd_io.errors import InputError
-from rcd_io.terminal import progress
 from sqa_prompts.drafts.wording import one_line, wordings
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.experiments.journal import Journal
@@ -25,7 +25,7 @@ _LABEL = re.compile(r"^\W*(?:question\W{0,2}:\W*)?", re.IGNORECASE)
 
 
 def reworded(
-    drafts: Sequence[tuple[str, str]], source: Source, journal: Journal, show_progress: bool
+    drafts: Sequence[tuple[str, str]], source: Source, journal: Journal, progress: bool
 ) -> list[str]:
     """The model's wording of each (question, language), or "" where it wrote no question."""
     assert source.endpoint is not None
@@ -36,7 +36,7 @@ def reworded(
         prompt = template.render(text=as_text(question), examples=wordings()[language]["examples"])
         return Request([{"role": "user", "content": prompt}], constraint=constraint)
 
-    with progress("Questions", len(drafts), show=show_progress) as advance:
+    with terminal.progress("Questions", len(drafts), show=progress) as advance:
 
         def receive(at: int, key: str, reply: Reply) -> None:
             replies[at] = reply

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rcd_io.errors import InputError
 from sqa_prompts.prompts import Constraint, Message
 
-_SHAPING = ("store", "alpha", "tau", "top_n", "mode", "weighting")
+SHAPING = ("alpha", "tau", "top_n", "mode", "weighting")  # the settings of a store
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Request:
             raise InputError(f"max_tokens must be 1 or more, not {self.max_tokens}")
         if self.store == "":
             raise InputError("the store's name is empty")
-        for name in _SHAPING:
+        for name in SHAPING:
             if self.store is None and getattr(self, name) is not None:
                 raise InputError(f"{name} does nothing without a store")
 
     @property
     def xargs(self) -> dict[str, str | float]:
         """The plugin's request parameters."""
-        values = {f"rcd_{name}": getattr(self, name) for name in (*_SHAPING, "guard")}
+        values = {f"rcd_{name}": getattr(self, name) for name in ("store", *SHAPING, "guard")}
         return {name: value for name, value in values.items() if value is not None}

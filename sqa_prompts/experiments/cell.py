@@ -38,7 +38,7 @@ class Cell:
     def constraint(self) -> Constraint | None:
         if not self._is_on("constrained"):
             return None
-        return constraint_for(self.method, self.settings.max_chars)
+        return constraint_for(self.method, max_chars=self.settings.max_chars)
 
     def request(self, instance: Instance) -> Request:
         question, method, lexicon, rules = instance.question, self.method, self.lexicon, None

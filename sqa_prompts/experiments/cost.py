@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from rcd_io.terminal import progress
+from rcd_io import terminal
 from sqa_prompts.endpoints import TokenCount
 from sqa_prompts.experiments.connecting import connect
 from sqa_prompts.experiments.experiment import Experiment
@@ -29,16 +29,16 @@ class Cost:
 
 def dry_run(
     experiment: Experiment,
-    out: str | os.PathLike[str] | None = None,
     *,
-    show_progress: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = True,
 ) -> list[Cost]:
     """Check every setting as a run would, and count the calls that `out` does not hold yet."""
-    plan, costs = Plan(experiment, show_progress), []
+    plan, costs = Plan(experiment, progress), []
     with ExitStack() as stack:
         sources, judge = connect(plan, stack)
         journal = stack.enter_context(peek_journal(None if out is None else Path(out)))
-        advance = stack.enter_context(progress("Counting", plan.size, show=show_progress))
+        advance = stack.enter_context(terminal.progress("Counting", plan.size, show=progress))
         for name, source in sources.items():
             assert source.endpoint is not None
             costs.append(cost := Cost(name, source.endpoint.model))

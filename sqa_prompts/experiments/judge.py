@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rcd_io.terminal import progress
+from rcd_io import terminal
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.experiments.experiment import Judge
@@ -20,7 +20,7 @@ def judge_method(judge: Judge, library: Library) -> Method:
 
 
 def judging_request(method: Method, instance: Instance, answer: str, constrained: bool) -> Request:
-    messages = render(method, instance.question, instance.passages, answer)
+    messages = render(method, instance.question, instance.passages, answer=answer)
     return Request(messages, constraint=constraint_for(method) if constrained else None)
 
 
@@ -36,7 +36,7 @@ def read_verdict(reply: Reply, method: Method, constrained: bool) -> tuple[Statu
 
 
 def judge_results(
-    results: Sequence[Result], plan: Plan, source: Source, journal: Journal, show_progress: bool
+    results: Sequence[Result], plan: Plan, source: Source, journal: Journal, progress: bool
 ) -> None:
     """The same answer to the same question is judged once."""
     judge = plan.experiment.judge
@@ -49,7 +49,7 @@ def judge_results(
         (each, judging_request(method, by_id[each.id], each.answer or "", judge.constrained), 1)
         for each in answered
     )
-    with progress("Judging", len(answered), show=show_progress) as advance:
+    with terminal.progress("Judging", len(answered), show=progress) as advance:
 
         def receive(result: Result, key: str, reply: Reply) -> None:
             result.judge_status, result.scores[JUDGE] = read_verdict(

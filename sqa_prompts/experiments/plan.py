@@ -27,14 +27,14 @@ Place = tuple[Cell, Instance, int]  # with the number of the repeat
 class Plan:
     """Making one refuses all that can be refused without an endpoint."""
 
-    def __init__(self, experiment: Experiment, show_progress: bool = False) -> None:
+    def __init__(self, experiment: Experiment, progress: bool = False) -> None:
         self.experiment = experiment
         folder = experiment.folder
         self.library = Library.load(folder / experiment.library if experiment.library else None)
         self.lexicon = Lexicon.load(*(folder / name for name in experiment.words))
         self.indexed = experiment.index is not None or bool(experiment.docs)
         dataset = self._local(experiment.dataset)
-        self.instances = load_dataset(dataset, experiment.columns, partial=self.indexed)
+        self.instances = load_dataset(dataset, columns=experiment.columns, partial=self.indexed)
         if experiment.rows is not None:
             self.instances = stratified(self.instances, experiment.rows, experiment.seed)
         own_words = experiment.keywords
@@ -54,7 +54,7 @@ class Plan:
         self.grounds: dict[str, Grounds] = {}  # by id, where an index is searched
         if self.indexed:
             self.instances, self.grounds = search_for(
-                self.instances, experiment, self.lexicon, self.library, show_progress
+                self.instances, experiment, self.lexicon, self.library, progress
             )
         self.asked = [each for each in self.instances if each.passages]
         self.size = arms * len(self.asked) * experiment.repeats
@@ -108,7 +108,7 @@ class Plan:
         if text.count("(") != text.count(")"):
             hint = "in a YAML list written with [ ], put each method in quotes"
             raise InputError(f"method {text!r} has an unmatched bracket; {hint}")
-        method = Method.parse(text, self.library)
+        method = Method.parse(text, library=self.library)
         if "R_Ans" not in method or "AnAw" in method:
             raise InputError(
                 f"{method} does not answer the question; a run needs R_Ans and no AnAw "
@@ -117,7 +117,7 @@ class Plan:
         return method
 
     def _threshold(self, threshold: Threshold) -> Threshold:
-        method = threshold.method and str(Method.parse(threshold.method, self.library))
+        method = threshold.method and str(Method.parse(threshold.method, library=self.library))
         for kind, name, known in (
             ("metric", threshold.metric, self.metric_names),
             ("endpoint", threshold.endpoint, [*self.experiment.endpoints]),

@@ -72,7 +72,7 @@ def write_run(run: Run, folder: Path) -> None:
         file.write(to_json(manifest, indent=1) + b"\n")
 
 
-def read_run(folder: str | os.PathLike[str]) -> Run:
+def load_run(folder: str | os.PathLike[str]) -> Run:
     """The run that `sqa run` left in `folder`."""
     run = read_manifest(Path(folder))
     path = Path(folder) / RESULTS

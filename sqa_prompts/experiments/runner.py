@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
-from rcd_io.terminal import progress
+from rcd_io import terminal
 from sqa_prompts.endpoints import Reply
 from sqa_prompts.experiments.cell import Cell
 from sqa_prompts.experiments.connecting import connect, recall
@@ -27,13 +27,13 @@ def run_experiment(
     out: str | os.PathLike[str],
     *,
     offline: bool = False,
-    show_progress: bool = False,
+    progress: bool = True,
 ) -> Run:
     """Make the calls that `out` lacks, score every reply, and save the run there.
 
     With `offline`, no endpoint is opened: the saved calls are only read and scored again.
     """
-    plan, folder = Plan(experiment, show_progress), Path(out)
+    plan, folder = Plan(experiment, progress), Path(out)
     refuse_foreign_files(folder)
     # First, so that a faulty metric of the user's shows before any call is made.
     baseline = [score(copy_the_passage(each), each, plan) for each in plan.instances]
@@ -41,9 +41,9 @@ def run_experiment(
         sources, judge = recall(plan, folder) if offline else connect(plan, stack)
         journal = stack.enter_context(open_journal(folder))
         arms = {cell.name: _arm(cell, plan) for cell in plan.cells}
-        results = _answer(plan, arms, sources, journal, show_progress)
+        results = _answer(plan, arms, sources, journal, progress)
         if judge is not None:
-            judge_results([*results, *baseline], plan, judge, journal, show_progress)
+            judge_results([*results, *baseline], plan, judge, journal, progress)
         run = Run(
             dataset=Path(experiment.dataset).name,
             repeats=experiment.repeats,
@@ -74,7 +74,7 @@ def _answer(
 ) -> list[Result]:
     """Each reply is scored as it comes, while the endpoint works on the next ones."""
     results: dict[tuple[str, str, int], Result] = {}
-    with progress("Calls", plan.size, show=show) as advance:
+    with terminal.progress("Calls", plan.size, show=show) as advance:
 
         def receive(place: Place, key: str, reply: Reply) -> None:
             cell, instance, repeat = place

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rcd_io.errors import InputError
 from rcd_io.terminal import progress
-from sqa_prompts.answers.grounds import Grounds, grounds
+from sqa_prompts.answers.grounds import Grounds, look_up
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.experiment import Experiment
 from sqa_prompts.forces import Lexicon
@@ -28,9 +28,9 @@ def search_for(
     searched, by_id = [], {}
     with progress("Searching", len(rows), show=show) as advance:
         for row in rows:
-            found = grounds(index, row.question, lexicon=lexicon, library=library)
+            found = look_up(index, row.question, lexicon, library)
             by_id[row.id] = found
-            extra = row.extra | {"retrieval_score": found.evidence.score}
+            extra = row.extra | {"retrieval_score": found.score}
             searched.append(replace(row, passages=found.passages, extra=extra))
             advance(1)
     if not any(row.passages for row in searched):

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from rcd_io import terminal
 from rcd_io.errors import InputError
-from rcd_io.terminal import progress
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import EndpointSpec, Reply, open_endpoint
 from sqa_prompts.experiments.journal import Journal, open_journal
@@ -59,14 +59,14 @@ class _Verdicts:
 def select_method(
     instances: Sequence[Instance],
     methods: Sequence[Method | str],
-    endpoint: EndpointSpec,
-    out: str | os.PathLike[str] | None = None,
     *,
+    endpoint: EndpointSpec | None = None,
+    out: str | os.PathLike[str] | None = None,
     constrained: bool = False,
-    show_progress: bool = False,
+    progress: bool = True,
 ) -> list[Ranking]:
     """Rank the methods' contexts without passages, and with them. Calls are kept in `out`."""
-    rows = _with_canards(instances)
+    rows, endpoint = _with_canards(instances), endpoint or EndpointSpec()
     parsed = [Method.parse(each) if isinstance(each, str) else each for each in methods]
     if not parsed:
         raise InputError("there is no method to rank; give two or more")
@@ -85,7 +85,7 @@ def select_method(
         folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory()))
         journal = stack.enter_context(open_journal(folder))
         source = Source.online(endpoint, opened)
-        verdicts = _ask(askings, rows, constrained, source, journal, show_progress)
+        verdicts = _ask(askings, rows, constrained, source, journal, progress)
     return [_rank(on, variants, verdicts, clusters_of(rows)) for on, variants in settings.items()]
 
 
@@ -95,14 +95,16 @@ def _ask(
     constrained: bool,
     source: Source,
     journal: Journal,
-    show_progress: bool,
+    progress: bool,
 ) -> dict[_Context, _Verdicts]:
     verdicts: dict[_Context, _Verdicts] = defaultdict(_Verdicts)
     calls = (
         ((method, row, side), judging_request(method, row, getattr(row, side), constrained), 1)
         for method, row, side in product(askings, rows, _SIDES)
     )
-    with progress("Calls", len(askings) * len(rows) * len(_SIDES), show=show_progress) as advance:
+    with terminal.progress(
+        "Calls", len(askings) * len(rows) * len(_SIDES), show=progress
+    ) as advance:
 
         def receive(place: tuple[Method, Instance, str], key: str, reply: Reply) -> None:
             method, row, side = place

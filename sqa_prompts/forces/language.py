@@ -37,6 +37,7 @@ _SUBJECTS = ("determiner", "pronoun", "person", "empty_subject", "agent", "modif
 CLASSES = (*_TERMS, *_SPLITTING, *_VERBS, *_ADVERBS, *_LINKS, *_SUBJECTS)
 
 SETTINGS = ("stemmer", "letters", "word_order", "compounds")
+ALIASES = {"nb": "no", "nn": "no"}
 WORD_ORDERS = ("subject_first", "verb_second", "verb_last")
 
 
@@ -64,6 +65,10 @@ class Language:
 
     def tokens(self, text: str) -> Tokens:
         return tokenise(text, self.contractions)
+
+    def sections(self, name: str) -> tuple[tuple[str, Mapping[Any, Any]], ...]:
+        """Each overlay's file name and its `answers`, `questions` or `guard` section, unread."""
+        return self.lists.get(name, ())
 
     def cue(self, *names: str) -> Phrases:
         if names not in self._cues:

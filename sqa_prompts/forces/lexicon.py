@@ -9,7 +9,7 @@ from typing import Any
 from rcd_io.errors import InputError
 from rcd_io.text import read_yaml
 from sqa_prompts.forces.force import Force
-from sqa_prompts.forces.language import Language
+from sqa_prompts.forces.language import ALIASES, Language
 from sqa_prompts.forces.meanings import Meanings
 from sqa_prompts.forces.overlay import checked_meanings, lay_over
 from sqa_prompts.forces.recognition import Recogniser
@@ -37,15 +37,11 @@ class Lexicon:
         """English, Norwegian and German, with the YAML files at `paths` laid over them in turn."""
         lexicon = _built_in()
         for path in paths:
-            lexicon = lexicon.with_file(path)
+            lexicon = Lexicon(lay_over(lexicon._languages, read_yaml(path), str(path)))
         return lexicon
 
-    def with_file(self, path: str | os.PathLike[str]) -> "Lexicon":
-        languages = lay_over(self._languages, read_yaml(path), str(path))
-        return Lexicon(languages, self._meanings, self._capitals_only)
-
     def with_meanings(
-        self, meanings: Mapping[str, Force | None], capitals_only: bool = False
+        self, meanings: Mapping[str, Force | None], *, capitals_only: bool = False
     ) -> "Lexicon":
         """With a document's own definitions; None takes a word's force away.
 
@@ -66,28 +62,31 @@ class Lexicon:
 
     def terms(self, text: str, language: str | None = None) -> list[str]:
         """Stemmed content words and numbers, in order; no stop words and no words of force."""
-        return _terms(self.language(language or self.language_of(text))).of(text)
+        return terms_for(self, language or self.language_of(text)).of(text)
 
-    def akin(self, term: str, other: str, language: str) -> bool:
-        """Whether two terms are the same, or one is a part of the compound that the other is."""
-        return _terms(self.language(language)).akin(term, other)
 
-    def sections(self, name: str, language: str) -> tuple[tuple[str, Mapping[Any, Any]], ...]:
-        """Each overlay's file name and its `answers`, `questions` or `guard` section, unread."""
-        return self.language(language).lists.get(name, ())
+def language_for(lexicon: Lexicon, code: str) -> Language:
+    code = ALIASES.get(code, code)
+    if code not in lexicon._languages:
+        known = ", ".join(lexicon._languages)
+        raise InputError(f"no word lists for the language {code!r}; there are {known}")
+    return lexicon._languages[code]
 
-    def language(self, code: str) -> Language:
-        code = {"nb": "no", "nn": "no"}.get(code, code)
-        if code not in self._languages:
-            known = ", ".join(self._languages)
-            raise InputError(f"no word lists for the language {code!r}; there are {known}")
-        return self._languages[code]
 
-    def meanings(self, language: Language) -> Meanings:
-        if language.code not in self._read_meanings:
-            defined = language.lists.get("meanings", {}) | self._meanings
-            self._read_meanings[language.code] = Meanings(defined, self._capitals_only, language)
-        return self._read_meanings[language.code]
+def terms_for(lexicon: Lexicon, code: str) -> Terms:
+    return _terms(language_for(lexicon, code))
+
+
+def meanings_for(lexicon: Lexicon, language: Language) -> Meanings:
+    if language.code not in (read := lexicon._read_meanings):
+        defined = language.lists.get("meanings", {}) | lexicon._meanings
+        read[language.code] = Meanings(defined, lexicon._capitals_only, language)
+    return read[language.code]
+
+
+def in_any_case(lexicon: Lexicon) -> Lexicon:
+    """For answers: that only capitals bind is a document's convention, and not its readers'."""
+    return lexicon.with_meanings({}, capitals_only=False)
 
 
 @cache

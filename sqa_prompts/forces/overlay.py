@@ -9,7 +9,7 @@ import Stemmer
 
 from rcd_io.errors import InputError
 from sqa_prompts.forces.force import FORCES, SENSES, Force
-from sqa_prompts.forces.language import CUES, SETTINGS, WORD_ORDERS, Language
+from sqa_prompts.forces.language import ALIASES, CUES, SETTINGS, WORD_ORDERS, Language
 from sqa_prompts.forces.tokens import WORD, fold
 
 VERSION = 1
@@ -32,7 +32,7 @@ def lay_over(languages: Mapping[str, Language], file: Any, name: str) -> dict[st
             continue
         if code in _KEYS or not isinstance(added, dict):
             raise InputError(f"{name}: put `{code}` under a language code, as in `en:`")
-        code = {"nb": "no", "nn": "no"}.get(code, code)
+        code = ALIASES.get(code, code)
         where = f"{name}, {code}"
         language = Language(
             code, _merge(merged[code].lists if code in merged else {}, added, name, where)

@@ -31,7 +31,7 @@ class Provision:
     quote: str  # the sentence with its list and its exceptions
 
 
-def read_provisions(passages: Sequence[str], lexicon: Lexicon | None = None) -> list[Provision]:
+def read_provisions(passages: Sequence[str], *, lexicon: Lexicon | None = None) -> list[Provision]:
     """One provision for each modal, in reading order. All its texts are verbatim."""
     lexicon = lexicon or Lexicon.load()
     provisions: list[Provision] = []

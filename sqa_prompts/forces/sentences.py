@@ -7,7 +7,7 @@ from sqa_prompts.forces.blocks import Block, read_blocks
 from sqa_prompts.forces.force import Force, Modal, Sentence
 from sqa_prompts.forces.inheritance import completion, inherit
 from sqa_prompts.forces.language import Language
-from sqa_prompts.forces.lexicon import Lexicon
+from sqa_prompts.forces.lexicon import Lexicon, language_for, meanings_for
 from sqa_prompts.forces.lists import Lists
 from sqa_prompts.forces.modals import read_modals
 from sqa_prompts.forces.parse import Parse
@@ -22,7 +22,7 @@ def read_sentences(
 
 
 def read_forces(
-    text: str, lexicon: Lexicon | None = None, language: str | None = None
+    text: str, *, lexicon: Lexicon | None = None, language: str | None = None
 ) -> list[Force]:
     """The forces of `text` in reading order. A lead-in's counts once, however long its list."""
     sentences = read_sentences(text, lexicon, language)
@@ -35,9 +35,9 @@ def parsed_sentences(
     def language_of(part: str, whole: str, usual: Language) -> Language:
         if language or len(part) == len(whole):
             return usual
-        return lexicon.language(lexicon.language_of(part, usual.code))
+        return language_for(lexicon, lexicon.language_of(part, usual.code))
 
-    of_text = lexicon.language(language or lexicon.language_of(text))
+    of_text = language_for(lexicon, language or lexicon.language_of(text))
     blocks, lists = read_blocks(text, of_text), Lists()
     last: Sentence | None = None
     for index, block in enumerate(blocks):
@@ -47,7 +47,7 @@ def parsed_sentences(
         for start, end, number in split(paragraph, of_block):
             words = paragraph[start:end]
             parse = Parse(words, language_of(words, paragraph, of_block))
-            modals = read_modals(parse, lexicon.meanings(parse.language))
+            modals = read_modals(parse, meanings_for(lexicon, parse.language))
             if end == len(paragraph) and parse.language.word_order == "verb_last":
                 modals = _completed(parse, modals, text, blocks[index + 1 : index + 30], lexicon)
             sentence = Sentence(
@@ -77,7 +77,9 @@ def _completed(
     rest = "" if own.endswith((".", ";", ",")) else completion(text, following, bool(modals))
     if not rest:
         return modals
-    whole = read_modals(Parse(f"{own} {rest}", parse.language), lexicon.meanings(parse.language))
+    whole = read_modals(
+        Parse(f"{own} {rest}", parse.language), meanings_for(lexicon, parse.language)
+    )
     return tuple(
         replace(
             modal,

@@ -17,10 +17,14 @@ MOST_PROVISIONS = 40  # the best fitting; more would pass the plugin's limits
 
 
 def guard_body(
-    question: str, passages: Sequence[str], *, lexicon: Lexicon | None = None
+    question: str,
+    passages: Sequence[str],
+    *,
+    method: Method | str | None = None,
+    lexicon: Lexicon | None = None,
 ) -> dict[str, Any]:
     """The `extra_body` that guards an OpenAI client's call; empty if no provision governs."""
-    rules = guard_rules(question, passages, lexicon=lexicon)
+    rules = guard_rules(question, passages, method=method, lexicon=lexicon)
     return {"vllm_xargs": {"rcd_guard": rules}} if rules else {}
 
 
@@ -28,7 +32,7 @@ def guard_rules(
     question: str,
     passages: Sequence[str],
     *,
-    method: Method | None = None,
+    method: Method | str | None = None,
     lexicon: Lexicon | None = None,
 ) -> str | None:
     """The value of `rcd_guard`, or None if no provision governs the question.
@@ -36,6 +40,7 @@ def guard_rules(
     With `method` the response is in that method's labelled lines; without, it is plain text.
     """
     lexicon = lexicon or Lexicon.load()
+    method = Method.parse(method) if isinstance(method, str) else method
     return rules_for(question, read_passages(question, passages, lexicon), method, lexicon)
 
 
@@ -87,13 +92,15 @@ def _start(
     if labels:
         yield {"in": ["start", "label"], "say": labels[:1], "next": "open"}
         states, space = ["open"], " "
-    if reading.opening and words.yes and words.no:
-        wrong, right = (words.no, words.yes)[:: 1 if reading.opening == "yes" else -1]
+    if reading.opening and not reading.unsure and words.yes and words.no:
+        right, wrong = (words.yes, words.no) if reading.opening == "yes" else (words.no, words.yes)
         yield {"in": states, "from": [space + wrong], "to": space + right}
     first = start_of(governing, question, reading, lexicon)
     leads = openings(reading, words)
     # After a rule, a model can still add that it is not the answer. After a Yes or No it cannot.
-    abstentions = words.abstentions if leads != [""] else words.abstentions[: reading.shared < _FEW]
+    abstentions = words.abstentions
+    if leads == [""]:
+        abstentions = abstentions[:1] if reading.unsure or reading.shared < _FEW else ()
     if abstentions and words.lead:
         leads.append(f"{words.lead} ")
     rivals = _other_sentences(reading, governing)

@@ -3,6 +3,7 @@
 import re
 
 from sqa_prompts.forces import Lexicon, Provision
+from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.guard.words import Words, words_for
 from sqa_prompts.prompts.prompt import as_text
 from sqa_prompts.questions import Reading
@@ -22,7 +23,7 @@ _MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=[^\W\d])|(?<=[^\W\d])\*(?!\w)")
 
 def openings(reading: Reading, words: Words) -> list[str]:
     """What may stand before the rule; the model chooses where there are several."""
-    if not (reading.polar and reading.governing and words.yes and words.no):
+    if reading.unsure or not (reading.polar and reading.governing and words.yes and words.no):
         return [""]
     force = reading.governing.force
     if reading.opening is None:
@@ -46,7 +47,10 @@ def start_of(provision: Provision, question: str, reading: Reading, lexicon: Lex
         force = force.lower()
     if provision.items and rest.lstrip("*_ ").startswith(":"):
         # "shall: a) close" reads on without its colon; "are prohibited: knives" does not.
-        language, last = lexicon.language(provision.sentence.language), force.lower().split()[-1]
+        language, last = (
+            language_for(lexicon, provision.sentence.language),
+            force.lower().split()[-1],
+        )
         force += ":" * all(last not in language[each] for each in _BEFORE_A_VERB)
         rest = " " + _item(provision, question, lexicon)
     others = [each for each, _ in reading.ranked if each is not provision]
@@ -86,7 +90,7 @@ def _beginning(provision: Provision, lexicon: Lexicon) -> str:
     if (lead_in := sentence.lead_in) and lead_in.text.endswith(":"):
         before = f"{lead_in.text[:-1] if not before.strip() else lead_in.text} {before}"
     earlier = [each for each in sentence.modals if each.start < modal.start]
-    in_order = lexicon.language(sentence.language).word_order == "subject_first"
+    in_order = language_for(lexicon, sentence.language).word_order == "subject_first"
     # In "No one shall … or may …" a negation reaches across the sentence.
     plain = (
         provision.subject and in_order and not any("…" in each.words for each in (*earlier, modal))

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from rcd_io.errors import InputError
 from rcd_io.text import read_yaml
 from sqa_prompts.forces import Force, Lexicon
+from sqa_prompts.forces.lexicon import language_for
 
 Phrase = Annotated[str, Field(min_length=1, max_length=40)]
 Strength = Literal["binding", "advice"] | Force
@@ -54,7 +55,7 @@ class Words(BaseModel):
 @lru_cache(maxsize=64)
 def words_for(lexicon: Lexicon, language: str) -> Words:
     merged = dict(_built_in().get(language, {}))
-    for file, section in lexicon.sections("guard", language):
+    for file, section in language_for(lexicon, language).sections("guard"):
         # YAML reads a bare yes or no as a truth value.
         section = {{True: "yes", False: "no"}.get(k, k): v for k, v in section.items()}
         try:

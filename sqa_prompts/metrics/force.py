@@ -20,7 +20,7 @@ class Checked(NamedTuple):
 @lru_cache(maxsize=4096)  # repeats and arms often give the same answer
 def checked(question: str, passages: tuple[str, ...], answer: str, lexicon: Lexicon) -> Checked:
     try:
-        found = check(question, passages, answer, lexicon)
+        found = check(question, passages, answer, lexicon=lexicon)
     except InputError:  # past the check's limits of size, which must not stop a run
         return Checked(None, None, [])
     return Checked(found.force, found.verdict, [asdict(each) for each in found.findings])

@@ -85,9 +85,10 @@ class Constraint:
         ]
 
 
-def constraint_for(method: Method, max_chars: int = 400) -> Constraint:
+def constraint_for(method: Method | str, *, max_chars: int = 400) -> Constraint:
     """The format that `method` asks for, with at most `max_chars` in each line of text."""
     if not 2 <= max_chars <= MAX_CHARS:
         raise InputError(f"max_chars must be from 2 to {MAX_CHARS}, not {max_chars}")
+    method = Method.parse(method) if isinstance(method, str) else method
     lines = (Line(prefix, each.label or "", each.kind) for prefix, each in requested(method))
     return Constraint(tuple(lines), max_chars)

@@ -31,7 +31,7 @@ class Method:
             self._enforce(component)
 
     @classmethod
-    def parse(cls, text: str, library: Library | None = None) -> "Method":
+    def parse(cls, text: str, *, library: Library | None = None) -> "Method":
         """Read the paper's notation. Components are known by name, whatever their position."""
         library = library or Library.load()
         names = [_find(name, library).name for name in notation.read_names(text)]

@@ -19,6 +19,7 @@ def render(
     method: Method | str,
     question: str,
     passages: Sequence[str] = (),
+    *,
     answer: str | None = None,
     library: Library | None = None,
 ) -> list[Message]:
@@ -27,7 +28,7 @@ def render(
     The instructions come first and depend on the method alone, so servers can cache them.
     """
     if isinstance(method, str):
-        method = Method.parse(method, library)
+        method = Method.parse(method, library=library)
     elif library is not None and library is not method.library:
         method = replace(method, library=library)
     if isinstance(passages, str):

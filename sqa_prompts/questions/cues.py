@@ -9,6 +9,7 @@ from typing import Any
 from rcd_io.errors import InputError
 from rcd_io.text import read_yaml
 from sqa_prompts.forces import Lexicon
+from sqa_prompts.forces.lexicon import language_for
 
 _NOT_PHRASES = ("wants", "numerals", "articles", "decimal")
 
@@ -36,7 +37,7 @@ class Cues:
 def cues_for(lexicon: Lexicon, language: str) -> Cues:
     lists = dict(_built_in().get(language, {}))
     known = [name for name in _built_in()["en"] if name not in _NOT_PHRASES]
-    for file, section in lexicon.sections("questions", language):
+    for file, section in language_for(lexicon, language).sections("questions"):
         for name, phrases in section.items():
             where = f"{file}, {language}.questions"
             if name not in known:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sqa_prompts.forces import Lexicon, Provision
+from sqa_prompts.forces.lexicon import terms_for
 from sqa_prompts.questions.cues import cues_for
 
 _LIKE = 0.6  # what a related word counts for
@@ -39,7 +40,7 @@ class Matcher:
             return False
         if long.startswith(short[:6]) or long.endswith(short):
             return True
-        return self.lexicon.akin(term, other, self.language)
+        return terms_for(self.lexicon, self.language).akin(term, other)
 
 
 @lru_cache(maxsize=64)

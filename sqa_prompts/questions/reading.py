@@ -37,6 +37,7 @@ class Reading:
     opening: Opening | None  # the right first word, where force and wording settle it
     contrary: bool  # the question is about leaving the provision's action undone
     applies: bool | None  # whether its limits and exceptions leave the question's case within it
+    unsure: bool = False  # a search chose the passages, and doubts that they are the right ones
 
     @property
     def asked(self) -> Force | None:
@@ -85,7 +86,7 @@ def read_question(
 def read_passages(question: str, passages: Sequence[str], lexicon: Lexicon) -> Reading:
     """As `read_question`, but no provision governs a question of fact that the text answers."""
     passages = [passages] if isinstance(passages, str) else passages
-    reading = read_question(question, read_provisions(passages, lexicon), lexicon)
+    reading = read_question(question, read_provisions(passages, lexicon=lexicon), lexicon)
     if reading.governing is None or (reading.polar and reading.stance):
         return reading
     matcher = Matcher(lexicon, reading.language)

@@ -1,13 +1,14 @@
 """A statement as a reader would cite it: the whole provision, its clause and its force."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
 
 from sqa_prompts.documents import Passage
 from sqa_prompts.documents.exceptions import makes_exception
 from sqa_prompts.documents.words import pattern
 from sqa_prompts.forces import Force, Lexicon, Sentence, read_sentences
+from sqa_prompts.questions import Citation, Role
 from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.lexical import pieces_of
 from sqa_prompts.search.statements import items_of, lead_ins
@@ -15,28 +16,28 @@ from sqa_prompts.search.statements import items_of, lead_ins
 GAP = "\n…\n"
 
 
-@dataclass(frozen=True)
-class Citation:
-    document: str
-    title: str
-    section: str | None
-    page: int | None
-    quote: str  # verbatim, but for a line with "…" where items of a long list are left out
-    force: Force | None
-    informative: bool
-    sentence: str = ""  # the sentence or list item in `quote` that `section` and `force` are of
-
-
-def cite(collection: Collection, row: int, lexicon: Lexicon, terms: Sequence[str] = ()) -> Citation:
+def cite(
+    collection: Collection, row: int, role: Role, lexicon: Lexicon, terms: Sequence[str] = ()
+) -> Citation:
     """The question's `terms` choose among the items of a list and the forces of a sentence."""
     document, passage = collection.document(row), collection.passage(row)
-    lexicon = lexicon.with_meanings(document.meanings, document.capitals_only)
+    lexicon = lexicon.with_meanings(document.meanings, capitals_only=document.capitals_only)
     # With a company's added language, the index's guess at the language may be wrong.
     added = len(lexicon.languages) > len(Lexicon.load().languages)
     sentences = read_sentences(_unnumbered(passage), lexicon, None if added else document.language)
+    whole = Citation(
+        role=role,
+        document=document.name,
+        title=document.title,
+        section=passage.section,
+        page=passage.page,
+        quote=passage.text,
+        sentence=passage.text,
+        force=None,
+        informative=passage.informative,
+    )
     if not sentences:
-        place = document.name, document.title, passage.section, passage.page
-        return Citation(*place, passage.text, None, passage.informative, passage.text)
+        return whole
     asked = {piece for term in terms for piece in pieces_of(term)}
     start = collection.statements[row].start
     at = next((at for at, s in enumerate(sentences) if s.end > start), len(sentences) - 1)
@@ -45,10 +46,15 @@ def cite(collection: Collection, row: int, lexicon: Lexicon, terms: Sequence[str
     ruling = [s for s in (*lead_ins(sentences[at]), sentences[at]) if s.forces]
     at = sentences.index(ruling[-1]) if ruling else at
     span = passage.span_at(sentences[at].start)
-    quote = _quote(passage, *_extent(passage, sentences, at, _first_addressing(collection, row)))
-    force = _force(sentences[at], asked, lexicon)
-    place = document.name, document.title, span.section, span.page
-    return Citation(*place, quote, force, span.informative, sentences[at].text)
+    return replace(
+        whole,
+        section=span.section,
+        page=span.page,
+        quote=_quote(passage, *_extent(passage, sentences, at, _first_addressing(collection, row))),
+        sentence=sentences[at].text,
+        force=_force(sentences[at], asked, lexicon),
+        informative=span.informative,
+    )
 
 
 def _unnumbered(passage: Passage) -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from sqa_prompts.forces import Lexicon
+from sqa_prompts.questions import Citation
 from sqa_prompts.questions.cues import cues_for
-from sqa_prompts.search.citations import Citation, cite
+from sqa_prompts.search.citations import cite
 from sqa_prompts.search.clauses import references
 from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.ranking import Ranking
@@ -25,7 +26,7 @@ def conflicts_with(
             continue
         if collection.passage(other) is collection.passage(row):
             continue  # the cases of one rule
-        citation = cite(collection, other, lexicon, sorted(words))
+        citation = cite(collection, other, "conflict", lexicon, sorted(words))
         their_words, their_numbers = _matter(collection, other)
         least = (
             _WITHIN_A_DOCUMENT if citation.document == governing.document else _BETWEEN_DOCUMENTS

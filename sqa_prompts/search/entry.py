@@ -22,7 +22,7 @@ class Entry:
     @staticmethod
     def read(path: Path, name: str) -> "Entry":
         try:
-            document = read_document(path, name)
+            document = read_document(path, name=name)
         except InputError as error:
             unread = Unread(name, None, str(error).removeprefix(f"{name}: "))
             return Entry(Document(name, path, name, "en", (), unread=(unread,)), ())

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from scipy.special import softmax
 
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.search.citations import Citation, cite
+from sqa_prompts.questions import Citation
+from sqa_prompts.search.citations import cite
 from sqa_prompts.search.clauses import Clauses
 from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.conflicts import conflicts_with
@@ -20,15 +21,18 @@ _HITS, _CANDIDATES, _ALTERNATIVES = 5, 12, 2
 _SURE = 0.6  # the share of the belief that the provisions shown have to hold
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
-    found: bool  # False: decline to answer
-    score: float  # from 0 to 1
-    governing: Citation | None  # None unless found
-    exceptions: tuple[Citation, ...]  # that the governing quote does not hold
-    conflicts: tuple[Citation, ...]  # on the same matter, with another force or number
-    hits: tuple[Hit, ...]  # the nearest passages, found or not
+    score: float  # that the documents answer the question, from 0 to 1
+    hits: tuple[Hit, ...] = ()  # the nearest passages, whether they answer or not
+    governing: Citation | None = None  # None: decline to answer
+    exceptions: tuple[Citation, ...] = ()  # that the governing quote does not hold
+    conflicts: tuple[Citation, ...] = ()  # on the same matter, with another force or number
     alternatives: tuple[Citation, ...] = ()  # the next best, where the search is unsure
+
+    @property
+    def found(self) -> bool:
+        return self.governing is not None
 
 
 def weigh(
@@ -38,25 +42,38 @@ def weigh(
     ranking = ranking.take(~collection.addressing[ranking.rows])
     score = support(collection, query, ranking) if len(ranking.rows) else 0.0
     if score < THRESHOLD:
-        return Evidence(False, score, None, (), (), hits)
+        return Evidence(score=score, hits=hits)
     row = int(ranking.rows[0])
-    governing = cite(collection, row, lexicon, query.subject)
+    governing = cite(collection, row, "governing", lexicon, query.subject)
     aside = [r for r in exceptions_to(collection, clauses, row) if not collection.addressing[r]]
-    exceptions = _new((cite(collection, other, lexicon) for other in aside), [governing])
+    exceptions = _new(
+        (cite(collection, other, "exception", lexicon) for other in aside), [governing]
+    )
     rivals = conflicts_with(collection, ranking, row, governing, lexicon)
     conflicts = _new(rivals, [governing, *exceptions])
     shown = [governing, *exceptions, *conflicts]
     others = () if query.cited else _alternatives(collection, query, ranking, lexicon, shown)
-    return Evidence(True, score, governing, exceptions, conflicts, hits, others)
+    return Evidence(
+        score=score,
+        hits=hits,
+        governing=governing,
+        exceptions=exceptions,
+        conflicts=conflicts,
+        alternatives=others,
+    )
 
 
 def _alternatives(
     collection: Collection, query: Query, ranking: Ranking, lexicon: Lexicon, shown: list[Citation]
 ) -> tuple[Citation, ...]:
-    cited = [cite(collection, row, lexicon, query.subject) for row in ranking.rows[:_CANDIDATES]]
-    shares = softmax(ranking.scores[:_CANDIDATES])
-    held = sum(share for each, share in zip(cited, shares, strict=True) if _is_in(each, shown))
-    return () if held >= _SURE else _new(cited, shown)[:_ALTERNATIVES]
+    """None once what is shown holds enough of the belief, which the first mostly does alone."""
+    cited, held = [], 0.0
+    for row, share in zip(ranking.rows, softmax(ranking.scores[:_CANDIDATES]), strict=False):
+        cited.append(cite(collection, row, "alternative", lexicon, query.subject))
+        held += share * _is_in(cited[-1], shown)
+        if held >= _SURE:
+            return ()
+    return _new(cited, shown)[:_ALTERNATIVES]
 
 
 def _is_in(citation: Citation, others: Iterable[Citation]) -> bool:

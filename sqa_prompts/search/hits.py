@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from math import exp
 
-from sqa_prompts.documents import Passage, Span
+from sqa_prompts.documents import Passage
 from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.ranking import Ranking
 
@@ -12,20 +12,13 @@ _BREAK = "\n\n"
 
 
 @dataclass(frozen=True)
-class Hit:
+class Hit(Passage):
     """A passage, with as much of what stands around it under its heading as fits in 300 words.
 
     `section`, `page` and `informative` are those of `match`, the sentence that answers best.
     """
 
-    text: str
     score: float  # its sentence's share of the belief that the answer is here, from 0 to 1
-    document: str
-    section: str | None
-    page: int | None
-    headings: tuple[str, ...]
-    informative: bool
-    spans: tuple[Span, ...]
     match: tuple[int, int]  # in `text`
 
 
@@ -90,4 +83,4 @@ def _hit(collection: Collection, row: int, first: int, last: int, score: float) 
         text += passage.text
     headings = collection.passage(row).headings
     place = document.name, span.section, span.page
-    return Hit(text, score, *place, headings, span.informative, tuple(spans), match)
+    return Hit(text, *place, headings, span.informative, tuple(spans), score, match)

@@ -54,7 +54,7 @@ class Index:
         near = get_close_matches(name, self.documents, 10, 0)
         raise InputError(f"the index has no document {name!r}; it has: {', '.join(near) or 'none'}")
 
-    def search(self, question: str, k: int = 5, documents: Sequence[str] = ()) -> list[Hit]:
+    def search(self, question: str, *, k: int = 5, documents: Sequence[str] = ()) -> list[Hit]:
         """The `k` best passages, from all documents or from those named."""
         if k < 1:
             raise InputError(f"k must be at least 1, not {k}")
@@ -65,11 +65,11 @@ class Index:
         ranking = rank(self._collection, query, self._reranker, k * _STATEMENTS_A_HIT)
         return gather(self._collection, ranking, k)
 
-    def evidence(self, question: str, documents: Sequence[str] = ()) -> Evidence:
+    def evidence(self, question: str, *, documents: Sequence[str] = ()) -> Evidence:
         """The governing provision with its exceptions and conflicts, or that there is none."""
         question, names = checked(question), self._names(documents)
         if not (self._collection and self._queries):
-            return Evidence(False, 0.0, None, (), (), ())
+            return Evidence(score=0.0)
         query = self._queries.read(question, names)
         ranking = rank(self._collection, query, self._reranker)
         return weigh(self._collection, self._queries.clauses, query, ranking, self._lexicon)

@@ -27,7 +27,7 @@ class Statement:
 
 
 def read_statements(document: Document) -> Iterator[Statement]:
-    lexicon = Lexicon.load().with_meanings(document.meanings, document.capitals_only)
+    lexicon = Lexicon.load().with_meanings(document.meanings, capitals_only=document.capitals_only)
     abbreviations = Abbreviations(document.abbreviations, document.language)
     for number, passage in enumerate(document.passages):
         sentences = read_sentences(passage.text, lexicon, document.language)

@@ -66,9 +66,9 @@ def test_half_an_answer_is_no_answer(server, answer, message):
     ("owner", "flags", "fields"),
     [
         ("vllm", [], {"structured_outputs"}),
-        ("vllm", ["--no-constrain", "--max-tokens", "9"], {"max_tokens"}),
+        ("vllm", ["--no-constrained", "--max-tokens", "9"], {"max_tokens"}),
         ("system", [], set()),
-        ("system", ["--constrain"], {"response_format"}),
+        ("system", ["--constrained"], {"response_format"}),
     ],
 )
 def test_when_the_format_is_constrained(server, owner, flags, fields):
@@ -122,7 +122,7 @@ def test_a_bad_row_is_found_before_any_call(server, tmp_path):
         ((*ASKED, "--store", "s", "--tau", "nan"), "tau must be a finite number"),
         ((*ASKED, "--store", "s"), "does not have the rcd plugin"),
         ((*ASKED, "--method", "M((AnAw),(R_Jdgm))"), "does not answer a question"),
-        ((*ASKED, "--no-constrain", "--max-chars", "9"), "turned off"),
+        ((*ASKED, "--no-constrained", "--max-chars", "9"), "turned off"),
         ((*ASKED, "--concurrency", "0"), "--concurrency"),
         ((*ASKED, "--engine", "olama"), "'ollama'"),
     ],

@@ -45,7 +45,7 @@ def test_silence_names_what_was_not_read(server, build, rules):
     answer = asked(server, "What does section 9.9 say?", index)
     assert (answer.answer, answer.abstained) == ("Not found in 4 documents.", True)
     assert (answer.citations, server.calls) == ((), [])
-    assert [each.partition(":")[0] for each in answer.unread] == ["scan.pdf"]
+    assert [each.document for each in answer.unread] == ["scan.pdf"]
     chosen = asked(server, "What does section 9.9 say?", index, documents=["lifting", "lifting.md"])
     assert chosen.answer == "Not found in 1 document."
 

@@ -8,6 +8,7 @@ from rcd_io.errors import InputError
 from sqa_prompts.answers import Question, ask_many
 from sqa_prompts.answers.methods import DEFAULT_METHOD
 from sqa_prompts.calibration import Signals, load_calibration
+from sqa_prompts.calibration.applying import accepts, require_fit
 from sqa_prompts.calibration.calibrating import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from tests.calibration.conftest import edit, replying, rows
@@ -27,7 +28,7 @@ def test_too_few_labels_exit_1_with_what_can_be_promised(run, out):
     assert "still uncorrected" in printed
     assert (out / "risk-coverage.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(InputError, match="could not promise a risk of 5%"):
-        load_calibration(out).require_fit(**FITTING)
+        require_fit(load_calibration(out), **FITTING)
 
 
 def test_ask_accepts_the_very_answers_that_were_counted(run, stage, out):
@@ -49,9 +50,9 @@ def test_ask_accepts_the_very_answers_that_were_counted(run, stage, out):
 def test_a_retrieval_score_in_the_dataset_is_a_signal(run, out, no_plot):
     wrong = {"keywords": ["owner"], "Retrieval score": "0,2"}
     run([row | (wrong if at % 2 else {"Retrieval score": 0.8}) for at, row in enumerate(rows(30))])
-    made = calibrate(out, 0.3)
+    made = calibrate(out, risk=0.3)
     assert (made.signal, made.threshold, made.accepted) == ("retrieval", 0.8, 15)
-    assert calibrate(out, 0.3, signals=["logprobs"]).signal is None
+    assert calibrate(out, risk=0.3, signals=["logprobs"]).signal is None
 
 
 def test_the_arm_most_like_ask_is_taken_whatever_it_scores(run, out, no_plot):
@@ -108,16 +109,16 @@ def test_a_run_that_cannot_stand_for_ask_is_refused(run, stage, out, tmp_path):
 def test_the_frozen_calibration_is_read(caplog):
     """frozen/ holds format version 1. Later releases must read it as it is."""
     made = load_calibration(FROZEN)
-    made.require_fit(**FITTING, indexed=True)
+    require_fit(made, **FITTING, indexed=True)
     assert "uncorrected" in caplog.text and "the search's errors" in caplog.text
-    assert made.needs_logprobs and made.accepts(Signals(0, 72.5, "kept"))
+    assert made.signal == "logprobs" and accepts(made, Signals(0, 72.5, "kept"))
     for signals in (
         (99, 72.4, "kept"),
         (99, None, "kept"),
         (99, 99, "weakened"),
         (99, 99, "kept", 1),
     ):
-        assert not made.accepts(Signals(*signals))
+        assert not accepts(made, Signals(*signals))
 
 
 @pytest.mark.parametrize(
@@ -131,18 +132,18 @@ def test_the_frozen_calibration_is_read(caplog):
 )
 def test_it_is_refused_for_other_settings(other, cause):
     with pytest.raises(InputError, match=cause):
-        load_calibration(FROZEN).require_fit(**FITTING | other)
+        require_fit(load_calibration(FROZEN), **FITTING | other)
 
 
 def test_a_store_is_known_by_its_content(run, stage, out, no_plot):
     stage.stores = {"rules": "first"}
     run(rows(5), decodings={"shaped": {"store": "rules", "alpha": 0.3}})
-    made, fitting = calibrate(out, 0.5), FITTING | {"method": DEFAULT_METHOD, "alpha": 0.3}
-    made.require_fit(**fitting | {"store": "renamed", "store_fingerprint": "first"})
+    made, fitting = calibrate(out, risk=0.5), FITTING | {"method": DEFAULT_METHOD, "alpha": 0.3}
+    require_fit(made, **fitting | {"store": "renamed", "store_fingerprint": "first"})
     with pytest.raises(InputError, match="has changed"):
-        made.require_fit(**fitting | {"store": "rules", "store_fingerprint": "second"})
+        require_fit(made, **fitting | {"store": "rules", "store_fingerprint": "second"})
     with pytest.raises(InputError, match=r"alpha 0\.3, not unset"):
-        made.require_fit(**fitting | {"store": "rules", "alpha": None})
+        require_fit(made, **fitting | {"store": "rules", "alpha": None})
 
 
 @pytest.mark.parametrize(

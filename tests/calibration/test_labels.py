@@ -19,16 +19,19 @@ pytestmark = pytest.mark.usefixtures("no_plot")
 @pytest.fixture
 def sheet(run, out):
     run(rows(10))
-    assert "10 of the 10 labels that count are still uncorrected" in calibrate(out, 0.6).caveats[0]
+    assert (
+        "10 of the 10 labels that count are still uncorrected"
+        in calibrate(out, risk=0.6).caveats[0]
+    )
     return out / "labels.xlsx"
 
 
 def test_an_experts_labels_count_and_their_sheet_is_left_alone(sheet, run, out):
     edit(sheet, lambda row: {"correct": "No"} if row["id"] == "q3" else {"reviewed": "KH 3 May"})
-    saved, made = sheet.read_bytes(), calibrate(out, 0.6)
+    saved, made = sheet.read_bytes(), calibrate(out, risk=0.6)
     assert (made.accepted, made.wrong, made.reviewed, made.caveats) == (10, 1, 10, ())
     run(rows(12))
-    made = calibrate(out, 0.6)
+    made = calibrate(out, risk=0.6)
     assert (made.accepted, made.wrong, made.reviewed, sheet.read_bytes()) == (12, 1, 10, saved)
     assert [row.text("id") for row in read_rows(out / "labels-2.xlsx")] == ["q10", "q11"]
 
@@ -37,7 +40,7 @@ def test_a_label_does_not_pass_to_another_answer_to_the_same_question(sheet, run
     edit(sheet, lambda row: {"reviewed": "yes"})
     stage.weights, stage.script = "second", replying(lambda at: "must" if at < 4 else "shall")
     run(rows(10))
-    assert calibrate(out, 0.6).reviewed == 6
+    assert calibrate(out, risk=0.6).reviewed == 6
 
 
 def test_a_sheet_saved_as_csv_beside_the_workbook_counts(sheet, out):
@@ -47,28 +50,28 @@ def test_a_sheet_saved_as_csv_beside_the_workbook_counts(sheet, out):
         writer = csv.DictWriter(file, listed[0], delimiter=";")
         writer.writeheader()
         writer.writerows(listed)
-    assert calibrate(out, 0.6).wrong == 1
+    assert calibrate(out, risk=0.6).wrong == 1
     edit(sheet, lambda row: {"reviewed": "yes"})
     with pytest.raises(InputError, match=r"row 11 and .*labels.csv, line 2 disagree"):
-        calibrate(out, 0.6)
+        calibrate(out, risk=0.6)
 
 
 def test_a_renamed_sheet_is_read_and_an_unreadable_one_is_named(sheet, out, caplog):
     edit(sheet, lambda row: {"reviewed": "yes"})
     sheet.rename(out / "labels (1).xlsx")
     (out / "labels.ods").touch()
-    assert calibrate(out, 0.6).reviewed == 10 and "labels.ods is not read" in caplog.text
+    assert calibrate(out, risk=0.6).reviewed == 10 and "labels.ods is not read" in caplog.text
 
 
 def test_an_untouched_guess_follows_a_corrected_dataset(sheet, run, out):
     edit(sheet, lambda row: {"reviewed": "yes"} if row["id"] != "q3" else {})
     run([row | {"keywords": ["owner"]} for row in rows(10)])
-    assert calibrate(out, 0.6).wrong == 1
+    assert calibrate(out, risk=0.6).wrong == 1
 
 
 def test_an_emptied_label_is_left_out_and_named(sheet, out):
     edit(sheet, lambda row: {"correct": None} if row["id"] == "q3" else {"reviewed": "yes"})
-    made = calibrate(out, 0.6)
+    made = calibrate(out, risk=0.6)
     assert (made.questions, made.accepted) == (9, 9) and "empty label: 1" in made.caveats[0]
 
 
@@ -85,7 +88,7 @@ def test_an_emptied_label_is_left_out_and_named(sheet, out):
 def test_a_spoilt_sheet_is_refused_with_the_place(sheet, out, change, cause):
     edit(sheet, lambda row: change)
     with pytest.raises(InputError, match=cause):
-        calibrate(out, 0.6)
+        calibrate(out, risk=0.6)
 
 
 def test_text_stays_text_and_no_signal_is_shown(run, stage, out):

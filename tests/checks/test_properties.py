@@ -96,4 +96,6 @@ def test_a_label_before_a_copy_changes_nothing(label, kept):
 def test_an_answer_needs_no_capitals_where_its_document_does(response, verdict):
     lexicon = Lexicon.load().with_meanings({}, capitals_only=True)
     passage = "A relay MUST drop a packet that has looped. Readers may skip this."
-    assert check("What about looped packets?", [passage], response, lexicon).verdict == verdict
+    assert (
+        check("What about looped packets?", [passage], response, lexicon=lexicon).verdict == verdict
+    )

@@ -33,8 +33,8 @@ def test_a_company_adds_its_own_phrases_and_they_can_be_denied(words):
     lexicon = words("en:\n  answers:\n    nouns:\n      obligation: [golden rule]\n")
     asked = "Should I clip on?", ["Climbers shall clip on."]
     assert check(*asked, "That is a golden rule.").verdict == "unstated"
-    assert check(*asked, "That is a golden rule.", lexicon).verdict == "kept"
-    assert check(*asked, "That is not a golden rule.", lexicon).verdict == "weakened"
+    assert check(*asked, "That is a golden rule.", lexicon=lexicon).verdict == "kept"
+    assert check(*asked, "That is not a golden rule.", lexicon=lexicon).verdict == "weakened"
 
 
 @pytest.mark.parametrize(
@@ -48,15 +48,15 @@ def test_a_company_adds_its_own_phrases_and_they_can_be_denied(words):
 )
 def test_a_company_adds_a_language(words, response, kinds):
     passage = "Je moet de fiets op drie dagen melden."
-    result = check("Moet ik de fiets melden?", [passage], response, words(DUTCH))
+    result = check("Moet ik de fiets melden?", [passage], response, lexicon=words(DUTCH))
     assert [finding.kind for finding in result.findings] == kinds
 
 
 def test_a_documents_own_meanings_hold_for_the_response_too():
     lexicon = Lexicon.load().with_meanings({"should": "obligation"})
     asked = "Who clips on?", ["Climbers should clip on."]
-    assert check(*asked, "Climbers must clip on.", lexicon).verdict == "kept"
-    assert check(*asked, "All climbers should clip on.", lexicon).verdict == "kept"
+    assert check(*asked, "Climbers must clip on.", lexicon=lexicon).verdict == "kept"
+    assert check(*asked, "All climbers should clip on.", lexicon=lexicon).verdict == "kept"
 
 
 @pytest.mark.parametrize(
@@ -73,5 +73,10 @@ def test_a_documents_own_meanings_hold_for_the_response_too():
 )
 def test_a_slip_in_any_language_is_named_with_its_file(words, section, cause):
     with pytest.raises(InputError, match=r"words\.yaml, de") as error:
-        check("Why?", ["Boots shall be worn."], "Yes.", words(f"de:\n  answers:\n    {section}\n"))
+        check(
+            "Why?",
+            ["Boots shall be worn."],
+            "Yes.",
+            lexicon=words(f"de:\n  answers:\n    {section}\n"),
+        )
     assert cause in str(error.value)

@@ -73,10 +73,10 @@ def endpoint(request):
 
 
 def test_a_mixed_batch(endpoint):
-    constrained = replace(ASKED, max_tokens=None, constraint=constraint_for(METHOD, 80))
+    constrained = replace(ASKED, max_tokens=None, constraint=constraint_for(METHOD, max_chars=80))
     calls = {
         "constrained": constrained,
-        "bounded": replace(constrained, constraint=constraint_for(METHOD, 6)),
+        "bounded": replace(constrained, constraint=constraint_for(METHOD, max_chars=6)),
         "cut": replace(STORY, logprobs=True),
         "long": replace(STORY, messages=[{"role": "user", "content": "valve " * 9000}]),
     }

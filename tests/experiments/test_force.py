@@ -7,7 +7,7 @@ import pytest
 from sqa_prompts.answers import Question, ask_many
 from sqa_prompts.answers.grounds import Grounds
 from sqa_prompts.endpoints import EndpointSpec
-from sqa_prompts.experiments import preset_experiment, read_run, run_experiment, summarise
+from sqa_prompts.experiments import load_run, preset_experiment, run_experiment, summarise
 from sqa_prompts.experiments.plan import Plan
 from sqa_prompts.guard import guard_rules
 from sqa_prompts.prompts import Method
@@ -48,7 +48,7 @@ def test_a_wrong_number_keeps_the_force_and_is_not_clean(stage, run, dataset, ou
     assert (saved["force"], saved["verdict"]) == ("obligation", "kept")
     assert "20" in saved["findings"][0]["message"]
     assert (saved["scores"]["check"], saved["scores"]["check_clean"]) == (1, 0)
-    assert read_run(out).results[0].findings == saved["findings"]
+    assert load_run(out).results[0].findings == saved["findings"]
 
 
 def test_a_row_that_the_check_cannot_judge_is_no_free_point(run, dataset):

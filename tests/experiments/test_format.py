@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sqa_prompts.endpoints import Request
-from sqa_prompts.experiments import read_run, summarise
+from sqa_prompts.experiments import load_run, summarise
 from sqa_prompts.experiments.journal import peek_journal
 from sqa_prompts.experiments.run import write_run
 from sqa_prompts.experiments.source import Source
@@ -22,7 +22,7 @@ def copy(tmp_path):
 
 
 def test_the_frozen_run_is_read():
-    summary = summarise(read_run(FROZEN))
+    summary = summarise(load_run(FROZEN))
     assert (summary.arms[PLAIN].scores["keyword"].value, summary.arms[PLAIN].replies) == (0.5, 3)
     assert summary.gate_faults == [f"{PLAIN}: 67% of replies have a keyword score, not 90%"]
 
@@ -36,7 +36,7 @@ def is_within(old, new):
 
 
 def test_todays_writer_keeps_every_field(copy):
-    write_run(read_run(FROZEN), copy)
+    write_run(load_run(FROZEN), copy)
     for name in ("run.json", "results.jsonl"):
         old, new = (
             json.JSONDecoder().raw_decode((folder / name).read_text("utf-8"))[0]
@@ -46,7 +46,7 @@ def test_todays_writer_keeps_every_field(copy):
 
 
 def test_a_saved_call_is_still_found_by_its_request():
-    run = read_run(FROZEN)
+    run = load_run(FROZEN)
     request = Request([{"role": "user", "content": run.arms[0].prompt}], 0.7, logprobs=True)
     with peek_journal(FROZEN) as journal:
         reply = journal[Source(run.endpoints["local"], None).key(request, 1)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints import Reply
-from sqa_prompts.experiments import read_run
+from sqa_prompts.experiments import load_run
 from sqa_prompts.experiments.journal import open_journal
 from tests.experiments.stage import (
     PLAIN,
@@ -61,7 +61,7 @@ def test_after_kill_9_only_the_calls_in_flight_are_repeated(stage, experiment_fi
 
 def test_a_rerun_makes_no_call_and_gives_the_same_run(stage, run, out):
     first = run(repeats=2)
-    assert run(repeats=2) == first == read_run(out)
+    assert run(repeats=2) == first == load_run(out)
     assert len(stage.bodies) == 24
 
 

@@ -50,7 +50,7 @@ def test_passage_priority_leaves_with_the_passage(stage, dataset):
     stage.script = discerning
     methods = ["M((-),(R_Ans))", "M((Pssg,S_PssgPrio),(R_Ans))"]
     without, within = select_method(
-        load_dataset(dataset), methods, EndpointSpec(base_url=stage.url)
+        load_dataset(dataset), methods, endpoint=EndpointSpec(base_url=stage.url)
     )
     assert [each.method for each in without.candidates] == ["M((-),(R_Ans))"]
     assert len(within.candidates) == 2
@@ -58,7 +58,9 @@ def test_passage_priority_leaves_with_the_passage(stage, dataset):
 
 def test_an_unread_confidence_drops_its_pair_and_is_counted(stage, dataset):
     stage.script = lambda body: discerning(body) if number_of(body) else completion("Quite sure.")
-    _, within = select_method(load_dataset(dataset), [VOCAB], EndpointSpec(base_url=stage.url))
+    _, within = select_method(
+        load_dataset(dataset), [VOCAB], endpoint=EndpointSpec(base_url=stage.url)
+    )
     assert within.candidates[0].gap.n == 11
     assert within.candidates[0].statuses == {"ok": 44, "unparsed": 4}
 

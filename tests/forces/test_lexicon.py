@@ -7,6 +7,7 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.forces import Lexicon, read_forces
+from sqa_prompts.forces.lexicon import language_for, terms_for
 
 OWN = Path(__file__).with_name("words-v1.yaml")
 
@@ -33,7 +34,7 @@ OWN = Path(__file__).with_name("words-v1.yaml")
     ],
 )
 def test_an_overlay_changes_the_reading_and_leaves_the_built_in_lists(text, built_in, own):
-    assert read_forces(text, Lexicon.load(OWN)) == own
+    assert read_forces(text, lexicon=Lexicon.load(OWN)) == own
     assert read_forces(text) == built_in
 
 
@@ -41,8 +42,8 @@ def test_a_later_file_wins_and_other_sections_are_handed_on(tmp_path):
     later = tmp_path / "later.yaml"
     later.write_text("en:\n  meanings: {will: none}\n  permission: [is not on]\n  guard: {a: b}")
     lexicon = Lexicon.load(OWN, later)
-    assert read_forces("It will rain. Smoking is not on.", lexicon) == ["permission"]
-    assert lexicon.with_meanings({"may": None}).sections("guard", "en") == (
+    assert read_forces("It will rain. Smoking is not on.", lexicon=lexicon) == ["permission"]
+    assert language_for(lexicon.with_meanings({"may": None}), "en").sections("guard") == (
         (str(later), {"a": "b"}),
     )
 
@@ -97,14 +98,14 @@ def test_an_unknown_language_is_refused():
     ],
 )
 def test_a_documents_meanings(meanings, text, forces):
-    assert read_forces(text, Lexicon.load().with_meanings(meanings)) == forces
+    assert read_forces(text, lexicon=Lexicon.load().with_meanings(meanings)) == forces
 
 
 def test_capitals_only():
     meanings = {"must": "obligation", "may": "permission", "optional": "permission"}
     lexicon = Lexicon.load().with_meanings(meanings, capitals_only=True)
     text = "Hosts must reply. Hosts MUST NOT lie. Padding is optional. Names are OPTIONAL."
-    assert read_forces(text, lexicon) == ["prohibition", "permission"]
+    assert read_forces(text, lexicon=lexicon) == ["prohibition", "permission"]
 
 
 def test_terms_keep_numbers_and_codes_and_drop_words_of_force():
@@ -126,9 +127,11 @@ def test_terms_keep_numbers_and_codes_and_drop_words_of_force():
 def test_parts_of_compounds_are_akin(language, one, other, akin):
     lexicon = Lexicon.load()
     (one,), (other,) = lexicon.terms(one, language), lexicon.terms(other, language)
-    assert lexicon.akin(one, other, language) is akin
+    assert terms_for(lexicon, language).akin(one, other) is akin
 
 
 def test_a_word_under_a_new_heading_keeps_its_false_friends(tmp_path):
     (file := tmp_path / "own.yaml").write_text("en: {permission: [may]}")
-    assert read_forces("Dust may harm. It opens on 3 May.", Lexicon.load(file)) == ["permission"]
+    assert read_forces("Dust may harm. It opens on 3 May.", lexicon=Lexicon.load(file)) == [
+        "permission"
+    ]

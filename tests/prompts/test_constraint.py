@@ -11,7 +11,7 @@ LETTERS = st.sampled_from("abcXYZ0123456789 .,:%\n" + "AnswerConfidenceExplanati
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.from_regex(constraint_for(FULL, 12).regex, fullmatch=True, alphabet=LETTERS))
+@given(st.from_regex(constraint_for(FULL, max_chars=12).regex, fullmatch=True, alphabet=LETTERS))
 def test_whatever_the_regex_allows_has_its_confidence_read(text):
     written = int(text.split("\n")[1].removeprefix("2. Confidence: "))
     assert parse_response(text, FULL).confidence == written
@@ -33,18 +33,18 @@ def test_a_label_inside_a_constrained_answer_is_text():
     ],
 )
 def test_the_regex_bounds_text_and_numbers(text, allowed):
-    assert bool(re.fullmatch(constraint_for(FULL, 5).regex, text)) is allowed
+    assert bool(re.fullmatch(constraint_for(FULL, max_chars=5).regex, text)) is allowed
 
 
 def test_a_field_that_the_bound_ended_is_named():
-    constraint = constraint_for(FULL, 10)
+    constraint = constraint_for(FULL, max_chars=10)
     text = "1. Answer: It shall b\n2. Confidence: 9\n3. Explanation: Rule 4."
     assert constraint.clipped(text) == ["Answer"]
     assert constraint.clipped('{"answer": "Yes.", "explanation": "Because it"}') == ["Explanation"]
 
 
 def test_the_schema_is_strict():
-    schema = constraint_for(FULL, 50).schema()
+    schema = constraint_for(FULL, max_chars=50).schema()
     assert (
         schema["required"] == list(schema["properties"]) == ["answer", "confidence", "explanation"]
     )
@@ -55,4 +55,4 @@ def test_the_schema_is_strict():
 @pytest.mark.parametrize("bound", [0, 10**6])
 def test_an_impossible_bound_is_refused(bound):
     with pytest.raises(InputError, match="max_chars"):
-        constraint_for(FULL, bound)
+        constraint_for(FULL, max_chars=bound)

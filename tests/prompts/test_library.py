@@ -30,14 +30,14 @@ def test_role_vocabulary_and_fragments_are_replaced(tmp_path):
 def test_new_components_are_parsed_rendered_constrained_and_read(tmp_path):
     settings = "components: {S_Units: , R_Clause: {label: Clause, needs: [Pssg]}}"
     ours = library(tmp_path, settings, S_Units="Keep the units.", R_Clause="the clause's number")
-    method = Method.parse("M((Pssg,S_{Units}),(R_Ans,R_Clause))", ours)
+    method = Method.parse("M((Pssg,S_{Units}),(R_Ans,R_Clause))", library=ours)
     assert str(method) == "M((Pssg,S_Units),(R_Ans,R_Clause))"
     assert "Keep the units." in prompt(method) and "2. Clause:" in prompt(method)
     response = "1. Answer: 5 bar.\n2. Clause: 4.2"
     assert re.fullmatch(constraint_for(method).regex, response)
     assert parse_response(response, method).extra == {"R_Clause": "4.2"}
     with pytest.raises(InputError, match="R_Clause needs Pssg"):
-        Method.parse("M((-),(R_Ans,R_Clause))", ours)
+        Method.parse("M((-),(R_Ans,R_Clause))", library=ours)
 
 
 @pytest.mark.parametrize(

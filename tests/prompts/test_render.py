@@ -12,8 +12,10 @@ PROGRAM = "from sqa_prompts.cli import main; main()"
 SUGGESTIONS = ["Vocab", "S_Vocab", "S_PssgPrio", "S_ActPrio", "S_ExpActPrio"]
 
 
-def text(*arguments):
-    return "\n\n".join(message["content"] for message in render(*arguments))
+def text(method, question, passages=(), answer=None):
+    return "\n\n".join(
+        message["content"] for message in render(method, question, passages, answer=answer)
+    )
 
 
 def test_each_component_adds_its_own_words_and_changes_no_others():
@@ -50,7 +52,7 @@ def test_the_command_prints_the_prompt():
     assert 'Possible answer: "A."' in shown and 'Passage: "P\\x1b[2J."' in shown
     assert json.loads(sqa(*arguments, "--passage", "P.", "--json").out) == {
         "method": "M((Pssg,AnAw),(R_Jdgm))",
-        "messages": render("M((Pssg,AnAw),(R_Jdgm))", "Q?", ["P."], "A."),
+        "messages": render("M((Pssg,AnAw),(R_Jdgm))", "Q?", ["P."], answer="A."),
     }
 
 

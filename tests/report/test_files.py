@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sqa_prompts.datasets.sheets import write_csv
-from sqa_prompts.experiments import read_run
+from sqa_prompts.experiments import load_run
 from sqa_prompts.report import write_report
 from tests.experiments.stage import PLAIN
 from tests.report.conftest import FORMULA
@@ -65,7 +65,7 @@ def test_no_cell_starts_a_formula_and_numbers_stay_numbers(tmp_path_factory, tex
 def test_a_smaller_run_takes_the_old_figures_away_and_leaves_the_users(folder, tmp_path):
     shutil.copytree(folder / "figures", tmp_path / "figures")
     (tmp_path / "figures" / "mine.png").touch()
-    run = read_run(folder)
+    run = load_run(folder)
     first = replace(run.results[0], confidence=None, logprob_confidence=None)
     single = replace(run, repeats=1, arms=run.arms[:1], instances=run.instances[:1])
     page = write_report(replace(single, results=[first], baseline=run.baseline[:1]), tmp_path)

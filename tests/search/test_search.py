@@ -62,7 +62,7 @@ def test_editions_are_kept_apart_by_filter_or_by_name(build, rules):
     (rules / "lifting-2024.md").write_text(text.replace("6 months", "3 months"))
     index = build()
     for year in ("2019", "2024"):
-        hits = index.search("wire sling inspected", 50, [year])
+        hits = index.search("wire sling inspected", k=50, documents=[year])
         assert {hit.document for hit in hits} == {f"lifting-{year}.md"}
         hit = index.search(f"How often is a wire sling inspected under the {year} rules?")[0]
         assert hit.document == f"lifting-{year}.md"
@@ -84,14 +84,14 @@ def test_a_rule_outranks_the_same_words_in_an_informative_annex(build, rules):
             f"# Gates\n\n## Annex A ({kind})\n\n### Nights\n\n#### Locks\n\nGates shall be locked."
         )
         (rules / name).write_text(text)
-    hits = build().search("Are gates locked?", 2)
+    hits = build().search("Are gates locked?", k=2)
     assert [(hit.document, hit.informative) for hit in hits] == [("b.md", False), ("a.md", True)]
 
 
 def test_a_long_section_is_shown_in_parts_that_neither_overlap_nor_pass_the_limit(build, rules):
     doors = [f"Door {number} shall be shut and bolted at night." for number in range(120)]
     (rules / "doors.md").write_text("# Doors\n\n## 1 Nights\n\n" + "\n\n".join(doors))
-    hits = build().search("door 77", 50, ["doors"])
+    hits = build().search("door 77", k=50, documents=["doors"])
     assert hits[0].text[slice(*hits[0].match)] == doors[77]
     assert 250 < max(len(hit.text.split()) for hit in hits) <= 300
     assert sorted(door for hit in hits for door in hit.text.split("\n\n")) == sorted(doors)

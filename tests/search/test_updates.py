@@ -46,7 +46,7 @@ def test_only_what_changed_is_read_and_embedded(build, rules, embedded, monkeypa
     embedded.clear()
     read, real = [], entry.read_document
     monkeypatch.setattr(
-        entry, "read_document", lambda *given: read.append(given[1]) or real(*given)
+        entry, "read_document", lambda path, name: read.append(name) or real(path, name=name)
     )
     assert (build().changes.read, read, embedded) == ((), [], [])
     edit(rules / "canteen.md", "24 hours", "12 hours")
@@ -136,7 +136,7 @@ def test_any_history_of_changes_ends_as_a_fresh_index_would(build, rules, tmp_pa
             case 3:
                 file.unlink()
         fresh = build_index(rules, tmp_path / f"fresh{step}", progress=False, reranker=False)
-        assert build().search("locked gate", 20) == fresh.search("locked gate", 20)
+        assert build().search("locked gate", k=20) == fresh.search("locked gate", k=20)
 
 
 def test_the_cache_is_private_and_up_to_date(embedded, rules, tmp_path, monkeypatch):

@@ -1,0 +1,58 @@
+"""A function as a command: its groups of options spread out, its text decoded, its help plain."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from typer.core import TyperCommand
+
+from sqa_prompts.cli.text import as_typed
+
+
+def spread(function: Callable[..., None]) -> Callable[..., None]:
+    """A parameter that is a dataclass stands for its fields, so a group is declared once."""
+    own = inspect.signature(function).parameters
+    groups = {
+        name: inspect.signature(each.annotation).parameters
+        for name, each in own.items()
+        if isinstance(each.annotation, type) and dataclasses.is_dataclass(each.annotation)
+    }
+
+    @functools.wraps(function)
+    def command(**given: Any) -> None:
+        values = {name: as_typed(value) for name, value in given.items()}
+        for name, fields in groups.items():
+            values[name] = own[name].annotation(**{field: values.pop(field) for field in fields})
+        function(**values)
+
+    flat = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for name in own
+        for each in groups.get(name, {name: own[name]}).values()
+    ]
+    command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in flat}
+    return command
+
+
+class Command(TyperCommand):
+    """Typer's plain help shows Python types beside arguments, and all options in one list."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (each for each in self.params if each.param_type_name == "argument")
+        return ["[OPTIONS]", *(str(each.metavar) for each in arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for each in self.get_params(ctx):
+            if each.param_type_name == "argument":
+                sections["Arguments"].append((str(each.metavar), getattr(each, "help", "")))
+            elif record := each.get_help_record(ctx):
+                title = getattr(each, "rich_help_panel", None) or "Options"
+                sections.setdefault(title, []).append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
