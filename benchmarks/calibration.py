@@ -3,8 +3,8 @@
     python benchmarks/calibration.py simulation [--trials N]
     python benchmarks/calibration.py rulebook [--out DIR] [--model NAME] [--base-url URL]
 
-Each prints its tables of docs/calibration.md, and exits 1 if the promise is broken. The second
-resumes if stopped.
+Each prints its tables of docs/results/calibration.md, and exits 1 if the promise is broken.
+The second resumes if stopped.
 """
 
 import argparse

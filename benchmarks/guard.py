@@ -2,8 +2,8 @@
 
     python benchmarks/guard.py [--out DIR] [--model NAME[:ROWS]]... [--cases FILE] [--answers]
 
-It resumes if stopped, and prints the table of docs/guard.md. With --answers it prints the answers
-that the labels file lacks, shuffled and without their arm, for a reader to label.
+It resumes if stopped, and prints the figures of docs/results/guard.md. With --answers it prints
+the answers that the labels file lacks, shuffled and without their arm, for a reader to label.
 """
 
 import argparse

@@ -3,7 +3,7 @@
     python benchmarks/presets.py [--out DIR] [--base-url URL] [--tables]
 
 Without --base-url it starts vLLM itself. It resumes if stopped, and prints the tables of
-docs/findings.md. Exits 1 if a preset has a confidence for under 90% of its calls.
+docs/results/studies.md. Exits 1 if a preset has a confidence for under 90% of its calls.
 """
 
 import argparse

@@ -16,7 +16,7 @@ def crossing_chance(level: float, answers: int, risk: float) -> float:
     """The chance that `tail` falls to `level` at any point, as `answers` are taken one by one.
 
     This bounds the chance that any threshold of a signal passes at `level` with a true error over
-    `risk`, however the signal and the errors are related. docs/calibration.md has the argument.
+    `risk`, however the signal and the errors are related. See docs/results/calibration.md.
     """
     errors = np.arange(int(answers * risk) + 2)
     # The right answers that it takes to pass with each number of errors; rounding errs low.

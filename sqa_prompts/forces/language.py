@@ -9,7 +9,7 @@ from sqa_prompts.forces.matching import Phrases
 from sqa_prompts.forces.phrases import Notation, Phrase, Words
 from sqa_prompts.forces.tokens import Tokens, fold, tokenise
 
-# Lists of phrases other than words of force; docs/forces.md says what each is for.
+# Lists of phrases other than words of force; docs/words.md says what each is for.
 _NAMING = ("none", "definition")
 _DENYING = ("not_negation", "negative_opening", "negative_object", "refraining", "restriction")
 _OPENING = ("condition", "time", "exception", "purpose", "question", "subordinate", "relative")

@@ -1,4 +1,4 @@
-# German. docs/forces.md explains the notation.
+# German. docs/words.md explains the notation.
 stemmer: german
 letters: ä ö ü ß sch ung_ ungen_ eit_ cht tz _zu _ge pf ich ei ieren_ iert_ _z ah eh
 word_order: verb_last

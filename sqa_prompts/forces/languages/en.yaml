@@ -1,4 +1,4 @@
-# English. docs/forces.md explains the notation.
+# English. docs/words.md explains the notation.
 stemmer: english
 letters: th wh ing_ ed_ ly_ tion_ tions_ ght ea ou oo ty_ ce_ ure_ ew ow ay_ ss_ ry_ ment_ ble_ _c
 

@@ -1,4 +1,4 @@
-# Norwegian, bokmål and nynorsk. docs/forces.md explains the notation.
+# Norwegian, bokmål and nynorsk. docs/words.md explains the notation.
 stemmer: norwegian
 letters: æ ø å kj gj sj hv kv ene_ ane_ het_ heten_ else_ elsen_ ingen_ inga_ sjon _sk øy tt_ kk ks lig_ leg_ ert_ eres_ et_
 word_order: verb_second
