@@ -23,7 +23,7 @@ for label, body in [
         messages=[{"role": "user", "content": f"{PASSAGE}\n\n{QUESTION}"}],
         temperature=0,
         max_tokens=32,
-        stop=".",
+        stop=[",", "."],  # so small a model rambles on
         extra_body=body,
     )
     answer = (completion.choices[0].message.content or "").strip()

@@ -31,8 +31,9 @@ def main() -> None:
         "With the guard:": guard_body(QUESTION, [PASSAGE])["vllm_xargs"],
     }
     chat = [{"role": "user", "content": f"{PASSAGE}\n\n{QUESTION}"}]
+    stop = [",", "."]  # so small a model rambles on
     params = [
-        SamplingParams(temperature=0, max_tokens=32, stop=".", extra_args=args)
+        SamplingParams(temperature=0, max_tokens=32, stop=stop, extra_args=args)
         for args in requests.values()
     ]
     for label, output in zip(requests, llm.chat([chat] * len(params), params), strict=True):

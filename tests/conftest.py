@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from tests.serving import serve
+from tests.serving import serve_by_script
 
 ROOT = Path(__file__).parent.parent
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -19,6 +19,8 @@ if not torch.cuda.is_available():
 def pytest_collection_modifyitems(items):
     """Real models take turns in one worker, where they also share one server."""
     for item in items:
+        if item.get_closest_marker("xdist_group"):
+            continue
         real_engine = item.get_closest_marker("vllm") and "tiny_model" not in item.fixturenames
         if real_engine or item.get_closest_marker("model"):
             item.add_marker(pytest.mark.xdist_group("models"))
@@ -50,8 +52,8 @@ def store(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def vllm_server(store, tmp_path_factory):
-    """The base URL of a real `vllm serve`, started as the README says, with the store "rules"."""
+def vllm_server(tmp_path_factory):
+    """The base URL of examples/serve.sh. Its store, "rules", is built just as `store` is."""
     log = tmp_path_factory.mktemp("vllm") / "serve.log"
-    with serve(MODEL, ["--logits-processor", "rcd"], {"RCD_STORES": f"rules={store}"}, log) as url:
+    with serve_by_script(ROOT / "examples" / "serve.sh", MODEL, log) as url:
         yield url

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
@@ -22,6 +23,8 @@ ENGINE_OPTIONS = {
     "kv_cache_memory_bytes": 1 << 30,
     "gpu_memory_utilization": 0.15,
 }
+# For scripts: this environment's commands come first, even if it has not been activated.
+PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
 
 
 @contextmanager
@@ -30,17 +33,29 @@ def serve(model, arguments, environment, log):
         yield url
 
 
-@contextmanager
 def server_process(model, arguments, environment, log):
+    command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(model)]
+    return _server([*command, "--host=127.0.0.1"], arguments, environment, log)
+
+
+@contextmanager
+def serve_by_script(script, model, log):
+    """`script` passes its arguments on to `vllm serve`. It runs in the log's folder."""
+    variables = {"MODEL": model, "PATH": PATH}
+    with _server(["bash", script], [], variables, log, log.parent) as (url, _):
+        yield url
+
+
+@contextmanager
+def _server(command, arguments, environment, log, folder=None):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(model)]
-    command += ["--host=127.0.0.1", f"--port={port}", "--enforce-eager"]
-    command += [f"--{name.replace('_', '-')}={value}" for name, value in ENGINE_OPTIONS.items()]
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in ENGINE_OPTIONS.items()]
     with log.open("w") as output:
         server = subprocess.Popen(
-            [*command, *arguments],
+            [*command, f"--port={port}", "--enforce-eager", *options, *arguments],
+            cwd=folder,
             env=os.environ | ENGINE_ENVIRONMENT | environment,
             stdout=output,
             stderr=subprocess.STDOUT,
