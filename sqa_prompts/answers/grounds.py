@@ -35,8 +35,12 @@ class Grounds:
         return self.evidence.score if self.evidence else None
 
     def reading(self, question: str) -> Reading:
-        unsure = bool(self.evidence and self.evidence.alternatives)
-        return replace(read_passages(question, self.passages, self.lexicon), unsure=unsure)
+        reading = read_passages(question, self.passages, self.lexicon)
+        return (
+            replace(reading, unsure=True)
+            if self.evidence and self.evidence.alternatives
+            else reading
+        )
 
 
 def look_up(

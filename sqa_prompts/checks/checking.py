@@ -12,7 +12,7 @@ from sqa_prompts.checks.finding import Check, Finding, make_finding
 from sqa_prompts.checks.judging import Judging
 from sqa_prompts.checks.lists import missing_items
 from sqa_prompts.checks.markdown import plain_text
-from sqa_prompts.checks.numbers import wrong_numbers
+from sqa_prompts.checks.numbers import turned_limits, wrong_numbers
 from sqa_prompts.checks.provisos import dropped_provisos
 from sqa_prompts.checks.restatement import Restatement
 from sqa_prompts.checks.support import added_items, unsupported_claims
@@ -62,6 +62,8 @@ def check(
 
 def _other_findings(restated: Restatement, verdict: Verdict) -> Iterator[Finding]:
     yield from wrong_numbers(restated)
+    if verdict == "kept":  # any other tells of the same fault
+        yield from turned_limits(restated)
     if verdict not in ("unstated", "reversed"):
         yield from missing_items(restated)
         yield from added_items(restated)

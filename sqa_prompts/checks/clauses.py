@@ -8,11 +8,11 @@ from sqa_prompts.checks.drift import AGAINST
 from sqa_prompts.checks.echoes import Echoes
 from sqa_prompts.checks.mark import Mark
 from sqa_prompts.checks.marks import read_marks
-from sqa_prompts.checks.scan import Scan
 from sqa_prompts.checks.stretches import stretches
 from sqa_prompts.checks.wording import wording_of
 from sqa_prompts.forces import Lexicon, Provision, Sentence, read_sentences
 from sqa_prompts.forces.lexicon import language_for
+from sqa_prompts.forces.scan import Scan
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqa_prompts.checks.drift import DENIAL
 from sqa_prompts.checks.mark import Mark
-from sqa_prompts.checks.scan import Scan
+from sqa_prompts.forces.scan import Scan
 
 _REACH = 6  # tokens between a word of force and what denies it
 

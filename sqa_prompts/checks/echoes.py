@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from sqa_prompts.checks.mark import Mark
-from sqa_prompts.checks.scan import Scan
 from sqa_prompts.forces import Provision
 from sqa_prompts.forces.language import Language
+from sqa_prompts.forces.scan import Scan
 
 _NAMED = ("adjectives", "nouns", "verbs")
 

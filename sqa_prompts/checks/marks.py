@@ -8,9 +8,9 @@ from typing import cast
 
 from sqa_prompts.checks.denial import contrasted, negated, set_aside
 from sqa_prompts.checks.mark import Mark
-from sqa_prompts.checks.scan import Scan
 from sqa_prompts.checks.wording import BY_FORCE
 from sqa_prompts.forces import Force, Modal, Sentence
+from sqa_prompts.forces.scan import Scan
 
 _NEAR = 8  # tokens between a word of force and an "if" or "only" that bears on it
 

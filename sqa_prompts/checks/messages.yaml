@@ -17,4 +17,5 @@ findings:
   dropped_condition: 'The response leaves out the condition "{source}".'
   dropped_exception: 'The response leaves out the exception "{source}".'
   wrong_number: 'The response says "{words}", but the passage says "{source}".'
+  turned: 'The response turns a limit round: it says "{words}", but the passage says "{source}".'
   unsupported: 'No provision supports "{words}".'

@@ -1,25 +1,27 @@
-"""Numbers that differ from the provision's."""
+"""Numbers that differ from the provision's, and limits that are turned round."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from sqa_prompts.checks.drift import AGAINST
 from sqa_prompts.checks.finding import Finding, make_finding
-from sqa_prompts.checks.quantities import Quantity, read_quantities
 from sqa_prompts.checks.restatement import Restatement
+from sqa_prompts.quantities import Quantity, read_quantities
+from sqa_prompts.quantities.sides import OTHER_SIDE
+from sqa_prompts.quantities.words import quantity_words
+
+_NEGATIVE = (*AGAINST, "exemption")
+_SIDES = ("above", "below", "or_above", "or_below")
 
 
 def wrong_numbers(restated: Restatement) -> Iterator[Finding]:
     """A number is wrong if it stands in the place of one of the provision's."""
-    wording, rule = restated.vocabulary.wording, restated.rule
-    has_unit = any(name.startswith(("units.", "amounts.")) for name in rule.scan.found)
-    if not has_unit and all(map(str.isalpha, rule.terms)):
-        return
-    stated = read_quantities(f"{rule.provision.subject}; {rule.text}", wording)
-    said = read_quantities(restated.text, wording) if stated else []
+    language, rule = restated.vocabulary.wording.language, restated.rule
+    said, stated = _said_and_stated(restated)
     if not (other := [each for each in said if not any(map(each.equals, stated))]):
         return
-    everywhere = read_quantities(restated.response, wording)
+    everywhere = read_quantities(restated.response, language)
     lost = [each for each in stated if not any(map(each.equals, everywhere))]
-    asked = read_quantities(restated.question, wording)
+    asked = read_quantities(restated.question, language)
     # "Yes, you must do it every 2 days" makes the question's number the rule's.
     forces = [mark.force for clause in restated.clauses for mark in clause.marks]
     is_adopted = forces == [restated.reading.asked] == [rule.force] and not rule.scan.has("limits")
@@ -32,6 +34,46 @@ def wrong_numbers(restated: Restatement) -> Iterator[Finding]:
             yield make_finding(
                 "wrong_number", rule.provision, words=quantity.words, source=source.words
             )
+
+
+def turned_limits(restated: Restatement) -> Iterator[Finding]:
+    """The right number on its wrong side: "must be at most 5" for "shall be at least 5"."""
+    rule, (said, stated) = restated.rule, _said_and_stated(restated)
+    marks = [mark for clause in restated.clauses for mark in clause.marks]
+    if not said or len(marks) != 1 or marks[0].force == "possibility":
+        return
+    if not _keeps_the_sense(restated):
+        return
+    # "Shall not be over 5" is "must be under 5", and "need not" turns a limit as "not" does.
+    is_turned = (marks[0].force in _NEGATIVE) != (rule.force in _NEGATIVE)
+    for limit in stated:
+        ours, theirs = ({q.side for q in each if q.equals(limit)} for each in (said, stated))
+        if (
+            limit.side
+            and len(theirs) == 1
+            and ours == {limit.side if is_turned else OTHER_SIDE[limit.side]}
+        ):
+            words, source = restated.text, rule.clause
+            yield make_finding(
+                "wrong_number", rule.provision, message="turned", words=words, source=source
+            )
+
+
+def _said_and_stated(restated: Restatement) -> tuple[Sequence[Quantity], Sequence[Quantity]]:
+    language, rule = restated.vocabulary.wording.language, restated.rule
+    stated = read_quantities(f"{rule.provision.subject}; {rule.text}", language)
+    return (read_quantities(restated.text, language) if stated else ()), stated
+
+
+def _keeps_the_sense(restated: Restatement) -> bool:
+    """Nothing else could turn it back, as "unless", "before" or another verb may."""
+    rule, turning = restated.rule, ("gates", "contraries", "exceptions")
+    if any(rule.scan.has(name) or restated.has(name) for name in turning):
+        return False
+    words = quantity_words(restated.vocabulary.wording.language)
+    scan = words.scan(restated.text)
+    of_sides = (scan.text(range(a, b + 1)) for name in _SIDES for a, b in scan[name])
+    return set(filter(str.isalpha, restated.new)) <= restated.vocabulary.own(*of_sides)
 
 
 def _alike(said: Quantity, stated: Quantity, restated: Restatement) -> bool:

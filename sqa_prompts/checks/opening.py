@@ -15,8 +15,8 @@ from sqa_prompts.checks.drift import (
     drift,
 )
 from sqa_prompts.checks.rules import Rule
-from sqa_prompts.checks.scan import Scan
 from sqa_prompts.forces import Force
+from sqa_prompts.forces.scan import Scan
 from sqa_prompts.questions import Reading
 
 _FIRST_CLAUSES = 4

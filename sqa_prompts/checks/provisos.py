@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sqa_prompts.checks.drift import FREE
 from sqa_prompts.checks.finding import Finding, make_finding
 from sqa_prompts.checks.lists import members
-from sqa_prompts.checks.quantities import read_quantities
 from sqa_prompts.checks.restatement import Restatement
 from sqa_prompts.checks.rules import Rule
-from sqa_prompts.checks.scan import Scan
 from sqa_prompts.checks.vocabulary import Terms
+from sqa_prompts.forces.scan import Scan
+from sqa_prompts.quantities import read_quantities
 
 
 def dropped_provisos(restated: Restatement) -> Iterator[Finding]:
@@ -89,10 +89,10 @@ def _restriction(restated: Restatement) -> Iterator[str]:
 def _measures(restated: Restatement) -> Iterator[str]:
     """The amounts that an answer to "How is it done?" leaves out."""
     if restated.governs and restated.asking.has("manner_questions") and not restated.new:
-        wording, provision = restated.vocabulary.wording, restated.rule.provision
-        given = read_quantities(f"{restated.question} ; {restated.response}", wording)
-        stated = read_quantities(provision.action, wording)
-        if all(any(map(each.equals, stated)) for each in read_quantities(restated.text, wording)):
+        language, provision = restated.vocabulary.wording.language, restated.rule.provision
+        given = read_quantities(f"{restated.question} ; {restated.response}", language)
+        stated = read_quantities(provision.action, language)
+        if all(any(map(each.equals, stated)) for each in read_quantities(restated.text, language)):
             lost = (each for each in stated if not any(map(each.equals, given)))
             yield from (each.words for each in lost if each.is_measure)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from sqa_prompts.checks.scan import Scan
 from sqa_prompts.checks.vocabulary import Terms, Vocabulary
 from sqa_prompts.checks.wording import Wording
 from sqa_prompts.forces import Provision
+from sqa_prompts.forces.scan import Scan
 
 
 class Rule:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from sqa_prompts.checks.mark import Mark
-from sqa_prompts.checks.scan import Scan
+from sqa_prompts.forces.scan import Scan
 
 _STOPS = frozenset(";:—")
 _LONGEST_ABBREVIATION = 4

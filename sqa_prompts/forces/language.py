@@ -67,7 +67,7 @@ class Language:
         return tokenise(text, self.contractions)
 
     def sections(self, name: str) -> tuple[tuple[str, Mapping[Any, Any]], ...]:
-        """Each overlay's file name and its `answers`, `questions` or `guard` section, unread."""
+        """Each overlay's file name and its section for another stage, such as `guard`, unread."""
         return self.lists.get(name, ())
 
     def cue(self, *names: str) -> Phrases:

@@ -6,19 +6,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from rcd_io.errors import InputError
 from rcd_io.text import read_yaml
 from sqa_prompts.forces import Lexicon
+from sqa_prompts.forces.entries import require_known, texts
 from sqa_prompts.forces.lexicon import language_for
-
-_NOT_PHRASES = ("wants", "numerals", "articles", "decimal")
 
 
 class Cues:
     def __init__(self, lists: dict[str, Any]) -> None:
-        self.numerals: list[str] = lists.get("numerals", [])
-        self.articles: list[str] = lists.get("articles", [])
-        self.decimal: str = lists.get("decimal", ",")
         self.synonyms: list[str] = lists.get("synonyms", [])
         self.wants = [
             (_pattern(kind["asks"]), _pattern(kind["gives"]))
@@ -36,14 +31,12 @@ class Cues:
 @lru_cache(maxsize=64)
 def cues_for(lexicon: Lexicon, language: str) -> Cues:
     lists = dict(_built_in().get(language, {}))
-    known = [name for name in _built_in()["en"] if name not in _NOT_PHRASES]
+    known = [name for name in _built_in()["en"] if name != "wants"]
     for file, section in language_for(lexicon, language).sections("questions"):
-        for name, phrases in section.items():
+        for name, value in section.items():
             where = f"{file}, {language}.questions"
-            if name not in known:
-                raise InputError(f"{where}: unknown key {name!r}; choose from {', '.join(known)}")
-            if not isinstance(phrases, list) or not all(isinstance(p, str) and p for p in phrases):
-                raise InputError(f"{where}.{name}: expected a list of phrases")
+            require_known(name, known, where)
+            phrases = [text for text in texts(value, f"{where}.{name}") if text]
             added = phrases if name == "synonyms" else map(re.escape, phrases)
             lists[name] = [*lists.get(name, ()), *added]
     return Cues(lists)

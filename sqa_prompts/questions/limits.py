@@ -1,74 +1,42 @@
 """Whether a number in a question lies within a provision's limit."""
 
-import re
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
 
+from sqa_prompts.forces.lexicon import language_for
+from sqa_prompts.quantities import Quantity, read_quantities
 from sqa_prompts.questions.cues import Cues
 from sqa_prompts.questions.matching import Matcher
 
-_NUMBER = r"(?<![\w.:/])(?<!\w-)[-−]?\d{1,12}(?:[.,:]\d{1,12}| \d{3}\b){0,4}"
-_UNIT = re.compile(r"[ -]?(%|°|[^\W\d_]+)")
+
+def figures(text: str, cues: Cues, matcher: Matcher) -> list[Quantity]:
+    """The amounts that could be a limit, or be held against one. "A day" and "one" seldom are."""
+    found = read_quantities(text, language_for(matcher.lexicon, matcher.language))
+    return [each for each in found if each.side or not cues["articles"].match(each.words)]
 
 
-class Quantity(NamedTuple):
-    value: float  # NaN for what is no plain number, such as a date
-    unit: frozenset[str]
-    above: bool | None  # True for "more than 5", False for "under 5" and "no more than 5"
+def is_repeated(given: Quantity, stated: Sequence[Quantity]) -> bool:
+    return any(given.equals(each) and given.side == each.side for each in stated)
 
 
-def quantities(text: str, cues: Cues, matcher: Matcher) -> Iterator[Quantity]:
-    for match in _numbers(cues).finditer(text := text.lower()):
-        word, unit = match[0], _UNIT.match(text, match.end())
-        units = (matcher.terms(unit[1]) or {unit[1]} & {"%", "°"}) if unit else set()
-        yield Quantity(
-            cues.numerals.index(word) if word.isalpha() else _value(word, cues.decimal),
-            frozenset(units),
-            _side(text[max(match.start() - 40, 0) : match.start()], cues),
-        )
-
-
-def within(asked: list[Quantity], stated: list[Quantity], cues: Cues) -> bool | None:
+def within(asked: Sequence[Quantity], stated: Sequence[Quantity], matcher: Matcher) -> bool | None:
     """Whether the provision speaks of the case that the question gives; None if in doubt."""
-    repeated = {(limit.value, limit.above) for limit in stated}
-    new = [each for each in asked if (each.value, each.above) not in repeated]
+    new = [each for each in asked if not is_repeated(each, stated)]
     if not new or not stated:
         return True
-    pairs = [(q, s) for q in new for s in stated if q.unit == s.unit or _is_age(q, s, cues)]
+    pairs = [(q, s) for q in new for s in stated if _are_comparable(q, s, matcher)]
     if len(pairs) != 1:
         return None
     [(given, limit)] = pairs
-    if given.above is not None or limit.above is None or not abs(given.value - limit.value) > 0:
+    ours, theirs = (each.size if given.unit and limit.unit else each.value for each in pairs[0])
+    if given.side or not limit.side or given.equals(limit) or math.isnan(ours - theirs):
         return None
-    return limit.above == (given.value > limit.value)
+    return (limit.side == "above") == (ours > theirs)
 
 
-@lru_cache(maxsize=64)
-def _numbers(cues: Cues) -> re.Pattern[str]:
-    numerals = "|".join(word for word in cues.numerals if word not in cues.articles) or "(?!)"
-    return re.compile(rf"{_NUMBER}|\b(?:{numerals})\b")
-
-
-def _is_age(given: Quantity, limit: Quantity, cues: Cues) -> bool:
-    """Only an age is often given without its unit: "under 18", "my son is three"."""
-    return all(cues["years"].fullmatch(unit) for unit in given.unit ^ limit.unit)
-
-
-def _value(digits: str, decimal: str) -> float:
-    if time := re.fullmatch(r"(\d+):(\d\d)", digits):
-        return int(time[1]) + int(time[2]) / 60
-    whole, _, fraction = digits.replace("−", "-").partition(decimal)
-    if not re.fullmatch(r"-?\d+(?:[., ]\d{3})*", whole) or not (fraction or "0").isdigit():
-        return float("nan")
-    return float(f"{re.sub('[., ]', '', whole)}.{fraction}")
-
-
-def _side(before: str, cues: Cues) -> bool | None:
-    for side in ("below", "above"):
-        for match in cues[side].finditer(before):
-            if len(before[match.end() :].split()) <= 2:
-                last = before[: match.start()].split()[-1:]
-                denied = bool(last and cues["negations"].fullmatch(last[0]))
-                return (side == "above") != (denied and " " in match[0])
-    return None
+def _are_comparable(given: Quantity, limit: Quantity, matcher: Matcher) -> bool:
+    if {given.unit, limit.unit} == {"", "year"}:
+        return True  # only an age is often given without its unit: "under 18", "my son is three"
+    if given.is_measure or limit.is_measure:
+        return given.dimension == limit.dimension and given.shares_scale(limit)
+    return matcher.terms(given.unit) == matcher.terms(limit.unit)

@@ -35,6 +35,7 @@ class Bearing:
     opening: Opening | None = None
     contrary: bool = False  # the question is about leaving the action undone
     applies: bool | None = None  # False if a limit or an exception takes the question's case out
+    unsure: bool = False  # the provision may not be about the question's case at all
 
 
 def bearing(wording: Wording, provision: Provision, matcher: Matcher, cues: Cues) -> Bearing:
@@ -46,6 +47,8 @@ def bearing(wording: Wording, provision: Provision, matcher: Matcher, cues: Cues
     # To "Don't I have to?" either word misleads.
     if contrary is None or cues["negations"].match(wording.asking) or scope.turns_on_a_proviso():
         return Bearing()
+    if scope.is_another_case():
+        return Bearing(contrary=contrary, unsure=True)
     force = OF_OMISSION[provision.force] if contrary else provision.force
     applies = scope.applies()
     yes, no = (force in forces.split() for forces in _ANSWERS[stance])

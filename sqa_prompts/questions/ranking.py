@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sqa_prompts.forces import Provision
 from sqa_prompts.questions.cues import Cues
-from sqa_prompts.questions.limits import quantities, within
+from sqa_prompts.questions.limits import figures, within
 from sqa_prompts.questions.matching import Matcher, own_words
 from sqa_prompts.questions.wording import Wording
 
@@ -29,8 +29,8 @@ def rank(
     """Each provision with its score and the part of that which shared words give, best first."""
     weights = dict.fromkeys(matcher.terms(wording.situation, wording.matter), _ASIDE)
     weights |= dict.fromkeys(matcher.terms(_core(wording.doing, cues)), 1)
-    asked = set(weights) - set(cues.articles)
-    numbers = [*quantities(f"{wording.situation} {wording.asking}", cues, matcher)]
+    asked = {term for term in weights if not cues["articles"].fullmatch(term)}
+    numbers = figures(f"{wording.situation} {wording.asking}", cues, matcher)
     owned = [matcher.terms(*own_words(each), each.antecedent) for each in provisions]
     fits = [{term: matcher.likeness(term, own) for term in asked} for own in owned]
     rarity = {term: max(math.fsum(fit[term] for fit in fits), 1) ** -0.5 for term in asked}
@@ -51,8 +51,8 @@ def rank(
             carried = math.fsum(each for term, each in fits[at - 1].items() if not fit[term])
             score += _CARRIED * min(carried, 2) + _EXEMPTS * (provision.force == "exemption")
         met = {term: max(met[term], fit[term]) for term in asked}
-        if numbers and (limits := [*quantities(own_words(provision)[0], cues, matcher)]):
-            score += _WITHIN[within(numbers, limits, cues)]
+        if numbers and (limits := figures(own_words(provision)[0], cues, matcher)):
+            score += _WITHIN[within(numbers, limits, matcher)]
         score += _NAMED * (provision.sentence.label in named)
         if provision.force == "possibility" or provision.modal.subordinate:
             score /= 2

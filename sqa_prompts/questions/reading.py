@@ -37,7 +37,7 @@ class Reading:
     opening: Opening | None  # the right first word, where force and wording settle it
     contrary: bool  # the question is about leaving the provision's action undone
     applies: bool | None  # whether its limits and exceptions leave the question's case within it
-    unsure: bool = False  # a search chose the passages, and doubts that they are the right ones
+    unsure: bool = False  # whether it governs at all, so an answer gets no Yes or No
 
     @property
     def asked(self) -> Force | None:
@@ -80,6 +80,7 @@ def read_question(
         found.opening if agreed else None,
         found.contrary,
         found.applies,
+        found.unsure,
     )
 
 

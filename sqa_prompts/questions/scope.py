@@ -3,13 +3,15 @@
 from itertools import pairwise
 
 from sqa_prompts.forces import Provision
+from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.questions.cues import Cues
-from sqa_prompts.questions.limits import quantities, within
+from sqa_prompts.questions.limits import figures, is_repeated, within
 from sqa_prompts.questions.matching import Matcher, own_words
 from sqa_prompts.questions.wording import Wording
 
 _FOR = ("obligation", "recommendation")
 _AGAINST = ("prohibition", "discouragement")
+_TIMES = ("before", "during", "after")
 
 
 class Scope:
@@ -19,7 +21,7 @@ class Scope:
         self._question = f"{wording.situation} {wording.asking}"
         self._asked = matcher.terms(self._question)
         self._ruled = matcher.terms(provision.quote, provision.antecedent)
-        self._numbers = [*quantities(self._question, cues, matcher)]
+        self._numbers = figures(self._question, cues, matcher)
 
     def contrary(self) -> bool | None:
         """Whether it is about leaving the action undone; None if a denial may mean either."""
@@ -57,7 +59,11 @@ class Scope:
         if cues["elsewhere"].search(self._wording.doing) and not cues["elsewhere"].search(text):
             return None
         stated = " ".join(dict.fromkeys([text, *provision.items]))
-        return within(self._numbers, [*quantities(stated, cues, matcher)], cues)
+        return within(self._numbers, figures(stated, cues, matcher), matcher)
+
+    def is_another_case(self) -> bool:
+        """It asks of another time or party, on which the provision may well be silent."""
+        return self._swaps_the_time() or self._swaps_the_party()
 
     def turns_on_a_proviso(self) -> bool:
         """A "may only", "may if" or "not without" both allows and forbids."""
@@ -83,9 +89,9 @@ class Scope:
         cues, matcher, provision = self._cues, self._matcher, self._provision
         if self._lacks(self._wording.asking) and provision.force not in (*_FOR, "exemption"):
             return self._lacks(provision.quote) and provision.force in _AGAINST
-        limits = [*quantities(provision.action, cues, matcher)]
-        conditional = any(quantities(" ".join(provision.conditions), cues, matcher))
-        other = limits and any(each not in limits for each in self._numbers)
+        limits = figures(provision.action, cues, matcher)
+        conditional = figures(" ".join(provision.conditions), cues, matcher)
+        other = limits and not all(is_repeated(each, limits) for each in self._numbers)
         if other and not conditional and self._wording.stance != "allowed":
             return False  # "at least 12" allows 20, and does not require it
         if provision.force == "obligation" and self.has_alternatives():
@@ -103,6 +109,39 @@ class Scope:
         partial = self._cues["partial"]
         return bool(
             partial.search(self._wording.doing) and not partial.search(self._provision.action)
+        )
+
+    def _swaps_the_time(self) -> bool:
+        """As "after the flight" does for "before a flight"."""
+        asked, ruled = map(self._times, (self._question, self._provision.sentence.text))
+        events = set().union(*asked.values()) & set().union(*ruled.values())
+        return bool(events) and not any(events & asked[when] & ruled[when] for when in _TIMES)
+
+    def _times(self, text: str) -> dict[str, set[str]]:
+        """For before, during and after, the first terms that follow each."""
+        lexicon, language = self._matcher.lexicon, self._matcher.language
+        return {
+            when: {
+                term
+                for match in self._cues[when].finditer(text)
+                for term in lexicon.terms(text[match.end() :][:80], language)[:2]
+            }
+            for when in _TIMES
+        }
+
+    def _swaps_the_party(self) -> bool:
+        """Leave that is given to inspectors says nothing of "Can passengers enter?"."""
+        provision, matcher = self._provision, self._matcher
+        if provision.force not in ("permission", "exemption"):
+            return False
+        language = language_for(matcher.lexicon, matcher.language)
+        asked, ruled = (
+            [word for word in language.tokens(text).words[:4] if word in language["agent"]]
+            for text in (self._wording.doing, provision.subject)
+        )
+        ours, theirs = matcher.terms(*asked[:1]), matcher.terms(*ruled)
+        return bool(ours and theirs) and not (
+            matcher.share(ours, self._ruled) or matcher.share(theirs, self._asked)
         )
 
     def _swaps_a_word(self) -> bool:

@@ -11,7 +11,7 @@ en:
   auxiliaries: [am, is, are, was, were, do, does, did, have, has, had, can, could, may, might, must,
                 shall, should, will, would, need, ought, cannot, "(?:is|are|was|were|do|does|did|have|has|ca|could|must|should|wo|would|need)n't",
                 ok(?:ay)? (?:to|if), any (?:need|problem|objection)]
-  fillers: [and, but, so, or, then, also, well, please, surely, really]
+  fillers: [and, but, so, or, then, also, well, please, surely, really, "ok(?:ay)?(?! (?:to|if)\\b)"]
   # These open like a yes/no question and want more.
   polite: ["(?:can|could|would|will|do) you (?:please )?(?:tell|explain|list|describe|say|remind|know|summari[sz]e|show)(?! (?:me |us )?(?:if|whether))"]
   alternatives: ["or (?:is|are|do|does|can|could|may|must|should|shall|will|would|has|have)"]
@@ -53,6 +53,10 @@ en:
   omitting:
     - "skip\\w*|omit\\w*|forgo\\w*|forego\\w*|avoid\\w*|refrain\\w*|abstain\\w*|ignor\\w+|neglect\\w*|waiv\\w+|bypass\\w*|declin\\w+|refus\\w+|withhold\\w*"
     - "leav\\w+ (?:\\w+ ){0,3}(?:out|off|blank|behind|undone)|miss out|opt\\w* out|dispens\\w+ with|do(?:ing)? without|(?:steer\\w*|stay\\w*|keep\\w*) (?:well )?(?:clear|away|out|off)|hold\\w* off|do away with"
+  # A rule on one of these times says nothing of the others.
+  before: [before, prior to, ahead of]
+  during: [during, while, throughout]
+  after: [after, following]
   elsewhere: [outside, elsewhere, away from, other than]
   reversing: ["remov\\w+|(?:take|switch|turn)\\w* (?:\\w+ ){0,2}off|un(?:lock|plug|load|cover|fasten|do|tie|screw|seal)\\w*|dis(?:abl|connect|engag|arm)\\w+"]
   ceasing: ["(?:stop|quit|cease|give up) \\w+ing"]  # the same, of what a rule is against
@@ -87,11 +91,8 @@ en:
       gives: ["by (?:the|a|an)"]
 
   references: ["(?:clause|section|paragraph|article|rule|§) ?(?:[A-Z]\\.?)?\\d+(?:\\.\\d+)*(?:\\(\\w+\\))*"]
-  # Which side of a number a provision speaks of.
-  above: ["more than|over|above|exceed\\w*|\\w+er than|beyond|at least|minimum(?: of)?|after|in excess of"]
-  below: ["(?:less|fewer|lower|shorter|younger|smaller|closer|nearer|colder|lighter|slower|earlier) than|under|below|within|up to|at most|maximum(?: of)?"]
-  numerals: [zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve]
-  articles: [one]
+  # A number that begins with one of these is seldom meant as one.
+  articles: [one, a, an, each, per]
   # Groups of plain words that may stand for each other, irregular forms included.
   synonyms: [
     strike struck, hold held, speak spoken talk discuss, choose chosen, draw drawn,
@@ -115,8 +116,6 @@ en:
     vehicle car, money funds cash, photo photograph picture, rain wet,
     before beforehand prior advance, immediately promptly straight,
   ]
-  years: [year]
-  decimal: "."
 
 "no":
   wh: [hva, hvem, hvor, hvordan, hvorfor, når, hvilken, hvilket, hvilke, kva, kven, kvar, korleis, kor, kvifor]
@@ -125,11 +124,13 @@ en:
   fillers: [og, men, så, eller, altså]
   polite: ["kan (?:du|dere) (?:fortelle|forklare|si|liste)(?! (?:meg |oss )?om)"]
   alternatives: ["eller (?:er|kan|må|skal|bør|har|holder)"]
+  before: [før, i forkant av]
+  during: [under, mens]
+  after: [etter]
   elsewhere: [utenfor, andre steder]
   either: [eller]
   tails: ["eller (?:ikke|ei)(?=\\W*$)"]
   consent: ["samtykk\\w+|tillatelse\\w*|godkj\\w+|avtale"]
-  years: [år]
   synonyms: [
     registrere notere loggføre dokumentere føre skrive skrevet,
     oppbevare lagre beholde arkivere, melde varsle rapportere informere kontakte,
@@ -163,10 +164,7 @@ en:
       asks: ["hvor (?:mange|mye|høy\\w*|lang\\w*|stor\\w*|varm\\w*|kald\\w*|tung\\w*|nær\\w*)"]
       gives: ["\\d+|to|tre|fire|fem|seks|sju|åtte|ni|ti"]
   references: ["(?:punkt|paragraf|nr\\.|§) ?\\d+(?:[.-]\\d+)*"]
-  above: ["mer enn|over|overstig\\w+|\\w+ere enn|minst|minimum|etter"]
-  below: ["(?:mindre|færre|lavere|kortere|yngre|nærmere) enn|under|innen|inntil|opptil|høyst|maksimalt"]
-  numerals: ["null", én, to, tre, fire, fem, seks, sju, åtte, ni, ti, elleve, tolv]
-  articles: []
+  articles: [en, et, ei, ett, per, pr, om, i]
 
 de:
   wh: [was, wer, wen, wem, wessen, "wo\\w*", wie, wann, warum, weshalb, "welche\\w?", wieviel]
@@ -175,11 +173,13 @@ de:
   fillers: [und, aber, also, oder, dann]
   polite: ["(?:können sie|kannst du) (?:mir |uns )?(?:sagen|erklären|nennen)(?!,? ob)"]
   alternatives: ["oder (?:ist|sind|kann|können|muss|müssen|darf|dürfen|soll\\w*|reicht|genügt)"]
+  before: [vor, bevor]
+  during: [während]
+  after: [nach, nachdem]
   elsewhere: [außerhalb, woanders]
   either: [oder]
   tails: ["oder nicht(?=\\W*$)"]
   consent: ["zustimm\\w+|genehmig\\w+|erlaubnis|einverständnis"]
-  years: [jahr]
   synonyms: [
     dokumentieren protokollieren notieren eintragen eingetragen aufzeichnen erfassen,
     aufbewahren aufbewahrt lagern gelagert speichern,
@@ -215,7 +215,4 @@ de:
       asks: ["wie (?:viele?|hoch|lang|groß|warm|kalt|schwer|weit|nah)|wieviel"]
       gives: ["\\d+|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn"]
   references: ["(?:abschnitt|absatz|abs\\.|nr\\.|§) ?\\d+(?:\\.\\d+)*"]
-  above: ["mehr als|über|\\w+er als|mindestens|ab|nach"]
-  below: ["(?:weniger|kürzer|jünger|niedriger|näher|kleiner) als|unter|innerhalb(?: von)?|binnen|bis zu|höchstens|maximal"]
-  numerals: ["null", eins, zwei, drei, vier, fünf, sechs, sieben, acht, neun, zehn, elf, zwölf]
-  articles: []
+  articles: ["ein(?:e[mnrs]?)?", pro, je, im, am]

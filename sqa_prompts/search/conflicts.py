@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from sqa_prompts.forces import Lexicon
+from sqa_prompts.forces.lexicon import language_for
+from sqa_prompts.quantities.words import quantity_words
 from sqa_prompts.questions import Citation
-from sqa_prompts.questions.cues import cues_for
 from sqa_prompts.search.citations import cite
 from sqa_prompts.search.clauses import references
 from sqa_prompts.search.collection import Collection
@@ -43,8 +44,8 @@ def _matter(collection: Collection, row: int) -> tuple[set[str], set[str]]:
     text = collection.statements[row].text
     for reference in references(text):
         text = text.replace(reference.text, " ") if reference.announced else text
-    spelt = {word: str(value) for value, word in enumerate(cues_for(lexicon, language).numerals)}
-    text = re.sub(r"\w+", lambda word: spelt.get(word[0].lower(), word[0]), text)
+    spelt = quantity_words(language_for(lexicon, language)).numbers
+    text = re.sub(r"\w+", lambda word: str(spelt.get(word[0].lower()) or word[0]), text)
     terms = set(lexicon.terms(text, language))
     numbers = {term for term in terms if term[0].isdigit()}
     return terms - numbers, numbers

@@ -11,7 +11,7 @@ from sqa_prompts.documents import Document, Passage, Span, Unread, read_document
 from sqa_prompts.search.statements import Statement, heading_of, read_statements
 
 # Raised whenever the same passages would give other statements or terms.
-ENTRY_VERSION = 1
+ENTRY_VERSION = 2
 
 
 @dataclass(frozen=True)

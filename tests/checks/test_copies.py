@@ -3,7 +3,9 @@ import pytest
 from sqa_prompts import check
 
 
-@pytest.mark.parametrize(("stated", "said"), [("10⁵", "105"), ("1.5", "15"), ("15", "1.5")])
+@pytest.mark.parametrize(
+    ("stated", "said"), [("10⁵", "105"), ("1.5", "15"), ("15", "1.5"), ("-5", "5"), ("1/2", "12")]
+)
 def test_a_copy_with_another_number_is_no_copy(stated, said):
     rule = "The count shall stay below {} units."
     asked = ("How high can the count be?", [rule.format(stated)])

@@ -15,6 +15,7 @@ nl:
   answers:
     adjectives: {obligation: verplicht, recommendation: raadzaam}
     negators: [niet]
+  quantities:
     numbers: {drie: 3, vijf: 5}
     units: {day: dagen}
 """
@@ -62,13 +63,13 @@ def test_a_documents_own_meanings_hold_for_the_response_too():
 @pytest.mark.parametrize(
     ("section", "cause"),
     [
-        ("noun: {obligation: [x]}", "did you mean nouns?"),
-        ("nouns: {obligaton: [x]}", "did you mean obligation?"),
-        ("nouns: [x]", "answers.nouns: expected lines"),
-        ("negators: [3]", "put them in quotes"),
-        ("negators: ['a <colour>']", "no class of words is named <colour>"),
-        ("numbers: {score: many}", "a word and its number"),
-        ("amounts: {often: [x]}", "a number and a unit"),
+        ("answers:\n    noun: {obligation: [x]}", "did you mean nouns?"),
+        ("answers:\n    nouns: {obligaton: [x]}", "did you mean obligation?"),
+        ("answers:\n    nouns: [x]", "answers.nouns: expected lines"),
+        ("answers:\n    negators: [3]", "put them in quotes"),
+        ("answers:\n    negators: ['a <colour>']", "no class of words is named <colour>"),
+        ("quantities:\n    numbers: {score: many}", "a word and its number"),
+        ("quantities:\n    amounts: {often: [x]}", "a number and a unit"),
     ],
 )
 def test_a_slip_in_any_language_is_named_with_its_file(words, section, cause):
@@ -77,6 +78,6 @@ def test_a_slip_in_any_language_is_named_with_its_file(words, section, cause):
             "Why?",
             ["Boots shall be worn."],
             "Yes.",
-            lexicon=words(f"de:\n  answers:\n    {section}\n"),
+            lexicon=words(f"de:\n  {section}\n"),
         )
     assert cause in str(error.value)

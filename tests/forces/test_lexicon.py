@@ -53,7 +53,7 @@ def test_a_later_file_wins_and_other_sections_are_handed_on(tmp_path):
     [
         ("", "expected a language code"),
         ("obligation: [is to]", "put `obligation` under a language code"),
-        ("version: 2\nen: {}", "version 2 is unknown"),
+        ("version: 2\nen: {}", "has format version 2"),
         ("en: {obligaton: [x]}", "did you mean obligation?"),
         ("en: {meanings: {will: duty}}", "unknown force 'duty'"),
         ("en: {meanings: [will]}", "en.meanings: expected lines"),

@@ -49,6 +49,12 @@ def test_the_opening_follows_from_stance_and_force(question, openings):
     ("question", "passage", "opening"),
     [
         ("Can I stack 5 crates?", "Staff shall not stack more than 3 crates.", "no"),
+        ("Can I give 2 g a day?", "The daily dose must not exceed 500 mg.", "no"),
+        ("Can I give 200 mg a day?", "The daily dose must not exceed 1 g.", None),
+        ("Can I take fifteen guests?", "Pilots shall not take more than nineteen guests.", None),
+        ("Can I lend $3 million?", "Staff shall not lend more than $2,000,000.", "no"),
+        ("Darf ich 5 Kisten stapeln?", "Man darf nicht mehr als 3 Kisten stapeln.", "no"),
+        ("Darf ich 2 Kisten stapeln?", "Man darf nicht mehr als 3 Kisten stapeln.", None),
         ("Can I stack two crates?", "Staff shall not stack more than 3 crates.", None),
         ("Can I stack 3 crates?", "Staff shall not stack more than 3 crates.", None),
         ("Can I stack 5 metres of crates?", "Staff shall not stack more than 3 crates.", None),
@@ -152,3 +158,33 @@ def test_a_clause_number_names_a_provision_and_is_no_quantity():
 @pytest.mark.parametrize("question", ["Where is the ladder?", "Where can I find the ladder?"])
 def test_no_provision_governs_a_question_of_fact(question):
     assert read(question, "The ladder is in the shed. Staff shall report falls.").governing is None
+
+
+@pytest.mark.parametrize(
+    ("same", "other", "passage"),
+    [
+        (
+            "Can I drink before the flight?",
+            "Can I drink after the flight?",
+            "Crew shall not drink before a flight.",
+        ),
+        (
+            "May I trade during the blackout?",
+            "May I trade after the blackout?",
+            "Staff shall not trade during a blackout.",
+        ),
+        (
+            "Can I enter the cockpit?",
+            "Can passengers enter the cockpit?",
+            "Inspectors may enter the cockpit.",
+        ),
+        (
+            "Darf ich vor dem Flug trinken?",
+            "Darf ich nach dem Flug trinken?",
+            "Piloten dürfen vor dem Flug nicht trinken.",
+        ),
+    ],
+)
+def test_a_rule_on_another_time_or_party_settles_no_yes_or_no(same, other, passage):
+    assert read(same, passage).opening is not None
+    assert (read(other, passage).opening, read(other, passage).unsure) == (None, True)

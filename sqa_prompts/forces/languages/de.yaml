@@ -338,7 +338,7 @@ words:
     , ; : — . ! ) ( <edge> ist sind sein wird werden bleibt bleiben und oder aber sondern für bei
     zur zum zu in im nach vor wenn sofern sowie jedoch hat haben
   needed: erforderlich vorgeschrieben notwendig nötig verpflichtend obligatorisch unerlässlich unabdingbar verbindlich geboten zwingend
-  forbidden: verboten untersagt unzulässig unstatthaft tabu
+  forbidden: verboten untersagt unzulässig unstatthaft tabu kontraindiziert
   advised: empfohlen empfehlenswert ratsam angeraten wünschenswert erwünscht
   allowed: erlaubt zulässig gestattet statthaft
   optional: freiwillig optional freigestellt fakultativ

@@ -65,13 +65,16 @@ obligation:
   - undertakes|undertake|covenants|agrees ~ to (<verb>)
   - (<agent>) <be> ~ instructed|directed to
   - (<agent>) <be> ~ responsible for (*ing)
+  - <be> ~ responsible for (ensuring|verifying|making)
   - <be> ~ incumbent on|upon
+  - (<edge> not) to (be <participle>)
   - (it) falls to|on|upon (<word> <word>? <word>? to <verb>)
   - (the) onus is on
   - (<agent>) <be> ~ charged|tasked with (*ing)
 
 necessity:
   - <be> ~ <needed>
+  - <be> ~ subject to (the? prior? written? approval|authorisation|authorization|consent)
   - <be> ~ <needed>|bound|compelled|duty-bound to
   - is|are|am|be|been ~ obliged|obligated
   - (<joint>) ~ <needed>|obliged|obligated (<closing>)
@@ -129,6 +132,8 @@ prohibition:
   - (there) <be> ~ a|no|any rule|law against
   - (<edge>) no (smoking|entry|parking|admittance <stop>)
   - shall? ~ <be> ~ precluded|restrained|disqualified from
+  - <be> ~ restricted from (*ing)
+  - (nothing in <determiner>? <provision>|<rule> <number>?) prevents|precludes (.. from)
   - <be> ~ a no-no|no-go
   - (entry|access|admission|admittance ..) <be> ~ denied|refused (to)
 
@@ -181,6 +186,8 @@ permission:
   - <be> ~ <allowed>
   - <be> ~ <allowed>|entitled|authorised|authorized|empowered|free|welcome to
   - <be> ~ entitled|authorised|authorized (<stop>)
+  - is|are not|never authorised|authorized (<preposition>|when|if|unless|until)
+  - is|are not|never approved (for|unless)
   - shall ~ be ~ <allowed>|entitled|authorised|authorized|empowered|free to?
   - (<joint>) ~ <allowed> (<closing>)
   - (no ..) allowed|permitted (<end>)
@@ -192,6 +199,7 @@ permission:
   - has|have ~ the option of
   - (<rule> ~ do|does? ~) permit|permits|allow|allows|authorises|authorizes|entitles|lets (<word>)
   - (we ~ do? ~) permit|allow
+  - (<edge> not) for (<word>? <word>? use|sale|resale|injection|consumption|distribution|navigation)
   - feel free
   - may|can ~ choose|elect|opt|decide (not to)
   - (it|that|this) <be> ~ fine|ok|okay|alright|legal|lawful
@@ -234,6 +242,7 @@ command:
   - please? <order> (and|or <order>|<order_or_noun>)
   # Not every such verb: "Change in pressure causes leaks."
   - please? store|check|clean|report|mount|park|sign|drain|flush (for|in|at|to|with|under|away|only ... .|,)
+  - please? store|shake (below|above|between|upright|refrigerated|frozen|well|gently|vigorously)
   - make sure|certain
   - be sure|careful|certain (to|that|not)
   - remember (to)
@@ -561,7 +570,7 @@ words:
     suggest advises advise means note notes aware remember mandates stipulates indicates provides
     shows explains confirms agrees
   needed: required mandatory compulsory obligatory necessary needed mandated
-  forbidden: prohibited forbidden banned barred disallowed illegal unlawful outlawed impermissible unacceptable off-limits proscribed
+  forbidden: prohibited forbidden banned barred disallowed illegal unlawful outlawed impermissible unacceptable off-limits proscribed contraindicated contra-indicated
   advised: recommended advised advisable encouraged suggested preferable preferred desirable advisory
   discouraged: discouraged inadvisable unadvisable unwise ill-advised undesirable deprecated
   allowed: permitted allowed permissible allowable acceptable
@@ -601,13 +610,14 @@ words:
     evaluate assess analyse analyze investigate consult communicate educate appoint authorise
     authorize classify determine describe specify retrieve attend obey comply fasten loosen
     adjust align assemble detach engage disengage extinguish lubricate ventilate refrigerate
-    sterilise sterilize segregate supervise validate suspend renew
+    sterilise sterilize segregate supervise validate suspend renew administer discontinue swallow
+    dilute reconstitute inject withhold disclose reconcile retract descend
   order_or_noun: >-
     use check test report record store clean close open stop start turn switch shut lock label mark
     call contact press place set hold secure sign log cover drain fill flush lift measure mount
     return review run change complete document empty fit give lower raise release repeat reset seal
     update weigh write park pull push read interview monitor control limit track train audit scan
-    escort conduct display post file guard position repair alert
+    escort conduct display post file guard position repair alert shake dissolve
   # What happens to someone, and is never granted.
   mishap: >-
     cause result occur happen arise develop fail burst crack leak explode ignite damage harm injure

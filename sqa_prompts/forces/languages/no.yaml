@@ -333,7 +333,7 @@ words:
     fra frå om hos uten utan bare kun så innen |
   defines: betyr angir uttrykker innebærer tyder betegner markerer viser
   needed: påbudt påbudte påbode påkrevd påkrevet påkravd obligatorisk obligatoriske nødvendig naudsynt lovpålagt
-  forbidden: forbudt forbudte forbode forbodne forboden ulovlig ulovleg straffbart
+  forbidden: forbudt forbudte forbode forbodne forboden ulovlig ulovleg straffbart kontraindisert
   advised: anbefalt anbefalte tilrådd tilrådt tilrådelig tilrådeleg ønskelig ønskjeleg anbefalelsesverdig
   allowed: tillatt tillatte tillate tillatne lovlig lovleg akseptabelt
   optional: valgfri valgfritt valgfrie valfri valfritt valfrie frivillig frivillige friviljug
