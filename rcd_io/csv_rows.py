@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TextIO
 
 from rcd_io import limits
+from rcd_io.cells import text_or_error
 from rcd_io.errors import InputError
 from rcd_io.row import Row
 from rcd_io.source import numbered_lines, too_long
@@ -15,6 +16,8 @@ from rcd_io.table import find_header, table_rows
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"  # a separator that no one types
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t ]*$', re.IGNORECASE)
+# Databases and scripts write TSV with no quoting, so a cell may open with a quotation.
+_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]++"(?![ ]*+(?:[\t\n]|\Z)|")[^\t\n]++')
 
 
 def csv_rows(text: TextIO, name: str, expect: Collection[str]) -> Iterator[Row]:
@@ -68,7 +71,7 @@ def _even_records(
                     f"{name}, line {line}: {len(cells)} cell(s) where {model}; "
                     f"put text that holds {separator!r} or a line break in double quotes"
                 )
-        yield f"{name}, line {line}", cells
+        yield f"{name}, line {line}", [*map(text_or_error, cells)]
 
 
 def _records(
@@ -80,6 +83,8 @@ def _records(
     def lines() -> Iterator[str]:
         nonlocal characters
         for number, line in islice(numbered_lines(text, name), start - 1, None):
+            if not strict and number == first > limits.ROW_LINES:
+                return  # a sample need not wade through a million empty rows
             characters += len(line)
             if characters > limits.ROW_CHARACTERS:
                 raise too_long(f"{name}, line {first}")
@@ -88,13 +93,13 @@ def _records(
                     f"{name}, line {first}: a double quote is not closed "
                     f"within {limits.ROW_LINES:,} lines"
                 )
-            yield line
+            yield _QUOTATION.sub(_quoted, line) if separator == "\t" and number == first else line
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         for cells in reader:
             if len(cells) > limits.COLUMNS:
-                raise InputError(f"{name}, line {first}: more than {limits.COLUMNS:,} columns")
+                limits.refuse_above(len(cells), limits.COLUMNS, "columns", f"{name}, line {first}")
             if "".join(cells).strip():
                 yield first, cells
             first, characters = start + reader.line_num, 0
@@ -103,3 +108,7 @@ def _records(
             f"{name}, line {first}: a double quote is not closed where its cell ends; "
             'write a quote inside a cell as ""'
         ) from None
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    return '"' + cell[0].replace('"', '""') + '"'

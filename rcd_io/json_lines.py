@@ -10,6 +10,8 @@ from rcd_io.errors import InputError
 from rcd_io.row import Row, number_or_text, row_of
 from rcd_io.source import numbered_lines, too_deep
 
+STRING = r'"(?:[^"\\]|\\.)*+"?'
+
 
 def json_line_rows(text: TextIO, name: str) -> Iterator[Row]:
     for number, line in numbered_lines(text, name):
@@ -21,6 +23,9 @@ def json_line_rows(text: TextIO, name: str) -> Iterator[Row]:
 
 def parse_json(text: str, where: str) -> Any:
     """One JSON value, from a line or a cell, within the limits of a row."""
+    if text.count(",") > limits.ROW_VALUES:
+        values = re.sub(STRING, "", text).count(",")
+        limits.refuse_above(values, limits.ROW_VALUES, "values in a row", where)
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:

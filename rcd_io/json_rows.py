@@ -9,14 +9,14 @@ import ijson
 
 from rcd_io import limits
 from rcd_io.errors import InputError
-from rcd_io.json_lines import not_json
+from rcd_io.json_lines import STRING, not_json
 from rcd_io.row import Row, key_of_rows, number_or_text, row_of
 from rcd_io.source import too_deep, too_long
 
 _CHUNK = 1 << 16
 # Python writes these and ijson refuses them. Only from a line's start is it known what is quoted.
 _CONSTANTS = {"NaN": "null", "Infinity": '"Infinity"', "-Infinity": '"-Infinity"'}
-_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"?|NaN|-?Infinity')
+_STRING_OR_CONSTANT = re.compile(f"{STRING}|NaN|-?Infinity")
 
 
 def json_rows(text: TextIO, name: str, expect: Collection[str]) -> Iterator[Row]:
@@ -83,7 +83,7 @@ class _Parser:
             if event[1] in seen:
                 raise InputError(f"{self.where}: duplicate key {event[1]!r}")
             if len(seen) > limits.ROW_VALUES:
-                raise InputError(f"{self.where}: more than {limits.ROW_VALUES:,} keys")
+                limits.refuse_above(len(seen), limits.ROW_VALUES, "keys", self.where)
             seen.add(event[1])
             yield event[1]
 
@@ -96,7 +96,7 @@ class _Parser:
     def _build(self, event: str, value: Any, depth: int) -> Any:
         self._values += 1
         if self._values > limits.ROW_VALUES:
-            raise InputError(f"{self.where}: more than {limits.ROW_VALUES:,} values in a row")
+            limits.refuse_above(self._values, limits.ROW_VALUES, "values in a row", self.where)
         if not event.startswith("start_"):
             return number_or_text(str(value).lower()) if isinstance(value, Decimal) else value
         if depth > limits.DEPTH:

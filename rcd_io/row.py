@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from rcd_io import limits
@@ -43,7 +43,9 @@ def as_typed(value: Any, what: str) -> str:
         raise InputError(f"{what} must be text, not {kind}")
     if isinstance(value, bool):
         return str(value).lower()
-    return _NO_BREAK_SPACES.sub(" ", str(value)).rstrip("\0").strip()
+    limits.refuse_long_sentence(text := str(value), what)
+    # A Mac may save "å" as a letter and a ring, which a tokeniser takes for another word.
+    return _NO_BREAK_SPACES.sub(" ", unicodedata.normalize("NFC", text)).rstrip("\0").strip()
 
 
 def number_or_text(spelling: str) -> int | float | str:
@@ -70,9 +72,13 @@ class Row:
         key = self._key(names)
         return None if key is None else as_typed(self.fields[key], f"{self.where}: {key!r}")
 
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        return _by_folded_name(tuple(self.fields))
+
     def _key(self, names: Iterable[str]) -> str | None:
         for name in map(fold, names):
-            keys = [k for k, v in self.fields.items() if fold(k) == name and not is_empty(v)]
+            keys = [key for key in self._spellings.get(name, ()) if not is_empty(self.fields[key])]
             if len(keys) > 1:
                 raise InputError(f"{self.where}: {keys[0]!r} and {keys[1]!r} name the same column")
             if keys:
@@ -82,11 +88,20 @@ class Row:
         return None
 
 
+@lru_cache(maxsize=16)  # the rows of a file mostly have the same keys
+def _by_folded_name(keys: tuple[str, ...]) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {}
+    for key in keys:
+        spellings.setdefault(fold(key), []).append(key)
+    return spellings
+
+
 def row_of(value: Any, where: str) -> Row:
     if not isinstance(value, dict):
         raise InputError(
             f"{where}: a row must be an object with named fields, not {repr(value)[:40]}"
         )
+    limits.refuse_above(len(value), limits.COLUMNS, "columns", where)
     return Row(where, {str(key): item for key, item in value.items()})
 
 

@@ -21,24 +21,32 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "compressed with gzip",
     b"PAR1\x15": "a Parquet file",
     b"%PDF-": "a PDF document",
+    b"{\\rtf": "rich text (RTF)",
+    b"SQLite f": "an SQLite database",
 }
 _JSON_LINES = (".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
 
 
-def read_rows(path: str | os.PathLike[str], *, expect: Collection[str] = ()) -> Iterator[Row]:
+def read_rows(
+    path: str | os.PathLike[str], *, expect: Collection[str] = (), streamed: bool = False
+) -> Iterator[Row]:
     """The rows of a JSONL, JSON, YAML, CSV, TSV or xlsx file, without the empty ones.
 
     `expect` holds column names, any of which tells the header from a title above it, the table
     from a cover sheet, and a lone row from an object that holds the rows.
+    With `streamed`, the caller keeps no rows, so the file may be far larger.
     """
-    found = False
-    with open_bytes(Path(path), limits.PIPE_BYTES) as file:
-        for row in _rows(file, str(path), Path(path).suffix.lower(), expect):
+    name, rows, cells = str(path), 0, 0
+    with open_bytes(Path(path), limits.STREAMED_BYTES if streamed else limits.HELD_BYTES) as file:
+        for row in _rows(file, name, Path(path).suffix.lower(), expect):
             if not all(map(is_empty, row.fields.values())):
-                found = True
+                rows, cells = rows + 1, cells + len(row.fields)
+                if not streamed:
+                    limits.refuse_above(rows, limits.HELD_ROWS, "rows", name)
+                    limits.refuse_above(cells, limits.CELLS, "cells", name)
                 yield row
-    if not found:
+    if not rows:
         raise InputError(f"{path}: holds no rows")
 
 

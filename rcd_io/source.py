@@ -3,15 +3,15 @@
 import codecs
 import io
 import logging
+import os
 import re
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from rcd_io import limits
 from rcd_io.errors import InputError
+from rcd_io.pipes import on_disk
 
 _CHUNK = 1 << 20
 _SAMPLE = 1 << 16
@@ -30,26 +30,14 @@ _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb1
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def open_bytes(path: Path, pipe_limit: int) -> Iterator[BinaryIO]:
+def open_bytes(path: Path, limit: int) -> BinaryIO:
     try:
-        file = path.open("rb")
+        source = on_disk(path, limit)
+        limits.refuse_above(source.stat().st_size, limit, "bytes", str(path))
+        return source.open("rb")
     except OSError as error:
-        reason = "this is a folder, not a file" if path.is_dir() else error.strerror
+        reason = "this is a folder, not a file" if os.path.isdir(path) else error.strerror  # noqa: PTH112
         raise InputError(f"{path}: {reason}") from None
-    with file:
-        if path.is_file():
-            yield file
-            return
-        with tempfile.TemporaryFile() as copy:
-            while chunk := file.read(_CHUNK):
-                copy.write(chunk)
-                if chunk.count(0) == _CHUNK:
-                    raise InputError(f"{path}: holds nothing but zero bytes")
-                if copy.tell() > pipe_limit:
-                    raise InputError(f"{path}: larger than the limit of {pipe_limit:,} bytes")
-            copy.seek(0)
-            yield copy
 
 
 def as_text(file: BinaryIO, name: str) -> TextIO:
@@ -58,11 +46,11 @@ def as_text(file: BinaryIO, name: str) -> TextIO:
     marked = next((codec for mark, codec in _MARKS.items() if head.startswith(mark)), None)
     wide = head.count(0) > len(head) / 20  # UTF-16 has a zero byte in every ASCII character
     encoding = marked or (_guess(head, name) if wide else "utf-8")
-    fault = _first_fault(file, encoding)
+    fault = _first_fault(file, encoding, name)
     if fault and encoding == "utf-8" and not _holds_utf8(file):
         encoding = _guess(_lines_beyond_ascii(file), name)
         log.warning("%s is not UTF-8; reading it as %s", name, encoding)
-        fault = _first_fault(file, encoding)
+        fault = _first_fault(file, encoding, name)
     if fault:
         raise InputError(
             f"{name}, line {fault}: a NUL, a broken character or mixed encodings; save it as UTF-8"
@@ -89,7 +77,7 @@ def too_deep(where: str) -> InputError:
     return InputError(f"{where}: nested more than {limits.DEPTH} levels deep")
 
 
-def _first_fault(file: BinaryIO, encoding: str) -> int | None:
+def _first_fault(file: BinaryIO, encoding: str, name: str) -> int | None:
     """The line at which `file` stops being text in `encoding`."""
     file.seek(0)
     decoder = codecs.getincrementaldecoder(encoding)()
@@ -104,7 +92,8 @@ def _first_fault(file: BinaryIO, encoding: str) -> int | None:
             return line + text.count("\n", 0, text.index("\0"))
         if not chunk:
             return None
-        line += text.count("\n")
+        line += text.count("\n") or text.count("\r")
+        limits.refuse_above(line, limits.LINES, "lines", name)
 
 
 def _holds_utf8(file: BinaryIO) -> bool:

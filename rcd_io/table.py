@@ -1,12 +1,15 @@
 """What CSV and spreadsheets share: finding the header, and naming the cells under it."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from rcd_io.cells import unescaped
 from rcd_io.errors import InputError
 from rcd_io.row import Row, count_expected, fold, is_empty
 
 Cells = Sequence[Any]
+_RULE = re.compile(r"\s*(?::?-{3,}:?|:-+:?|-+:)\s*")  # under the header of a Markdown table
 
 
 class Header(NamedTuple):
@@ -36,19 +39,19 @@ def table_rows(records: Iterable[tuple[str, Cells]]) -> Iterator[Row]:
         fields = dict.fromkeys(filter(None, names))
         for column, cell in enumerate(cells[margin:], margin):
             if column < len(names) and names[column]:
-                fields[names[column]] = cell
+                fields[names[column]] = unescaped(cell)
             elif not is_empty(cell):
                 raise InputError(
                     f"{where}: {str(cell)[:40]!r} stands in column {column + 1}, "
                     "which has no name in the header"
                 )
         repeats_header = all(str(cell).strip() == name.strip() for name, cell in fields.items())
-        if not repeats_header:
+        if not (repeats_header or all(_RULE.fullmatch(str(cell)) for cell in fields.values())):
             yield Row(where, fields)
 
 
 def _names(where: str, cells: Cells) -> list[str]:
-    names = ["" if is_empty(cell) else str(cell) for cell in cells]
+    names = ["" if is_empty(cell) else unescaped(str(cell)) for cell in cells]
     seen = set()
     for name in filter(None, names):
         key = fold(name) or name

@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,11 +14,16 @@ from typing import Any
 from rcd_io.errors import InputError
 
 _SECONDS_BETWEEN_LOG_LINES = 10
+_LONGEST_MESSAGE = 2_000
+# Control characters but for tab and newline, and the marks that reverse the reading direction.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def run(app: Callable[[], Any], name: str) -> None:
     """Run a command line; any failure ends in one message and exit status 2."""
-    logging.basicConfig(format=f"{name}: %(message)s", level=logging.WARNING)
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Warnings(f"{name}: %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a character
     try:
@@ -25,13 +31,34 @@ def run(app: Callable[[], Any], name: str) -> None:
     except Exception as error:
         if os.environ.get("RCD_TRACEBACK"):
             raise
-        print(f"{name}: error: {_describe(error)}", file=sys.stderr)
+        print(f"{name}: error: {_message(_describe(error))}", file=sys.stderr)
         sys.exit(2)
+
+
+def printable(text: str) -> str:
+    """Other people's text, with what a terminal would obey or could not show spelt out."""
+    encoding = sys.stdout.encoding or "utf-8"
+    text = text.replace("\r\n", "\n").encode(encoding, "backslashreplace").decode(encoding)
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+class _Warnings(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return _message(super().formatMessage(record))
+
+
+def _message(text: str) -> str:
+    """Messages quote names and values from files, which may be of any length."""
+    if len(text) > _LONGEST_MESSAGE:
+        text = f"{text[: _LONGEST_MESSAGE // 2]} ... {text[-_LONGEST_MESSAGE // 2 :]}"
+    return printable(text)
 
 
 def _describe(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return f"{type(error).__name__}: {error} (set RCD_TRACEBACK=1 to see where)"
@@ -51,14 +78,15 @@ def progress(
         yield lambda _: None
     elif sys.stderr.isatty():
         from rich.console import Console
+        from rich.markup import escape
         from rich.progress import MofNCompleteColumn, Progress
 
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-            task = bar.add_task(label, total=total)
+            task = bar.add_task(escape(printable(label)), total=total)
             yield lambda count: bar.advance(task, count)
     else:
-        yield _log_lines(label, total)
+        yield _log_lines(printable(label), total)
 
 
 def _log_lines(label: str, total: int | None) -> Callable[[int], None]:

@@ -22,9 +22,23 @@ def read_yaml(path: str | os.PathLike[str]) -> Any:
     return load_document(read_text(path), str(path))
 
 
+def read_settings(path: str | os.PathLike[str], version: int = 1) -> Any:
+    """`read_yaml` less the key `version`, which may be left out, and is `version` if not."""
+    stated = read_yaml(path)
+    if isinstance(stated, dict):
+        require_version(stated.pop("version", version), version, path)
+    return stated
+
+
+def require_version(found: Any, known: int, path: str | os.PathLike[str]) -> None:
+    if str(found).removesuffix(".0") != str(known):
+        raise InputError(
+            f"{path} has format version {found}, and this release reads {known}; upgrade vllm-rcd"
+        )
+
+
 def whole_text(file: BinaryIO, name: str) -> str:
-    if file.seek(0, os.SEEK_END) > limits.TEXT_BYTES:
-        raise InputError(f"{name}: larger than the limit of {limits.TEXT_BYTES:,} bytes")
+    limits.refuse_above(file.seek(0, os.SEEK_END), limits.TEXT_BYTES, "bytes", name)
     file.seek(0)
     with as_text(file, name) as text:
         return text.read().strip("\ufeff\x1a")

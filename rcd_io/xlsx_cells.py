@@ -4,8 +4,8 @@ import datetime
 import re
 from collections.abc import Iterator
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
-from defusedxml.ElementTree import iterparse
 from openpyxl.utils import range_boundaries
 
 from rcd_io import limits
@@ -22,16 +22,19 @@ def sheet_records(sheet: Any, name: str, *, strict: bool = True) -> Iterator[tup
     merges = _merges(sheet, place) if strict else {}
     merged: dict[int, tuple[int, Any]] = {}  # column: last row, value
     sheet.reset_dimensions()  # some writers declare a size that cuts the table short
-    seen = 0
+    seen = characters = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
         seen += len(cells) + len(merged) + 1
-        if seen > limits.SHEET_CELLS or number > limits.SHEET_ROWS:
-            raise InputError(
-                f"{place}: more than {limits.SHEET_ROWS:,} rows or {limits.SHEET_CELLS:,} cells"
-            )
-        values = [_shown(cell) for cell in cells]
-        if all(map(is_empty, values)):
+        limits.refuse_above(seen, limits.CELLS, "cells", place)
+        limits.refuse_above(number, limits.SHEET_ROWS, "rows", place)
+        filled = {column: cell for column, cell in enumerate(cells) if cell.value is not None}
+        # A workbook stores a text once, however many cells show it.
+        characters += sum(len(str(cell.value)) for cell in filled.values())
+        limits.refuse_above(characters, limits.HELD_BYTES, "characters", place)
+        shown = {column: _shown(cell) for column, cell in filled.items()}
+        if all(map(is_empty, shown.values())):
             continue
+        values = [*map(shown.get, range(max(shown) + 1))]
         merged = {column: span for column, span in merged.items() if span[0] >= number}
         for column, (_, value) in merged.items():
             values += [None] * (column + 1 - len(values))
@@ -73,7 +76,7 @@ def _shown(cell: Any) -> Any:
         return _ESCAPED_BREAK.sub("\n", value)
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return str(value).removesuffix(" 00:00:00")
-    if value is None or isinstance(value, bool):
+    if isinstance(value, bool):
         return value
     if cell.number_format.endswith("%"):
         return f"{value * 100:.15g}%"

@@ -1,8 +1,6 @@
 """Rows of the one sheet in a workbook that holds the table."""
 
-import os
 import warnings
-import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from itertools import islice
@@ -15,6 +13,7 @@ from rcd_io.errors import InputError
 from rcd_io.row import Row
 from rcd_io.table import Header, find_header, table_rows
 from rcd_io.xlsx_cells import sheet_records
+from rcd_io.xlsx_parts import measure_workbook
 
 
 def xlsx_rows(file: BinaryIO, name: str, expect: Collection[str]) -> Iterator[Row]:
@@ -31,12 +30,7 @@ def xlsx_rows(file: BinaryIO, name: str, expect: Collection[str]) -> Iterator[Ro
 
 
 def _open(file: BinaryIO, name: str) -> Any:
-    with zipfile.ZipFile(file) as archive:
-        # The sizes can be trusted, since zipfile never unpacks more than an entry declares.
-        unpacked = sum(entry.file_size for entry in archive.infolist())
-    plausible = max(limits.ROW_CHARACTERS, file.seek(0, os.SEEK_END) * limits.PACKING_RATIO)
-    if unpacked > min(plausible, limits.WORKBOOK_BYTES):
-        raise InputError(f"{name}: unpacks to {unpacked:,} bytes, past the limit; save it as CSV")
+    measure_workbook(file, name)
     with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
         return openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
 

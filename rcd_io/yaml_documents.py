@@ -1,5 +1,6 @@
 """YAML, measured before it is built so that no file can exhaust memory or the stack."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,31 +20,43 @@ _MISTAKES = {
     r"```": "remove the Markdown fence (```)",
 }
 
+_TEXT, _BOOL = "tag:yaml.org,2002:str", "tag:yaml.org,2002:bool"
+# YAML 1.1 reads 010 as 8, 1:30 as 90 and 2030-02-01 as a date. No one who types them means that.
+_MISREAD = re.compile(r"[-+]?0[\d_]+\Z|[-+]?[\d_]+:\d|\d{4}-\d")
+_NUMBER_SIGN = re.compile(r" #\d")  # as in "valve #3"
+
+log = logging.getLogger(__name__)
+
 
 class Loader(_SafeLoader):
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        if kind is yaml.ScalarNode and _MISREAD.match(value):
+            return _TEXT
+        return super().resolve(kind, value, implicit)
+
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)
         except (ValueError, LookupError, AttributeError):
-            # What PyYAML raises for the likes of 2024-13-45 and `!!bool maybe`.
+            # What PyYAML raises for the likes of `!!bool maybe`.
             problem = f"cannot read {str(node.value)[:40]!r}; put it in quotes"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
 def load_document(text: str, name: str) -> Any:
     with yaml_errors(text, name):
-        nodes = compose(text, name, Loader)
+        nodes = compose(text, name, Loader, limits.SETTINGS_VALUES)
         if len(nodes) > 1:
             raise InputError(f"{located(nodes[1], name)}: a second YAML document; keep one")
         return Loader("").construct_document(nodes[0]) if nodes else None
 
 
-def compose(text: str, name: str, loader: type[Loader]) -> list[yaml.Node]:
+def compose(text: str, name: str, loader: type[Loader], most_values: int) -> list[yaml.Node]:
     """The documents in `text` that are not empty."""
-    _measure(text, name)
+    _measure(text, name, most_values)
     nodes = [node for node in yaml.compose_all(text, loader) if node.value != ""]
     for node in nodes:
-        _refuse_repeated_keys(node, name)
+        _review(node, text, name)
     return nodes
 
 
@@ -70,7 +83,7 @@ def yaml_errors(text: str, name: str) -> Iterator[None]:
         raise InputError(f"{name}, line {line}: not valid YAML: {error.reason}") from None
 
 
-def _measure(text: str, name: str) -> None:
+def _measure(text: str, name: str, most_values: int) -> None:
     """Count values, characters and levels as they would be with every alias written out."""
     values = characters = 0
     anchors: dict[str | None, tuple[int, int, int]] = {}
@@ -100,17 +113,19 @@ def _measure(text: str, name: str) -> None:
         heights[-1] = max(heights[-1], size[2])
         if len(opened) + size[2] > limits.DEPTH:
             raise too_deep(located(event, name))
-        if values > limits.YAML_VALUES or characters > limits.TEXT_BYTES:
+        if values > most_values or characters > limits.TEXT_BYTES:
             raise InputError(
                 f"{located(event, name)}: with aliases written out, more than "
-                f"{limits.YAML_VALUES:,} values or {limits.TEXT_BYTES:,} characters"
+                f"{most_values:,} values or {limits.TEXT_BYTES:,} characters"
             )
 
 
-def _refuse_repeated_keys(node: yaml.Node, name: str) -> None:
+def _review(node: yaml.Node, text: str, name: str) -> None:
+    """Refuse repeated keys, and look for what YAML reads otherwise than its writer meant."""
     if isinstance(node, yaml.SequenceNode):
         for item in node.value:
-            _refuse_repeated_keys(item, name)
+            _keep_word(item)
+            _review(item, text, name)
     elif isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
@@ -118,4 +133,14 @@ def _refuse_repeated_keys(node: yaml.Node, name: str) -> None:
                 if key.value in seen:
                     raise InputError(f"{located(key, name)}: duplicate key {key.value!r}")
                 seen.add(key.value)
-            _refuse_repeated_keys(value, name)
+            _keep_word(key)
+            _review(value, text, name)
+    elif _NUMBER_SIGN.match(text, node.end_mark.index) and not getattr(node, "style", None):
+        where = located(node, name)
+        log.warning("%s: # starts a comment, which cuts the text short; put it in quotes", where)
+
+
+def _keep_word(node: yaml.Node) -> None:
+    """As a key or an item, `no` and `off` are words: Norway's code, or a decoding's name."""
+    if node.tag == _BOOL and str(node.value).lower() not in ("true", "false"):
+        node.tag = _TEXT

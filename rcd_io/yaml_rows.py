@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from rcd_io import limits
 from rcd_io.row import Row, key_of_rows, number_or_text, row_of
 from rcd_io.yaml_documents import Loader, compose, located, yaml_errors
 
@@ -26,7 +27,7 @@ for _tag in ("bool", "int", "float", "timestamp", "value"):
 def yaml_rows(text: str, name: str, expect: Collection[str]) -> Iterator[Row]:
     with yaml_errors(text, name):
         loader = _AsTyped("")
-        for document in compose(text, name, _AsTyped):
+        for document in compose(text, name, _AsTyped, limits.YAML_VALUES):
             for node in _items(document, name, expect):
                 value = loader.construct_document(node)
                 if value is not None:

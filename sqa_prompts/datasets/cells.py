@@ -1,25 +1,19 @@
 """Lists and flags, which a table can hold only as text."""
 
-import ast
 import re
-import warnings
 from functools import cache
 from typing import Any
+from unicodedata import normalize
 
+from rcd_io.cells import unpacked
 from rcd_io.errors import InputError
-from rcd_io.json_lines import parse_json
 from rcd_io.row import Row, as_typed, fold, is_empty
 from sqa_prompts.datasets.words import usual_name, words
-
-# A passage may well start with "[4.2]"; a list of passages starts with a quote or an object.
-_LIST_START = re.compile(r"""\s*\[\s*(["'“{]|\]\s*$)""")
-_LONGEST_PYTHON_LIST = 1_000_000
 
 
 def texts(value: Any, what: str) -> list[str]:
     """The texts in a list, in a list written out in a cell, or the one text of a plain cell."""
-    if isinstance(value, str) and _LIST_START.match(value):
-        value = _written_list(value.strip(), what)
+    value = unpacked(value, what)
     found = []
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, dict) and (text := Row(what, item).text("text")):
@@ -36,21 +30,29 @@ def extra_field(key: str, value: Any, where: str) -> tuple[str, Any]:
     if name is None:
         return key.strip(), None if isinstance(value, str) and is_empty(value) else value
     if name in lists["lists"]:
-        if isinstance(value, str) and not _LIST_START.match(value):
+        if isinstance(value := unpacked(value, what), str):
             value = re.split(r"[;\n]|(?<!\d),|,(?!\d)", value)
         return name, texts(value, what)
     if name in lists["ticks"]:
         return name, is_ticked(value)
-    if is_empty(value):
+    if is_empty(value) or is_blank(str(value)):
         return name, False if name in lists["flags"] else None
     if name in lists["labels"]:
         return name, value.strip().lower() if isinstance(value, str) else value
     return name, _share(value, what) if name in lists["numbers"] else truth(value, what)
 
 
+def is_blank(text: str) -> bool:
+    """Whether it is what people and programs write for "nothing"."""
+    return text.strip().lower() in ("", *words()["blanks"])
+
+
 def is_ticked(value: Any) -> bool:
     """People tick with a yes, a cross, their initials or a date."""
-    return not is_empty(value) and usual_name("truth", str(value)) is not False
+    return (
+        not (is_empty(value) or is_blank(str(value)))
+        and usual_name("truth", str(value)) is not False
+    )
 
 
 def truth(value: Any, what: str) -> bool:
@@ -61,8 +63,9 @@ def truth(value: Any, what: str) -> bool:
 
 
 def _share(value: Any, what: str) -> float:
+    text = normalize("NFKC", as_typed(value, what)).replace(",", ".")
     try:
-        share = float(as_typed(value, what).replace(",", "."))
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
     except ValueError:
         share = -1
     if not 0 <= share <= 1:
@@ -74,20 +77,3 @@ def _share(value: Any, what: str) -> float:
 def _shipped_keys() -> dict[str, str]:
     kinds = ("flags", "ticks", "numbers", "lists", "labels")
     return {fold(name): name for kind in kinds for name in words()[kind]}
-
-
-def _written_list(cell: str, what: str) -> Any:
-    try:
-        return parse_json(cell, what)
-    except InputError:
-        # pandas writes a list as Python does. NumPy leaves the commas out, which would join items.
-        if len(cell) > _LONGEST_PYTHON_LIST or re.search(r"""['"]\s+['"]""", cell):
-            raise
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                value = ast.literal_eval(cell)
-        except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-            value = None
-        if not isinstance(value, list):
-            raise
-        return value

@@ -4,18 +4,19 @@ import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rcd_io import limits
 from rcd_io.errors import InputError
 from rcd_io.rows import Row, read_rows
-from sqa_prompts.datasets.cells import extra_field, texts
+from rcd_io.text import read_text
+from sqa_prompts.datasets.cells import extra_field, is_blank, texts
 from sqa_prompts.datasets.columns import Columns
 from sqa_prompts.datasets.instance import Instance
 from sqa_prompts.datasets.question_type import question_type
-from sqa_prompts.datasets.sheets import unescaped
-from sqa_prompts.datasets.words import usual_name, words
+from sqa_prompts.datasets.words import usual_name
 
 RULEBOOK = Path(__file__).with_name("rulebook.md")
 """The document that the passages of the shipped set come from."""
@@ -37,8 +38,8 @@ def load_dataset(
     """
     layout = Columns(columns or {})
     expect = [name for ours in _NEEDED for name in layout.names[ours]]
-    rows = [row for path in _paths(source) for row in read_rows(path, expect=expect)]
-    _refuse_absent_columns(rows, layout, source)
+    rows = [row for path in _paths(source) for row in _rows(path, expect)]
+    _refuse_absent_columns(rows, layout, source, _NEEDED[:1] if partial else _NEEDED)
     instances = []
     places: dict[str, str] = {}
     copies: Counter[str] = Counter()
@@ -64,12 +65,30 @@ def _paths(source: str | os.PathLike[str]) -> list[Path]:
     return [Path(source)]
 
 
-def _refuse_absent_columns(rows: list[Row], layout: Columns, source: object) -> None:
+def _rows(path: Path, expect: list[str]) -> Iterable[Row]:
+    """A text file that opens with a question has no header, but a question a line."""
+    lines = read_text(path).split("\n", limits.HELD_ROWS) if path.suffix.lower() == ".txt" else []
+    first = next(filter(None, map(str.strip, lines)), "")
+    if "\t" in first or not first.endswith("?"):
+        return read_rows(path, expect=expect)
+    limits.refuse_above(len(lines), limits.HELD_ROWS, "rows", str(path))
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    return [Row(f"{path}, line {number}", {"question": line}) for number, line in numbered]
+
+
+def _refuse_absent_columns(
+    rows: list[Row], layout: Columns, source: object, needed: Sequence[str]
+) -> None:
     for ours, theirs in layout.mapped.items():
         for name in theirs:
             one = Columns({ours: name})
             if not any(one.keys(row)[ours] for row in rows):
                 raise InputError(f"{source}: no column {name!r} for {ours}; {_has(rows[0])}")
+    if absent := [ours for ours in needed if not any(layout.keys(row)[ours] for row in rows)]:
+        raise InputError(
+            f"{source}: no {' or '.join(map(repr, absent))} column; {_has(rows[0])}. "
+            f"Rename yours, or name it with --column {absent[0]}=NAME"
+        )
 
 
 def _has(row: Row) -> str:
@@ -78,9 +97,9 @@ def _has(row: Row) -> str:
 
 def _instance(row: Row, layout: Columns, partial: bool) -> Instance:
     keys = layout.keys(row)
-    text = {ours: unescaped(row.text(*keys[ours]) or "") for ours in keys if ours != "passages"}
+    text = {ours: row.text(*keys[ours]) or "" for ours in keys if ours != "passages"}
     passages = tuple(
-        unescaped(passage)
+        passage
         for key in keys["passages"]
         for passage in texts(row.get(key), f"{row.where}: {key!r}")
     )
@@ -89,9 +108,7 @@ def _instance(row: Row, layout: Columns, partial: bool) -> Instance:
             continue
         if keys[ours]:
             raise InputError(f"{row.where}: {keys[ours][0]!r} is empty")
-        raise InputError(
-            f"{row.where}: no {ours!r} column; {_has(row)}. Rename one, or map {ours} to it"
-        )
+        raise InputError(f"{row.where}: no {ours!r} column; {_has(row)}")
     kind = usual_name("types", text["type"])
     if kind is None and text["type"]:
         if "type" in layout.mapped:
@@ -104,7 +121,7 @@ def _instance(row: Row, layout: Columns, partial: bool) -> Instance:
         type=kind or question_type(text["question"]),
         passages=passages,
         answer=text["answer"],
-        canard=None if text["canard"].lower() in ("", *words()["blanks"]) else text["canard"],
+        canard=None if is_blank(text["canard"]) else text["canard"],
         group=usual_name("groups", text["group"]) or text["group"] or None,
         extra=dict(extra_field(k, v, row.where) for k, v in row.fields.items() if k not in used),
     )

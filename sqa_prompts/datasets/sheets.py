@@ -4,16 +4,13 @@ import csv
 import io
 import json
 import math
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from rcd_io.atomic import atomic_file
+from rcd_io.cells import escaped
 from rcd_io.errors import InputError
-
-_FORMULA = r"\s*[=+\-@＝＋－＠]"
-_STARTS_FORMULA, _ESCAPE = re.compile(_FORMULA), re.compile(f"^'(?={_FORMULA})")
 
 
 def require_sheet_name(path: Path) -> None:
@@ -45,11 +42,6 @@ def write_csv(rows: Iterable[list[Any]], path: Path) -> None:
         text.detach()
 
 
-def unescaped(text: str) -> str:
-    """Without the apostrophe that `write_csv` puts before what would start a formula."""
-    return _ESCAPE.sub("", text)
-
-
 def _flat(value: Any) -> Any:
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -62,6 +54,4 @@ def _flat(value: Any) -> Any:
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return None if math.isnan(value) else round(float(value), 6)
-    if isinstance(value, str) and _STARTS_FORMULA.match(value):
-        return f"'{value}"
-    return value
+    return escaped(value.encode(errors="replace").decode()) if isinstance(value, str) else value

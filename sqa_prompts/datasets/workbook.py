@@ -10,6 +10,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from rcd_io.atomic import atomic_file
+from rcd_io.cells import escaped
 
 _WIDEST = 48  # characters
 _WRAPPED, _TO_FILL = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF6D5")
@@ -39,4 +40,6 @@ def write_workbook(table: Sequence[Sequence[Any]], path: Path, ticked: Collectio
 
 def _storable(value: Any) -> str:
     text = "" if value is None else str(value).encode(errors="replace").decode()
-    return ILLEGAL_CHARACTERS_RE.sub(" ", text).replace("\ufffe", " ").replace("\uffff", " ")
+    text = ILLEGAL_CHARACTERS_RE.sub(" ", text).replace("\ufffe", " ").replace("\uffff", " ")
+    # A typed cell needs no apostrophe, but the reader would take one of the text's own for it.
+    return escaped(text) if text.startswith("'") else text

@@ -64,6 +64,9 @@ def _content(path: Path) -> Content:
     content: Content = import_module(f"sqa_prompts.documents.formats.{kind}").read(path)
     limits.refuse_above(len(content.blocks), limits.BLOCKS, "paragraphs")
     limits.refuse_above(sum(len(b.text) for b in content.blocks), limits.CHARACTERS, "characters")
+    for block in content.blocks:
+        if block.kind != "code":
+            limits.refuse_long_sentence(block.text)
     return content
 
 

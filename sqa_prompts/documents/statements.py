@@ -1,19 +1,24 @@
 """The sentences of documents and of row files, each with its forces and its place."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rcd_io.errors import InputError
+from rcd_io.limits import refuse_long_sentence
+from rcd_io.pipes import is_pipe, on_disk
+from rcd_io.row import count_expected
 from rcd_io.rows import read_rows
 from sqa_prompts.documents.document import Document, Unread
 from sqa_prompts.documents.folders import PathLike
-from sqa_prompts.documents.reading import read_documents
+from sqa_prompts.documents.reading import read_document, read_documents
 from sqa_prompts.forces import Force, Lexicon, Sentence, read_forces, read_sentences
 
 _ROW_FILES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".yaml", ".yml")
 _TEXT = ("text", "sentence")
+_JSON = re.compile(rb'\W*\{\s*"')
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,16 @@ def read_statements(
     """Those of `texts`, of row files, then of documents; an Unread for what had to be skipped."""
     lexicon = lexicon or Lexicon.load()
     for text in texts:
+        refuse_long_sentence(text, "the text")
         yield from _of_text(text, lexicon)
     documents = []
     for path in map(Path, paths):
-        is_pipe = path.exists() and not (path.is_file() or path.is_dir())
-        if is_pipe or (path.suffix.lower() in _ROW_FILES and not path.is_dir()):
+        if _holds_rows(path):
             yield from _of_rows(path, lexicon)
+        elif is_pipe(path):
+            piped = read_document(on_disk(path), name=str(path), lexicon=lexicon)
+            yield from piped.unread
+            yield from statements_of(piped, lexicon)
         else:
             documents.append(path)
     for document in read_documents(documents, lexicon=lexicon) if documents else ():
@@ -69,6 +78,19 @@ def statements_of(document: Document, lexicon: Lexicon) -> Iterator[Statement]:
                     informative=span.informative,
                     lead_in=sentence.lead_in.text if sentence.lead_in else None,
                 )
+
+
+def _holds_rows(path: Path) -> bool:
+    """A pipe has no ending to go by, and /dev/stdin may be a file without one."""
+    if not (is_pipe(path) or path.match("/dev/stdin")):
+        return path.suffix.lower() in _ROW_FILES and not path.is_dir()
+    with on_disk(path).open("rb") as file:
+        if _JSON.match(file.read(1024)):
+            return True
+    try:
+        return count_expected(next(read_rows(path, expect=_TEXT)).fields, _TEXT) > 0
+    except InputError:
+        return False
 
 
 def _of_rows(path: Path, lexicon: Lexicon) -> Iterator[Statement]:

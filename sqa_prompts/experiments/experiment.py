@@ -1,16 +1,40 @@
 """An experiment as its YAML file states it."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WrapValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WrapValidator,
+    model_validator,
+)
 
 from sqa_prompts.endpoints import EndpointSpec
 
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
+
+
+def _rejoined(parts: list[str]) -> list[str]:
+    """In a list between [ ], YAML cuts a method at each of its commas."""
+    methods: list[str] = []
+    for part in parts:
+        if methods and methods[-1].count("(") > methods[-1].count(")") and len(methods[-1]) < 2000:
+            methods[-1] += f",{part}"
+        else:
+            methods.append(part)
+    return methods
+
+
+def _metric_name(name: str) -> str:
+    return name if ":" in name else name.lower().replace("-", "_")  # ROUGE-L
 
 
 def _refuse_yes_no(value: Any) -> Any:
@@ -29,8 +53,11 @@ def _name_the_choices(value: Any, validate: Callable[[Any], Any]) -> Any:
 Whole = Annotated[int, BeforeValidator(_refuse_yes_no)]
 Number = Annotated[float, BeforeValidator(_refuse_yes_no)]
 Switch = Annotated[bool | Literal["auto"], WrapValidator(_name_the_choices)]
-Paths = Annotated[list[str], BeforeValidator(_listed)]
+Location = Annotated[str, AfterValidator(os.path.expanduser)]
+Metric = Annotated[str, AfterValidator(_metric_name)]
+Paths = Annotated[list[Location], BeforeValidator(_listed)]
 Names = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Metrics = Annotated[list[Metric], BeforeValidator(_listed), Field(min_length=1)]
 
 
 class Section(BaseModel):
@@ -54,7 +81,7 @@ class Decoding(Section):
     constrained: Switch = False  # "auto": where the endpoint can, as `ask` does
     max_chars: Whole = 400
     guard: Switch = False
-    store: str | None = None
+    store: Location | None = None
     alpha: Number | None = None
     tau: Number | None = None
     top_n: Whole | None = None
@@ -87,7 +114,7 @@ class Judge(Section):
 class Threshold(Section):
     """Holds for every arm, or for those of the named endpoint, method and decoding."""
 
-    metric: str
+    metric: Metric
     at_least: Number | None = None
     at_most: Number | None = None
     scored: Number = Field(0.9, ge=0, le=1)  # the least share of replies that have a score
@@ -105,22 +132,22 @@ class Threshold(Section):
 class Experiment(Section):
     """Endpoints × methods × decodings × repeats, over one dataset."""
 
-    dataset: str
+    dataset: Location
     columns: dict[str, Names] = {}
-    index: str | None = None  # with one of these two, passages are searched for as `ask` does
+    index: Location | None = None  # with one of these two, passages are searched for as `ask` does
     docs: Paths = []
     rows: Whole | None = Field(None, ge=1)
     seed: Whole = 0
     endpoints: dict[str, EndpointSpec] = Field(
         {"default": EndpointSpec.model_validate({})}, min_length=1
     )
-    methods: Names
-    library: str | None = None
+    methods: Annotated[Names, AfterValidator(_rejoined)]
+    library: Location | None = None
     decodings: dict[str, Decoding] = Field({"plain": Decoding()}, min_length=1)
     repeats: Whole = Field(1, ge=1, le=1000)
-    metrics: Names = ["check", "keyword", "bleu", "rouge_l"]  # the first one ranks
+    metrics: Metrics = ["check", "keyword", "bleu", "rouge_l"]  # the first one ranks
     words: Paths = []  # for the check and the guard
-    keywords: str | None = None
+    keywords: Location | None = None
     judge: Judge | None = None
     gate: Annotated[list[Threshold], BeforeValidator(_listed)] = []
     folder: Path = Path()  # where relative paths start

@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from rcd_io.errors import InputError
-from rcd_io.text import read_yaml
+from rcd_io.pipes import is_pipe
+from rcd_io.text import read_settings, read_yaml
 from sqa_prompts.answers.asking import DEFAULT_MAX_CHARS
 from sqa_prompts.answers.methods import DEFAULT_METHOD
 from sqa_prompts.endpoints import EndpointSpec
@@ -32,12 +33,13 @@ def load_experiment(path: str | os.PathLike[str], **overrides: Any) -> Experimen
         str(path).partition(":")[0] == "rulebook" and not path.exists()
     ):
         raise InputError(f"{path} {_NOT_AN_EXPERIMENT}")
-    stated = read_yaml(path)
+    stated = read_settings(path)
     if not isinstance(stated, dict):
         raise InputError(f"{path} {'is empty' if stated is None else _NOT_AN_EXPERIMENT}")
     stated = {key: value for key, value in stated.items() if value is not None}
+    home = Path() if is_pipe(path) or path.match("/dev/stdin") else path.parent
     if isinstance(stated.get("folder", "."), str):
-        stated["folder"] = path.parent / stated.get("folder", ".")
+        stated["folder"] = home / os.path.expanduser(stated.get("folder", "."))  # noqa: PTH111
     return _validate(stated | overrides, f"{path}: ")
 
 

@@ -101,13 +101,18 @@ class Plan:
     def _local(self, name: str) -> str:
         """The file beside the experiment's if there is one, else the name as it is."""
         path = self.experiment.folder / name
-        is_file_name = path.suffix[1:] in ("jsonl", "json", "yaml", "yml", "csv", "tsv", "xlsx")
+        is_file_name = path.suffix[1:].lower() in (
+            "jsonl",
+            "json",
+            "yaml",
+            "yml",
+            "csv",
+            "tsv",
+            "xlsx",
+        )
         return str(path) if is_file_name or (path.exists() and name != "rulebook") else name
 
     def _method(self, text: str) -> Method:
-        if text.count("(") != text.count(")"):
-            hint = "in a YAML list written with [ ], put each method in quotes"
-            raise InputError(f"method {text!r} has an unmatched bracket; {hint}")
         method = Method.parse(text, library=self.library)
         if "R_Ans" not in method or "AnAw" in method:
             raise InputError(

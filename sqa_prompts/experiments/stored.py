@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rcd_io.errors import InputError
+from rcd_io.text import require_version
 
 VERSION = 1
 
@@ -15,8 +16,4 @@ def mark(kind: str) -> dict[str, Any]:
 def check_mark(found: Any, kind: str, path: Path) -> None:
     if not isinstance(found, dict) or found.get("format") != kind:
         raise InputError(f"{path} was not written by sqa; choose another folder")
-    if found.get("version") != VERSION:
-        raise InputError(
-            f"{path} has format version {found.get('version')}, and this sqa reads {VERSION}; "
-            "upgrade sqa, or choose another folder"
-        )
+    require_version(found.get("version"), VERSION, path)

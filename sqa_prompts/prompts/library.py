@@ -1,19 +1,25 @@
 """The wording of prompts: fragments, a role, a vocabulary and the components that exist."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import yaml
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from rcd_io.errors import InputError
+from rcd_io.text import read_yaml
 from sqa_prompts.prompts.component import Component
+from sqa_prompts.prompts.sandbox import Sandbox
 
 DEFAULT_FOLDER = Path(__file__).parent / "default"
+_LAYOUT: dict[str, Any] = {
+    "undefined": jinja2.StrictUndefined,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "auto_reload": False,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,28 +41,27 @@ class Library:
         return overlay(_default(), Path(folder))
 
     def fill(self, name: str, **variables: Any) -> str:
+        variables |= {"role": self.role, "vocabulary": self.vocabulary}
         try:
-            template = self._environment.get_template(name)
-            return template.render(role=self.role, vocabulary=self.vocabulary, **variables).strip()
+            return self._render(name, variables).strip()
         except jinja2.TemplateSyntaxError as error:
-            raise InputError(f"{name}.j2, line {error.lineno}: {error.message}") from None
-        except (jinja2.TemplateError, ArithmeticError, RecursionError, TypeError) as error:
+            raise InputError(f"{error.name}.j2, line {error.lineno}: {error.message}") from None
+        except RecursionError:
+            raise InputError(f"{name}.j2: nested too deeply, or includes itself") from None
+        except Exception as error:  # a fragment is a program, and may fail as any can
             raise InputError(f"{name}.j2: {error}") from None
 
     @cached_property
-    def _environment(self) -> jinja2.Environment:
-        return ImmutableSandboxedEnvironment(
-            loader=jinja2.DictLoader(self.templates),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
+    def _render(self) -> Callable[[str, dict[str, Any]], str]:
+        if self.templates != _default().templates:
+            return Sandbox(self.templates, **_LAYOUT).fill
+        trusted = jinja2.Environment(loader=jinja2.DictLoader(self.templates), **_LAYOUT)
+        return lambda name, variables: trusted.get_template(name).render(variables)
 
 
 @cache
 def _default() -> Library:
-    settings = yaml.safe_load((DEFAULT_FOLDER / "library.yaml").read_bytes())
+    settings = read_yaml(DEFAULT_FOLDER / "library.yaml")
     return Library(
         role=settings["role"],
         vocabulary=settings["vocabulary"],

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
+from rcd_io.text import read_yaml
 
 
 @cache
 def phrases() -> dict[str, Any]:
-    return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
+    return read_yaml(Path(__file__).with_suffix(".yaml"))
 
 
 def any_of(patterns: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from rcd_io.errors import InputError
+from rcd_io.limits import refuse_long_sentence
 from sqa_prompts.prompts.library import Library
 from sqa_prompts.prompts.method import Method, requested
 
@@ -33,6 +34,9 @@ def render(
         method = replace(method, library=library)
     if isinstance(passages, str):
         passages = [passages]
+    refuse_long_sentence(question, "the question")
+    for passage in passages:
+        refuse_long_sentence(passage, "a passage")
     passages = [as_text(passage) for passage in passages if passage.strip()]
     if not question.strip():
         raise InputError("the question is empty")

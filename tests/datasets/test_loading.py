@@ -38,6 +38,7 @@ def test_a_row_becomes_an_instance(load):
         {"passages": [{"text": "[4.2] One.", "score": 1}, {"text": "It's two."}]},
         {"passages": json.dumps(["[4.2] One.", "It's two."])},
         {"passages": str(["[4.2] One.", "It's two."])},
+        {"passages": "['[4.2] One.'\n \"It's two.\"]"},  # as NumPy prints it
         {"Passage 10": "It's two.", "passage_2": "[4.2] One.", "Passage 3": ""},
         {"passage": "[4.2] One.", "passage2": "It's two.", "context": "Asked at night"},
         {"contexts": ["[4.2] One.", "It's two."], "passage_id": 3},
@@ -82,7 +83,7 @@ def test_partial_rows_need_only_a_question(load):
         ({"answer": " "}, None, "line 2: 'answer' is empty"),
         ({"passage": "[]"}, None, "line 2: 'passage' is empty"),
         ({"passage": '["a", "b'}, None, "line 2: 'passage': not valid JSON"),
-        ({"passage": "['a' 'b']"}, None, "line 2: 'passage': not valid JSON"),
+        ({"passage": "['a' ... 'b']"}, None, "line 2: 'passage': not valid JSON"),
         ({"passage": [["a"]]}, None, "line 2: 'passage': each item must be text"),
         ({"harmful": "maybe"}, None, "line 2: 'harmful' must be true or false"),
         ({"Art": "odd"}, {"type": "Art"}, "line 2: the type must be WH or B"),
@@ -122,3 +123,20 @@ def test_types_are_inferred_for_questions_written_elsewhere(load):
 @pytest.mark.parametrize(("typed", "canard"), [("N/A", None), ("-", None), ("None.", "None.")])
 def test_a_placeholder_is_no_canard(load, typed, canard):
     assert load(ROW | {"canard": typed})[0].canard == canard
+
+
+@pytest.mark.parametrize(("typed", "score"), [("NaN", None), ("n/a", None), ("50%", 0.5)])
+def test_a_score_as_programs_write_it(load, typed, score):
+    assert load(ROW | {"retrieval_score": typed})[0].extra == {"retrieval_score": score}
+
+
+@pytest.mark.parametrize("header", ["", "Question\n"])
+def test_a_text_file_holds_a_question_a_line(tmp_path, header):
+    (path := tmp_path / "asked.txt").write_text(f"{header}If it rains, may I?\n\nName the rule.\n")
+    asked = [each.question for each in load_dataset(path, partial=True)]
+    assert asked == ["If it rains, may I?", "Name the rule."]
+
+
+def test_all_absent_columns_are_named_with_the_cure(load):
+    with pytest.raises(InputError, match=r"no 'question' or 'passages' column.*--column question="):
+        load({"Frage": "Wer?", "answer": "a"})

@@ -1,6 +1,7 @@
 import pytest
 
 from rcd_io.errors import InputError
+from sqa_prompts import load_experiment
 from tests.experiments.stage import VOCAB, completion, leaning, refusal, sqa
 
 
@@ -11,7 +12,6 @@ from tests.experiments.stage import VOCAB, completion, leaning, refusal, sqa
         ({"repeats": 0}, "repeats: Input should be greater than or equal to 1"),
         ({"repeats": True}, "repeats: Input should be a number"),
         ({"methods": []}, "methods: "),
-        ({"methods": ["M((Pssg)", "(R_Ans))"]}, "put each method in quotes"),
         ({"methods": ["M((AnAw),(R_Jdgm))"]}, "a run needs R_Ans"),
         ({"dataset": "absent.csv"}, "absent.csv"),
         ({"decodings": {"a": {"temprature": 1}}}, "did you mean temperature?"),
@@ -98,3 +98,16 @@ def test_a_selection_with_nothing_to_read_fails(stage, dataset):
     stage.script = lambda body: completion("Hard to say.")
     outcome = sqa("select", dataset, "--method", VOCAB, "--base-url", stage.url)
     assert outcome.status == 2 and "nothing is ranked" in outcome.err
+
+
+def test_a_file_as_people_type_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (path := tmp_path / "a.yaml").write_text(
+        "version: 1\ndataset: ~/rows.csv\nmethods: [M((Pssg,Vocab),(R_Ans)), M((Pssg),(R_Ans))]\n"
+        "seed: 010\nmetrics: [ROUGE-L, own.py:Score]\ndecodings: {off: {}, on: {guard: yes}}"
+    )
+    experiment = load_experiment(path)
+    assert experiment.dataset == str(tmp_path / "rows.csv")
+    assert experiment.methods == ["M((Pssg,Vocab),(R_Ans))", "M((Pssg),(R_Ans))"]
+    assert (experiment.seed, experiment.metrics) == (10, ["rouge_l", "own.py:Score"])
+    assert {name: d.guard for name, d in experiment.decodings.items()} == {"off": False, "on": True}

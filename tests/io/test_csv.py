@@ -29,7 +29,7 @@ DAMAGE = {
     "line 2: a double quote": 'question,answer\n"Open,a\n"Next",b\n',
     "line 1: duplicate column 'Answer'": "question,answer,Answer\na,b,c\n",
     "line 2: 'c' stands in column 3": "question,answer,\na,b,c\n",
-    "line 1: more than 16,384 columns": "a," * (limits.COLUMNS + 1),
+    "line 1: more than the limit of 16,384 columns": "a," * (limits.COLUMNS + 1),
     "line 4: .*within 100,000 lines": CLEAN + '"' + "a\n" * 100_001,
     "line 3: a NUL": CLEAN.replace("007", "007\0"),
     "holds no rows": "question,answer\n",
@@ -65,7 +65,7 @@ def test_the_header_is_found_with_no_names_expected(rows):
 
 
 def test_a_long_passage_is_read(pairs):
-    assert pairs("a.csv", "question,answer\nq," + "a" * 500_000) == [("q", "a" * 500_000)]
+    assert pairs("a.csv", "question,answer\nq," + "A b. c" * 90_000) == [("q", "A b. c" * 90_000)]
 
 
 @pytest.mark.skipif(not TRUTHFULQA.exists(), reason="TruthfulQA is not beside the checkout")
@@ -73,3 +73,18 @@ def test_truthfulqa_reads_as_it_is():
     found = list(read_rows(TRUTHFULQA, expect=["question"]))
     assert len(found) == 817
     assert all(row.text("type") and row.text("best_answer") for row in found)
+
+
+def test_tsv_with_no_quoting_keeps_its_quotations(pairs):
+    text = 'question\tanswer\n"Hot work" is what?\tA 5" pipe\n"a\tb"\t"say ""c"" now"\n'
+    assert pairs("a.tsv", text) == [('"Hot work" is what?', 'A 5" pipe'), ("a\tb", 'say "c" now')]
+
+
+def test_a_failed_formula_is_refused_only_where_it_is_used(pairs):
+    assert pairs("a.csv", "question,answer,note\nq,#1,#REF!") == [("q", "#1")]
+    with pytest.raises(InputError, match=r"line 2: 'answer' holds the error #NAME\?"):
+        pairs("a.csv", "question,answer\nq,#NAME?")
+
+
+def test_accents_as_a_mac_saves_them_are_joined(pairs):
+    assert pairs("a.csv", "question,answer\nMa\u030a vi?,ja") == [("Må vi?", "ja")]

@@ -35,7 +35,8 @@ WRITERS = {
 
 def random_records(rng):
     def cell():
-        return "".join(rng.choices(PIECES, k=rng.randrange(6))).strip() + "."
+        # An apostrophe at the start may be the mark that keeps a formula text.
+        return "".join(rng.choices(PIECES, k=rng.randrange(6))).strip().lstrip("'") + "."
 
     return [{"question": cell(), "answer": cell()} for _ in range(rng.randrange(1, 5))]
 

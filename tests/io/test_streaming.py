@@ -45,6 +45,16 @@ def test_a_pipe_is_read_by_its_content(name):
     os.write(writer, WRITERS[name](["a", "b"]).encode())
     os.close(writer)
     try:
-        assert [row.text("question") for row in read_rows(f"/dev/fd/{reader}")] == ["a", "b"]
+        for _ in range(2):  # `rcd build` looks for a bad row first
+            assert [row.text("question") for row in read_rows(f"/dev/fd/{reader}")] == ["a", "b"]
     finally:
         os.close(reader)
+
+
+@pytest.mark.parametrize("limit", ["HELD_ROWS", "HELD_BYTES", "CELLS"])
+def test_only_rows_that_are_held_are_limited_in_number(save, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    path = save("a.csv", WRITERS["a.csv"]("abc"))
+    assert len(list(read_rows(path, streamed=True))) == 3
+    with pytest.raises(InputError, match="more than the limit of 2 "):
+        list(read_rows(path))

@@ -50,7 +50,7 @@ def test_an_enormous_file_is_refused(save):
     path = save("a.txt", "")
     with path.open("wb") as file:
         file.truncate(limits.TEXT_BYTES + 1)
-    with pytest.raises(InputError, match="larger than the limit"):
+    with pytest.raises(InputError, match="more than the limit"):
         read_text(path)
 
 
@@ -63,6 +63,25 @@ def test_yaml_has_its_usual_types_aliases_and_merges(save):
     assert read_yaml(save("b.yaml", "# nothing\n")) is None
 
 
+def test_yaml_settings_keep_what_was_meant_as_text(save):
+    text = "off: [no, On, true]\nseed: 010\nat: 1:30\nstore: 2030-02-01\nrate: 0.50\nnil: 0"
+    assert read_yaml(save("a.yaml", text)) == {
+        "off": ["no", "On", True],
+        "seed": "010",
+        "at": "1:30",
+        "store": "2030-02-01",
+        "rate": 0.5,
+        "nil": 0,
+    }
+
+
+def test_a_number_sign_that_cuts_a_text_short_is_named(save, caplog):
+    read_yaml(save("a.yaml", "ø: 'valve #1' #2\nb: x # 3\nc: Is valve #4 shut?"))
+    assert [record.message.partition("a.yaml, ")[2][:18] for record in caplog.records] == [
+        "line 3: # starts a"
+    ]
+
+
 def alias_chain(links, width):
     lines = [f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * width)}]" for n in range(1, links)]
     return "\n".join(["k0: &k0 [x]", *lines])
@@ -73,7 +92,7 @@ BAD_YAML = {
     "line 2: .*tab": "a:\n\tb: 1\n",
     "line 1: .*no-break space": "a:\xa01\nb: 2\n",
     "from line 1": 'a: "open\nb: 2\n',
-    "line 2: .*2024-13-45": "a: 1\nb: 2024-13-45\n",
+    "line 2: .*maybe": "a: 1\nb: !!bool maybe\n",
     "line 3: a second": "a: 1\n---\nb: 2\n",
     "line 2: .*characters": "a: 1\nb: \x07\n",
     "constructor": "a: !!python/name:os.getcwd\n",

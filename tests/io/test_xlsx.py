@@ -83,10 +83,10 @@ DAMAGE = {
     "cell B2: a formula with no saved": lambda: saved(workbook(A=[TABLE[0], ["q", "=1+1"]])),
     "not a readable xlsx": lambda: saved(workbook(A=TABLE))[:900],
     "past the limit": lambda: saved(workbook(A=TABLE), lambda xml: xml + b" " * 20_000_000),
-    "EntitiesForbidden": lambda: saved(
+    "declares XML entities": lambda: saved(
         workbook(A=TABLE), lambda xml: b'<!DOCTYPE w [<!ENTITY a "b">]>' + xml[xml.find(b"<work") :]
     ),
-    "more than 1,048,576 rows": lambda: saved(
+    "more than the limit of 1,048,576 rows": lambda: saved(
         workbook(A=TABLE), lambda xml: xml.replace(b'<row r="2"', b'<row r="2000000000"')
     ),
     r"old \.xls": lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",

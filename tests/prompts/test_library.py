@@ -54,7 +54,7 @@ def test_new_components_are_parsed_rendered_constrained_and_read(tmp_path):
         ("", {}, "expected the keys"),
         ("role:", {}, "role: is empty"),
         ("- role", {}, "expected the keys"),
-        ("vocabulary: {no: never}", {}, "put it in quotes"),
+        ("vocabulary: {never: no}", {}, "put it in quotes"),
         ("components: {S_New: }", {}, "has no fragment S_New.j2"),
         ("components: {P_ssg: }", {"P_ssg": "x"}, "exists already"),
         ("components: {R_New: {label: answer}}", {"R_New": "x"}, "label of another"),
@@ -65,3 +65,46 @@ def test_new_components_are_parsed_rendered_constrained_and_read(tmp_path):
 def test_a_mistake_is_named(tmp_path, settings, fragments, message):
     with pytest.raises(InputError, match=message):
         prompt("M((Pssg),(R_Ans))", library(tmp_path, settings, **fragments))
+
+
+def test_a_folder_as_people_save_it(tmp_path, caplog):
+    (tmp_path / "Library.YAML").write_text(
+        "version: 1\nrole: Svar.\ncomponents: {R_Ok: {label: Ok, kind: Yes_No, needs: Pssg}}"
+    )
+    (tmp_path / "r_ok.J2").write_text("{% if role %} \r\nyes{% endif %} \r\n", "utf-16")
+    (tmp_path / "Pssg.j2.txt").write_text("Unread.")
+    (tmp_path / "README.md").write_text("Ours.")
+    text = prompt("M((Pssg),(R_Ans,R_Ok))", Library.load(tmp_path))
+    assert text.startswith("Svar.") and 'After "2. Ok:", write yes.' in text
+    assert [record.args[0].name for record in caplog.records] == ["Pssg.j2.txt"]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "written"),
+    [
+        ("{{ '-' * 3 }}{{ 7 % 4 * 2 }}", "---6"),
+        ("{{ enabled | map('lower') | join(', ') | replace('_', ' ') }}", "pssg, r ans"),
+        (
+            "{{ 'a\\nb' | indent(2) }}{{ other | default('c') }}{{ other is defined }}",
+            "a\n  bcFalse",
+        ),
+        ("{% for k, v in vocabulary.items() if k < 'n' %}{{ loop.index }}{% endfor %}", "123"),
+        (
+            "{% set ns = namespace(n=0) %}{% set ns.n = ns.n + 1 %}{{ ns.n ~ role[:3].upper() }}",
+            "1YOU",
+        ),
+        ("{% macro m(x) %}{{ x }}{{ caller() }}{% endmacro %}{% call m(1) %}2{% endcall %}", "12"),
+        (
+            "{% for x in [[1], [2]] recursive %}{{ loop(x) if x is iterable else x }}{% endfor %}",
+            "12",
+        ),
+        ("{% filter upper %}a{% endfilter %}{% set b | trim %} b {% endset %}{{ b }}", "Ab"),
+    ],
+)
+def test_the_budget_leaves_ordinary_jinja_alone(tmp_path, fragment, written):
+    assert f"\n{written}\n" in prompt("M((Pssg),(R_Ans))", library(tmp_path, Pssg=fragment))
+
+
+def test_the_built_in_fragments_read_the_same_on_a_budget(tmp_path):
+    method = "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))"
+    assert prompt(method, library(tmp_path, retry="Again.")) == prompt(method)

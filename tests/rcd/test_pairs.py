@@ -21,6 +21,11 @@ def read(tmp_path, name, text):
         ("a.jsonl", '{"question": "Who signs?", "answer": "The foreman."}'),
         ("a.json", '[{"Question": " Who signs? ", "Answers": ["The foreman.", ""]}]'),
         ("a.csv", "Our pairs\n\nQUESTION;ANSWER\nWho signs?;The foreman.\n;\n"),
+        ("a.jsonl", '{"prompt": "Who signs?", "completion": " The foreman."}'),
+        ("a.jsonl", '{"query": "Who signs?", "answer": ["The foreman."]}'),
+        ("a.csv", ",question,answers\n0,Who signs?,['The foreman.']"),
+        ("a.csv", f'id,messages\n1,"{[*USER, ANSWER]}"'),
+        ("a.md", "| Question | Answer |\n|---|:--|\n| Who signs? | The foreman. |\n"),
         ("a.jsonl", json.dumps({"messages": [*USER, ANSWER]})),
         ("a.jsonl", json.dumps({"messages": [*PARTS, ANSWER]})),
         ("a.csv", 'id,messages\n1,"{}"'.format(json.dumps([*USER, ANSWER]).replace('"', '""'))),
@@ -45,7 +50,7 @@ def test_truthfulqa_gives_its_correct_answers_and_no_others(shared):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ({"prompt": "q", "answer": "a"}, "no `question`.*filled in: prompt, answer"),
+        ({"asked": "q", "answer": "a"}, "no `question`.*filled in: asked, answer"),
         ({"question": "q", "answer": " "}, "no `answer`"),
         ({"question": "q", "answers": [{"text": "a"}]}, "must be text"),
         ({"messages": USER}, "must end with the assistant's answer"),

@@ -1,6 +1,5 @@
 """Question and answer pairs, from a file or from Python."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,12 +8,23 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from rcd_io.cells import unpacked
 from rcd_io.errors import InputError
 from rcd_io.row import Row, as_typed, fold, is_empty, row_of
 from rcd_io.rows import read_rows
 
 PairSource = str | os.PathLike[str] | Iterable[dict[str, Any]]
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+_QUESTION = ("question", "query", "prompt")
+_ANSWER = (
+    "answer",
+    "best answer",
+    "right answer",
+    "correct answer",
+    "reference answer",
+    "completion",
+)
+_EXPECTED = (*_QUESTION, *_ANSWER, "answers", "messages")
 _WRONG = (
     "wrong answer",
     "canard",
@@ -43,7 +53,7 @@ class Pair:
 def read_pairs(source: PairSource, *, wrong: bool = False) -> Iterator[Pair]:
     """Wrong answers and clusters are read only if `wrong` asks for them."""
     if isinstance(source, str | os.PathLike):
-        rows = read_rows(Path(source), expect=("question", "answer", "answers", "messages"))
+        rows = read_rows(Path(source), expect=_EXPECTED, streamed=True)
     else:
         rows = (row_of(fields, f"pair {number}") for number, fields in enumerate(source, start=1))
     for row in rows:
@@ -56,12 +66,13 @@ def read_pairs(source: PairSource, *, wrong: bool = False) -> Iterator[Pair]:
 
 
 def _from_question(row: Row) -> Pair:
-    if not (question := row.text("question")):
+    if not (question := row.text(*_QUESTION)):
         found = ", ".join(name for name, value in row.fields.items() if not is_empty(value))
         raise InputError(f"{row.where}: no `question` and no `messages` (filled in: {found})")
-    best = row.text("answer", "best answer", "right answer", "correct answer")
-    others = _listed(row, row.get("answers", "correct answers"))
-    answers = list(dict.fromkeys(filter(None, [best, *others])))
+    best = row.get(*_ANSWER)
+    given = _listed(row, best if isinstance(best, list | tuple) else [best])
+    given += _listed(row, row.get("answers", "correct answers"))
+    answers = list(dict.fromkeys(filter(None, given)))
     if not answers:
         raise InputError(f"{row.where}: no `answer` and no `answers`")
     return Pair(row.where, [{"role": "user", "content": question}], answers)
@@ -79,16 +90,15 @@ def _wrong_answers(row: Row, right: list[str]) -> list[str]:
 
 
 def _listed(row: Row, answers: Any) -> list[str]:
-    """A list, or in a spreadsheet's cell either JSON or answers between semicolons."""
-    if isinstance(answers, str):
-        answers = _json_list(answers) or answers.split(";")
+    """A list, or in a spreadsheet's cell a list written out, or answers between semicolons."""
+    if isinstance(answers := unpacked(answers, f"{row.where}: the answers"), str):
+        answers = answers.split(";")
     answers = answers if isinstance(answers, list | tuple) else [answers]
     return [as_typed(one, f"{row.where}: an answer") for one in answers if one is not None]
 
 
 def _from_chat(row: Row) -> Pair:
-    turns = row.get("messages")
-    turns = _json_list(turns) if isinstance(turns, str) else turns
+    turns = unpacked(row.get("messages"), f"{row.where}: `messages`")
     if not isinstance(turns, list):
         raise InputError(f"{row.where}: `messages` must be a list of objects")
     messages = [_message(row_of(turn, row.where)) for turn in turns]
@@ -108,11 +118,3 @@ def _message(turn: Row) -> dict[str, str]:
     if content is None or not (text := as_typed(content, f"{turn.where}: a message's `content`")):
         raise InputError(f"{turn.where}: a message has no `content`")
     return {"role": role, "content": text}
-
-
-def _json_list(text: str) -> list[Any] | None:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, list) else None

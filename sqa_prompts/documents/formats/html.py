@@ -27,6 +27,7 @@ def read(path: Path) -> Content:
 
 
 def read_html(text: str) -> Content:
+    limits.refuse_above(text.count("<"), limits.TAGS, "tags")
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     root = etree.fromstring(text.encode(), parser) if text.strip() else None
     if root is None:

@@ -11,11 +11,13 @@ from sqa_prompts.documents import limits
 from sqa_prompts.documents.block import Content
 from sqa_prompts.documents.formats.html import read_html
 from sqa_prompts.documents.formats.markup import markup, roles
+from sqa_prompts.documents.formats.text import refuse_large
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)((?:.*\n){1,80}?)(?:---|\.\.\.)\n")
 _TITLE = re.compile(r"^(?:title|tittel|titel): *(.*)", re.IGNORECASE | re.MULTILINE)
 _NESTING = 60
 _TAG = re.compile(r"(?<!\]\()(?<!\\)<(?=(/?)([A-Za-z][A-Za-z\d-]{0,40})(?=[\s/>])([^<>]{0,300}))")
+_PICTURE = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]{200,}")  # as word processors export them
 _TIMES = re.compile(r"(?<=\d)\*(?=\d)")
 # Noncharacters that stand for a literal < and * while the text is parsed, also in code.
 _LESS, _STAR = "\ufdd0", "\ufdd1"
@@ -27,6 +29,8 @@ def read(path: Path) -> Content:
         text = text[front.end() :]
         title = found[1].strip("\"' ") if (found := _TITLE.search(front[1])) else ""
     text = re.sub(r"\[\^[\w-]{1,80}\]:?", "", text)  # the marks of footnotes
+    refuse_large(text := _PICTURE.sub("data:,", text))
+    limits.refuse_above(sum(map(text.count, "\n*_`[<|")), limits.TAGS, "marks and lines")
     # In a rulebook, indented text is a sub-clause far more often than it is code.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable("code")

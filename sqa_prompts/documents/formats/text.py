@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from rcd_io.text import read_text
@@ -13,6 +14,7 @@ from sqa_prompts.documents.markers import marker_of
 from sqa_prompts.documents.words import pattern
 
 _UNDERLINE = re.compile(r"([=\-~*_])\1{2,}")
+_PARAGRAPH_END = re.compile(r"\n *+\n\s*+")
 _WIDEST = 130  # text with longer lines is not wrapped
 
 
@@ -31,8 +33,17 @@ def preformatted(text: str) -> list[Block]:
     return [Block(text, "code")] if tokens else []
 
 
-def read_plain(text: str) -> list[Block]:
+def refuse_large(text: str) -> None:
+    """Before the text is parsed, which takes a hundred times as long."""
     limits.refuse_above(text.count("\n"), 10 * limits.BLOCKS, "lines")
+    limits.refuse_above(len(text), limits.CHARACTERS, "characters")
+    ends = sum(1 for _ in islice(_PARAGRAPH_END.finditer(text), limits.BLOCKS + 1))
+    limits.refuse_above(ends, limits.BLOCKS, "paragraphs")
+    limits.refuse_long_sentence(text)
+
+
+def read_plain(text: str) -> list[Block]:
+    refuse_large(text)
     limits.refuse_above(text.count("\f"), limits.PAGES, "pages")
     pages = [[row.rstrip() for row in page.expandtabs().split("\n")] for page in text.split("\f")]
     if len(pages) > 1:

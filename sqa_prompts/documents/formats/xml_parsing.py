@@ -11,6 +11,7 @@ from sqa_prompts.documents.formats.tree import Element, refuse_deep
 
 def parse(raw: bytes) -> Element:
     """The root, with nothing fetched and no entity expanded but for single characters."""
+    limits.refuse_above(raw.count(b"<"), limits.TAGS, "tags")
     parser = etree.XMLParser(
         resolve_entities=False,
         no_network=True,
