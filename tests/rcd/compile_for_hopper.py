@@ -6,6 +6,7 @@ The interpreter accepts much that the compiler does not. Usage: MODEL STORE...
 import sys
 from pathlib import Path
 
+import triton
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 from triton.runtime.jit import JITFunction
@@ -44,6 +45,7 @@ def main(model, store):
 
     from tests.rcd import tiny
     from tests.rcd.paths import open_library
+    from vllm_rcd.kernels import chain
     from vllm_rcd.kernels.spelling import join_bytes
     from vllm_rcd.windows.spelling import read_spelling
 
@@ -55,6 +57,7 @@ def main(model, store):
         compiled[kernel.hash] = kernel.name
 
     driver.set_active(AbsentHopper())
+    chain._EARLY, chain.CHAINED["launch_pdl"] = triton.language.constexpr(True), True
     JITFunction.run = compile_only
     for whole_rows in (False, True):
         stores = {"s": Path(store)}

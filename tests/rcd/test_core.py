@@ -54,6 +54,7 @@ def test_agrees_with_the_reference(three_stores, tiny_model, path, whole_rows, h
     assert {options["weighting"] for options in hits} == set(WEIGHTINGS)
     assert any(count == options["top_n"] for options, count in seen)
     assert len(hits) < len(seen)
+    assert {count > 64 for _, count in seen if count} == {True, False}  # the kernels' two ways
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -53,8 +53,9 @@ def assert_agrees(source, target, windows, path, limit=256):
         from vllm_rcd.kernels.retokeniser import KernelRetokeniser
 
         # The interpreter pays for each program, not for each lane.
-        lanes = 4 if DEVICE.type == "cuda" else 2 ** min(len(windows).bit_length(), 13)
-        kernels = KernelRetokeniser(tables, 8192, windows.shape[1], DEVICE, lanes)
+        wide = 2 ** min(len(windows).bit_length(), 13), 2 if len(windows) > 100 else 16
+        layout = () if DEVICE.type == "cuda" else wide
+        kernels = KernelRetokeniser(tables, 8192, windows.shape[1], DEVICE, *layout)
 
         def run(chunk):
             return kernels(chunk, torch.full_like(chunk[:, 0], chunk.shape[1]).contiguous())

@@ -5,6 +5,7 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -133,7 +134,8 @@ def main(job_file, out_file):
         "v2": is_v2,
     }
     Path(out_file).write_text(json.dumps(result))
-    engine.engine_core.shutdown()
+    with suppress(AttributeError):  # its last step may need a later torch
+        engine.engine_core.shutdown()
 
 
 if __name__ == "__main__":

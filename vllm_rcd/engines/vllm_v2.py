@@ -49,7 +49,7 @@ class V2Adapter:
             rows = torch.arange(len(ctx.pos), device=places.device)[:, None] - self.ages
             drafted = self.ages < ctx.expanded_local_pos[:, None]
             windows = torch.where(drafted, ctx.input_ids[rows.clamp(min=0)], windows)
-        return windows.masked_fill(places < 0, NO_TOKEN)
+        return windows.masked_fill_(places < 0, NO_TOKEN)
 
 
 RCDLogitsProcessor.register(V2Adapter)

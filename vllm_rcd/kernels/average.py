@@ -1,4 +1,4 @@
-"""The neighbours' values, averaged. Twin: `Values.retrieve` before the head.
+"""The values of rows with many neighbours, averaged. Twin: `Values.retrieve` before the head.
 
 It is one matrix product over the keys that any row uses. So each value is read once however many
 rows want it, and no tau can cost more than one pass over the table.
@@ -16,8 +16,9 @@ _DEEP = 64  # keys at a time
 
 
 class Average:
-    def __init__(self, table: Tensor, rows: int) -> None:
-        self.table, keys = table, padded(len(table))
+    def __init__(self, table: Tensor, rows: int, few: int) -> None:
+        """Rows with `few` neighbours or fewer are left out."""
+        self.table, self.few, keys = table, few, padded(len(table))
         integers = table.new_empty(0, dtype=torch.int32)
         # Filled by the search: each row's neighbours as a list, and a mark on each of those keys.
         self.ids, self.used = integers.new_zeros(rows, keys), integers.new_zeros(keys)
@@ -34,7 +35,7 @@ class Average:
         self.used.zero_()
         _spread[(rows,)](
             self.ids, self.weights, counts, ranks, self.places, self.united, self.shares,
-            self.masses, KEYS=len(self.used), STRIDE=stride, DEEP=_DEEP, BLOCK=1024,
+            self.masses, KEYS=len(self.used), STRIDE=stride, DEEP=_DEEP, FEW=self.few, BLOCK=1024,
         )  # fmt: skip
         down, across = 16 if rows <= 32 else 64, 128 if width > 1 << 14 else 32
         tiles = triton.cdiv(rows, down) * triton.cdiv(width, across)
@@ -48,11 +49,11 @@ class Average:
 def _spread(
     ids: tl.tensor, weights: tl.tensor, counts: tl.tensor, ranks: tl.tensor, places: tl.tensor,
     united: tl.tensor, shares: tl.tensor, masses: tl.tensor, KEYS: tl.constexpr,
-    STRIDE: tl.constexpr, DEEP: tl.constexpr, BLOCK: tl.constexpr,
+    STRIDE: tl.constexpr, DEEP: tl.constexpr, FEW: tl.constexpr, BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
     row = tl.program_id(0)
     count = tl.load(counts + row)
-    if count > 0:
+    if count > FEW:
         rank, listed = tl.load(ranks + row) - 1, row.to(tl.int64) * KEYS
         shares += rank.to(tl.int64) * STRIDE
         end = (tl.load(places + KEYS - 1) + DEEP - 1) // DEEP * DEEP

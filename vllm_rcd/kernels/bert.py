@@ -7,17 +7,15 @@ Twin: `embedding.encoder.Encoder`.
 import triton
 import triton.language as tl
 
+from vllm_rcd.kernels.chain import await_inputs
+
 
 @triton.jit
 def _normalised(
-    x: tl.tensor, weight: tl.tensor, bias: tl.tensor, EPSILON: tl.constexpr, WIDTH: tl.constexpr,
-    PADDED: tl.constexpr,
+    x: tl.tensor, EPSILON: tl.constexpr, WIDTH: tl.constexpr, PADDED: tl.constexpr,
 ) -> tl.tensor:  # fmt: skip
-    columns = tl.arange(0, PADDED)[None, :]
-    real = columns < WIDTH
-    x = tl.where(real, x - tl.sum(x, 1)[:, None] / WIDTH, 0.0)
-    x *= tl.rsqrt(tl.sum(x * x, 1)[:, None] / WIDTH + EPSILON)
-    return x * tl.load(weight + columns, mask=real) + tl.load(bias + columns, mask=real)
+    x = tl.where(tl.arange(0, PADDED)[None, :] < WIDTH, x - tl.sum(x, 1)[:, None] / WIDTH, 0.0)
+    return x * tl.rsqrt(tl.sum(x * x, 1)[:, None] / WIDTH + EPSILON)
 
 
 @triton.jit
@@ -26,17 +24,19 @@ def look_up(
     weight: tl.tensor, bias: tl.tensor, out: tl.tensor, LIMIT: tl.constexpr, EPSILON: tl.constexpr,
     WIDTH: tl.constexpr, PADDED: tl.constexpr,
 ) -> None:  # fmt: skip
-    row = tl.program_id(0)
+    row, columns = tl.program_id(0), tl.arange(0, PADDED)[None, :]
+    gain = tl.load(weight + columns, mask=columns < WIDTH)
+    shift = tl.load(bias + columns, mask=columns < WIDTH)
+    await_inputs()
     count = tl.load(counts + row)
     out += (tl.load(ends + row) - count) * WIDTH
-    columns = tl.arange(0, PADDED)[None, :]
-    for start in range(0, count, 8):
-        places = start + tl.arange(0, 8)[:, None]
+    for start in range(tl.program_id(1) * 4, count, tl.num_programs(1) * 4):
+        places = start + tl.arange(0, 4)[:, None]
         inside = (places < count) & (columns < WIDTH)
         piece = tl.load(pieces + row * LIMIT + places, mask=places < count, other=0)
         x = tl.load(words + piece * WIDTH + columns, mask=inside, other=0.0).to(tl.float32)
         x += tl.load(positions + places * WIDTH + columns, mask=inside, other=0.0)
-        x = _normalised(x, weight, bias, EPSILON, WIDTH, PADDED)
+        x = _normalised(x, EPSILON, WIDTH, PADDED) * gain + shift
         tl.store(out + places * WIDTH + columns, x, mask=inside)
 
 
@@ -45,13 +45,16 @@ def layer_norm(
     source: tl.tensor, weight: tl.tensor, bias: tl.tensor, out: tl.tensor, count: tl.tensor,
     EPSILON: tl.constexpr, WIDTH: tl.constexpr, PADDED: tl.constexpr,
 ) -> None:  # fmt: skip
-    total = tl.load(count)
     columns = tl.arange(0, PADDED)[None, :]
+    gain = tl.load(weight + columns, mask=columns < WIDTH)
+    shift = tl.load(bias + columns, mask=columns < WIDTH)
+    await_inputs()
+    total = tl.load(count)
     for start in range(tl.program_id(0) * 4, total, tl.num_programs(0) * 4):
         places = start + tl.arange(0, 4)[:, None]
         inside = (places < total) & (columns < WIDTH)
         x = tl.load(source + places * WIDTH + columns, mask=inside, other=0.0).to(tl.float32)
-        x = _normalised(x, weight, bias, EPSILON, WIDTH, PADDED)
+        x = _normalised(x, EPSILON, WIDTH, PADDED) * gain + shift
         tl.store(out + places * WIDTH + columns, x, mask=inside)
 
 
@@ -60,13 +63,14 @@ def attend(
     qkv: tl.tensor, counts: tl.tensor, ends: tl.tensor, out: tl.tensor, STRIDE: tl.constexpr,
     WIDTH: tl.constexpr, HEAD: tl.constexpr, PADDED_HEAD: tl.constexpr, SCALE: tl.constexpr,
 ) -> None:  # fmt: skip
+    await_inputs()
     row = tl.program_id(0)
     count = tl.load(counts + row)
     first = tl.load(ends + row) - count
     real = tl.arange(0, PADDED_HEAD)[None, :] < HEAD
     columns = tl.program_id(1) * HEAD + tl.arange(0, PADDED_HEAD)[None, :]
     qkv += first * STRIDE
-    for start in range(0, count, 16):
+    for start in range(tl.program_id(2) * 16, count, tl.num_programs(2) * 16):
         asking = start + tl.arange(0, 16)[:, None]
         q = tl.load(qkv + asking * STRIDE + columns, mask=(asking < count) & real, other=0.0)
         peak = tl.full([16, 1], float("-inf"), tl.float32)
@@ -92,6 +96,7 @@ def pool(
     x: tl.tensor, counts: tl.tensor, ends: tl.tensor, ranks: tl.tensor, out: tl.tensor,
     FIRST_ONLY: tl.constexpr, WIDTH: tl.constexpr, PADDED: tl.constexpr,
 ) -> None:  # fmt: skip
+    await_inputs()
     row = tl.program_id(0)
     count = tl.load(counts + row)
     if count > 0:

@@ -1,13 +1,17 @@
 """Mix retrieved logits into the rows that have a neighbour. Twin: `shaping.mix.mix`."""
 
+from typing import NamedTuple
+
 import triton
 import triton.language as tl
 from torch import Tensor
 
+from vllm_rcd.kernels.average import Average
 from vllm_rcd.shaping.mix import DELTA, PROB_INTERP
 from vllm_rcd.shaping.settings import Settings
 
-STRIPS = 32  # programs that share a row
+STRIPS = 32  # programs that share the sums of a row
+_BLOCK = tl.constexpr(2048)
 _DELTA, _PROB_INTERP, _STRIPS = map(tl.constexpr, (DELTA, PROB_INTERP, STRIPS))
 _FLOOR = tl.constexpr(-1e30)  # stands in for -inf where that would give NaN
 
@@ -17,20 +21,52 @@ _engine_jit = triton.jit(
 )
 
 
-def mix(
-    logits: Tensor,
-    retrieved: Tensor,
-    counts: Tensor,
-    ranks: Tensor,
-    settings: Settings,
-    sums: Tensor,
-) -> None:
-    """Row i takes row `ranks[i] - 1` of `retrieved`. `sums` [rows, 2, STRIPS] is scratch."""
-    (rows, width), vocab = logits.shape, retrieved.shape[1]
-    shared = (logits, logits.stride(0), width, retrieved, counts, ranks, settings.mode, sums)
-    sizes = {"VOCAB": vocab, "PADDED": retrieved.stride(0), "BLOCK": 2048}
+class Retrieved(NamedTuple):
+    """A row with few neighbours has them listed in `average`; the others have their `logits`."""
+
+    vocab: int
+    counts: Tensor  # [rows]
+    average: Average
+    ranks: Tensor  # [rows] the row's place in `logits`, plus 1
+    logits: Tensor  # [rows, padded vocab]
+
+
+def mix(logits: Tensor, retrieved: Retrieved, settings: Settings, sums: Tensor) -> None:
+    """`logits` [rows, width] changes in place. `sums` [rows, 2, STRIPS] is scratch."""
+    (rows, width), average = logits.shape, retrieved.average
+    shared = (
+        logits, logits.stride(0), width, retrieved.counts, retrieved.ranks, retrieved.logits,
+        average.table, average.ids, average.weights, settings.mode, sums,
+    )  # fmt: skip
+    sizes = {"VOCAB": retrieved.vocab, "PADDED": retrieved.logits.stride(0)}
+    sizes |= {"KEYS": average.ids.stride(0), "FEW": average.few}
     _log_sums[(rows, STRIPS)](*shared, **sizes)
-    _mix[(rows, STRIPS)](*shared, settings.alpha, **sizes)
+    # Programs that run together share a block of the vocabulary, so shared keys are read once.
+    _mix[(rows, triton.cdiv(width, _BLOCK.value))](*shared, settings.alpha, **sizes)
+
+
+@triton.jit
+def _retrieved(
+    row: tl.tensor, at: tl.tensor, count: tl.tensor, ranks: tl.tensor, averaged: tl.tensor,
+    table: tl.tensor, ids: tl.tensor, weights: tl.tensor, PADDED: tl.constexpr, KEYS: tl.constexpr,
+    FEW: tl.constexpr,
+) -> tl.tensor:  # fmt: skip
+    """The entries `at` of a row's retrieved logits."""
+    if count > FEW:
+        averaged += (tl.load(ranks + row) - 1).to(tl.int64) * PADDED
+        other = tl.load(averaged + at, mask=at < PADDED, other=0.0)
+    else:
+        other, mass = tl.zeros([_BLOCK], tl.float32), 0.0
+        for start in range(0, count, 4):
+            for offset in tl.static_range(4):  # so that four loads are under way at once
+                listed, place = start + offset < count, row.to(tl.int64) * KEYS + start + offset
+                key = tl.load(ids + place, mask=listed, other=0).to(tl.int64)
+                weight = tl.load(weights + place, mask=listed, other=0.0).to(tl.float32)
+                end = tl.where(listed, PADDED, 0)
+                value = tl.load(table + key * PADDED + at, mask=at < end, other=0.0)
+                other, mass = other + weight * value.to(tl.float32), mass + weight
+        other *= 1 / mass
+    return other
 
 
 @triton.jit
@@ -47,49 +83,50 @@ def _log_add(first: tl.tensor, second: tl.tensor) -> tl.tensor:
 
 @_engine_jit
 def _log_sums(
-    logits: tl.tensor, stride: tl.tensor, width: tl.tensor, retrieved: tl.tensor, counts: tl.tensor,
-    ranks: tl.tensor, modes: tl.tensor, sums: tl.tensor, VOCAB: tl.constexpr,
-    PADDED: tl.constexpr, BLOCK: tl.constexpr,
+    logits: tl.tensor, stride: tl.tensor, width: tl.tensor, counts: tl.tensor, ranks: tl.tensor,
+    averaged: tl.tensor, table: tl.tensor, ids: tl.tensor, weights: tl.tensor, modes: tl.tensor,
+    sums: tl.tensor, VOCAB: tl.constexpr, PADDED: tl.constexpr, KEYS: tl.constexpr,
+    FEW: tl.constexpr,
 ) -> None:  # fmt: skip
     row, strip = tl.program_id(0), tl.program_id(1)
-    if (tl.load(counts + row) > 0) & (tl.load(modes + row) == _PROB_INTERP):
+    count = tl.load(counts + row)
+    if (count > 0) & (tl.load(modes + row) == _PROB_INTERP):
         logits += row.to(tl.int64) * stride
-        retrieved += (tl.load(ranks + row) - 1).to(tl.int64) * PADDED
         own_sum, other_sum = float("-inf"), float("-inf")
-        for start in range(strip * BLOCK, VOCAB, _STRIPS * BLOCK):
-            at = start + tl.arange(0, BLOCK)
+        for block in range(strip, (VOCAB + _BLOCK - 1) // _BLOCK, _STRIPS):
+            at = block * _BLOCK + tl.arange(0, _BLOCK)
             own = tl.load(logits + at, mask=(at < VOCAB) & (at < width), other=float("-inf"))
-            other = tl.load(retrieved + at, mask=at < VOCAB, other=float("-inf"))
+            other = _retrieved(
+                row, at, count, ranks, averaged, table, ids, weights, PADDED, KEYS, FEW
+            )
             own_sum = _log_add(own_sum, _log_sum(own.to(tl.float32)))
-            other_sum = _log_add(other_sum, _log_sum(other))
+            other_sum = _log_add(other_sum, _log_sum(tl.where(at < VOCAB, other, float("-inf"))))
         tl.store(sums + 2 * row * _STRIPS + strip, own_sum)
         tl.store(sums + (2 * row + 1) * _STRIPS + strip, other_sum)
 
 
 @_engine_jit
 def _mix(
-    logits: tl.tensor, stride: tl.tensor, width: tl.tensor, retrieved: tl.tensor, counts: tl.tensor,
-    ranks: tl.tensor, modes: tl.tensor, sums: tl.tensor, alphas: tl.tensor, VOCAB: tl.constexpr,
-    PADDED: tl.constexpr, BLOCK: tl.constexpr,
+    logits: tl.tensor, stride: tl.tensor, width: tl.tensor, counts: tl.tensor, ranks: tl.tensor,
+    averaged: tl.tensor, table: tl.tensor, ids: tl.tensor, weights: tl.tensor, modes: tl.tensor,
+    sums: tl.tensor, alphas: tl.tensor, VOCAB: tl.constexpr, PADDED: tl.constexpr,
+    KEYS: tl.constexpr, FEW: tl.constexpr,
 ) -> None:  # fmt: skip
     row = tl.program_id(0)
-    if tl.load(counts + row) > 0:
+    count = tl.load(counts + row)
+    if count > 0:
         logits += row.to(tl.int64) * stride
-        retrieved += (tl.load(ranks + row) - 1).to(tl.int64) * PADDED
+        at = tl.program_id(1) * _BLOCK + tl.arange(0, _BLOCK)
         mode, alpha = tl.load(modes + row), tl.load(alphas + row)
-        own_shift, other_shift = 0.0, 0.0
+        own = tl.load(logits + at, mask=at < width, other=0.0).to(tl.float32)
+        other = _retrieved(row, at, count, ranks, averaged, table, ids, weights, PADDED, KEYS, FEW)
         if mode == _PROB_INTERP:
             strips = sums + 2 * row * _STRIPS + tl.arange(0, _STRIPS)
             own_shift = tl.log(1 - alpha) - _log_sum(tl.load(strips))
             other_shift = tl.log(alpha) - _log_sum(tl.load(strips + _STRIPS))
-        for start in range(tl.program_id(1) * BLOCK, width, _STRIPS * BLOCK):
-            at = start + tl.arange(0, BLOCK)
-            own = tl.load(logits + at, mask=at < width, other=0.0).to(tl.float32)
-            other = tl.load(retrieved + at, mask=at < VOCAB, other=0.0)
-            if mode == _PROB_INTERP:
-                mixed = _log_add(own + own_shift, other + other_shift)
-            else:
-                mixed = tl.where(mode == _DELTA, 1 - alpha, 1.0) * own + alpha * other
-            mixed = tl.where((own == float("-inf")) | (at >= VOCAB), float("-inf"), mixed)
-            tl.debug_barrier()  # in place: every thread must have read before any writes
-            tl.store(logits + at, mixed, mask=at < width)
+            mixed = _log_add(own + own_shift, other + other_shift)
+        else:
+            mixed = tl.where(mode == _DELTA, 1 - alpha, 1.0) * own + alpha * other
+        mixed = tl.where((own == float("-inf")) | (at >= VOCAB), float("-inf"), mixed)
+        tl.debug_barrier()  # in place: every thread must have read before any writes
+        tl.store(logits + at, mixed, mask=at < width)

@@ -11,9 +11,16 @@ from vllm_rcd.windows.retokeniser import Retokeniser
 
 class KernelRetokeniser:
     def __init__(
-        self, tables: Retokeniser, rows: int, window: int, device: torch.device, lanes: int = 4
+        self,
+        tables: Retokeniser,
+        rows: int,
+        window: int,
+        device: torch.device,
+        lanes: int = 4,
+        parts: int = 16,
     ) -> None:
-        self.tables, self.lanes = tables, lanes
+        """A program takes `lanes` rows, and walks each in so many `parts` at once."""
+        self.tables, self.lanes, self.parts = tables, lanes, parts
         width = window * tables.spelling.longest
         self.limit = min(tables.limit, width + 2)
         self.text = torch.zeros(rows, width, dtype=torch.uint8, device=device)
@@ -28,5 +35,5 @@ class KernelRetokeniser:
         lengths, pieces, counts = self.lengths[:rows], self.pieces[:rows], self.counts[:rows]
         join_bytes(tables.spelling, windows, spans, self.text, lengths, self.lanes)
         normalise(tables.alphabet, self.text, lengths, self.symbols, self.lanes)
-        split_words(tables, self.symbols, lengths, spans, pieces, counts, self.lanes)
+        split_words(tables, self.symbols, lengths, spans, pieces, counts, self.lanes, self.parts)
         return pieces, counts

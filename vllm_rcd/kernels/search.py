@@ -37,10 +37,10 @@ def _count_from(
 def find_neighbours(
     similarities: tl.tensor, ranks: tl.tensor, first_keys: tl.tensor, end_keys: tl.tensor,
     taus: tl.tensor, top_ns: tl.tensor, weightings: tl.tensor, ids: tl.tensor, weights: tl.tensor,
-    counts: tl.tensor, used: tl.tensor, KEYS: tl.constexpr, SCAN: tl.constexpr,
+    counts: tl.tensor, used: tl.tensor, KEYS: tl.constexpr, FEW: tl.constexpr, SCAN: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
-    """Fill the first `counts` of `ids` and `weights` [rows, keys], and mark those keys `used`."""
+    """Fill the first `counts` of `ids` and `weights` [rows, keys]; over FEW, mark them `used`."""
     row = tl.program_id(0)  # KEYS is each row's stride
     similarities += (tl.load(ranks + row) - 1).to(tl.int64) * KEYS
     ids += row.to(tl.int64) * KEYS
@@ -67,7 +67,7 @@ def find_neighbours(
         ties = top_n - _count_from(similarities, ids, count, least + 1, BLOCK)
 
     weighting = tl.load(weightings + row)
-    kept = 0
+    kept, many = 0, tl.minimum(count, top_n) > FEW
     for start in range(0, count, BLOCK):
         key, similarity, bits = _listed(similarities, ids, start, count, BLOCK)
         tied = (bits == least).to(tl.int32)
@@ -78,7 +78,8 @@ def find_neighbours(
         tl.debug_barrier()  # the list is closed up in place
         tl.store(ids + place, key, mask=keep)
         tl.store(weights + place, weight, mask=keep)
-        tl.store(used + key, 1, mask=keep)  # rows that share a key all write the same
+        if many:
+            tl.store(used + key, 1, mask=keep)  # rows that share a key all write the same
         ties -= tl.sum(tied)
         kept += tl.sum(keep.to(tl.int32))
     tl.store(counts + row, kept)

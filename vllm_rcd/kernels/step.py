@@ -19,7 +19,6 @@ class KernelStep:
         self.retrieval = found = Retrieval(bank, rows, window)
         self.rows, self.windows, self.packed = found.rows, found.windows, found.packed
         self.settings, device = Settings.unpack(self.packed), bank.keys.device
-        self.retrieved = found.logits[:, : bank.values.vocab]
         self.replays = {
             size: _capture(partial(self.retrieval, size), device)
             for size in BUCKETS
@@ -41,9 +40,10 @@ class KernelStep:
         size = next(size for size in self.replays if size >= rows)
         self.windows[:rows] = windows
         self.packed[:, :rows] = packed
-        self.packed[:, rows:size].zero_()
+        if rows < size:
+            self.packed[:, rows:size].zero_()
         self.replays[size]()
-        mix(logits, self.retrieved, found.counts, found.ranks, self.settings, found.sums)
+        mix(logits, found.retrieved, self.settings, found.sums)
         return found.counts[:rows].clone()
 
 
