@@ -19,7 +19,7 @@ from . import inputs, model
 from .checks import Judge
 from .engine import ROOT, Engine
 from .report import report
-from .rounds import Bench
+from .rounds import Bench, Load
 
 UNFINISHED = 3
 _BASELINE_BYTES = 8 << 30
@@ -37,9 +37,10 @@ def read_options(gpu: bool) -> argparse.Namespace:
     add("--inputs", type=Path, help="a folder from benchmarks.throughput.inputs, if offline")
     add("--shape", choices=[*model.SHAPES, "360M"], default="8B" if gpu else "360M")
     add("--keys", type=int, nargs="+", default=[10_000, 100_000] if gpu else [10_000])
-    add("--batches", type=int, nargs="+", default=[1, 32, 256] if gpu else [16])
+    loads = [Load(1), Load(32), Load(256), Load(256, 128)] if gpu else [Load(16)]
+    add("--batches", type=Load.parse, nargs="+", default=loads, help="32x128: 128-token prompts")
     add("--tokens", type=int, default=128 if gpu else 32)
-    add("--rounds", type=int, default=7)
+    add("--rounds", type=int, default=5 if gpu else 7)
     add("--seconds", type=float, default=float("inf"), help=f"then stop, and exit {UNFINISHED}")
     add("--engine", type=json.loads, default={}, help="more arguments of LLM(), as JSON")
     return parser.parse_args()
@@ -50,14 +51,14 @@ def engine_settings(
 ) -> tuple[dict[str, Any], dict[str, str]]:
     settings = {
         "load_format": "dummy" if options.shape in model.SHAPES else "auto",
-        "max_model_len": 256 + options.tokens,
-        "max_num_seqs": max(options.batches),
+        "max_model_len": max(256, *(load.prompt for load in options.batches)) + options.tokens,
+        "max_num_seqs": max(options.batches).batch,
         "enable_prefix_caching": False,
     }
     environment = {"VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1"}
     if gpu:
         # Two engines start together on one card, so neither may go by what is free.
-        settings |= {"kv_cache_memory_bytes": 8 << 30, "gpu_memory_utilization": 0.3}
+        settings |= {"kv_cache_memory_bytes": 10 << 30, "gpu_memory_utilization": 0.3}
         if torch.__version__ < "2.12":  # vLLM's own compilation needs a later one
             settings["compilation_config"] = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY"}
         environment |= {"VLLM_USE_V2_MODEL_RUNNER": "1", "VLLM_GPU_SYNC_CHECK": "error"}
@@ -128,7 +129,7 @@ def measure(options: argparse.Namespace, device: torch.device, results: dict[str
             where = torch.cuda.get_device_name() if device.type == "cuda" else threads
             part["machine"] = f"vLLM {bench.alone.version} on {where}"
             part["settings"] = json.dumps(engine_settings(options, device.type == "cuda")[0])
-            part["taus"] = part.get("taus") or bench.choose_taus(max(options.batches))
+            part["taus"] = part.get("taus") or bench.choose_taus(max(options.batches).batch)
             earlier = part.get("starts", [])  # each with the facts at its beginning and its end
             for batch in options.batches:
                 bench.warm_up(batch, part["taus"]["many"])

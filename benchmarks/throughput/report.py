@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .model import VOCAB
+from .rounds import SHORT, Load
 
 _GPU_TARGETS, _CPU_TARGETS = {"shaped": 0.95, "guarded": 0.93}, {"shaped": 0.90}
 _TARGET_KEYS, _CPU_BATCH = 10_000, 16
@@ -20,21 +21,21 @@ def report(results: dict[str, Any]) -> bool:
         print(f"\n{int(keys):,} keys; {part['machine']}; {part['starts'][0][0]['path']}")
         print(", ".join(f"tau {tau} for {name}" for name, tau in part["taus"].items()))
         print(f"engines: {part['settings']}")
-        print("batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
+        print("  batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
         for batch, rounds in part["rounds"].items():
-            targets = _targets(results["recipe"], int(keys), int(batch))
+            targets = _targets(results["recipe"], int(keys), Load.parse(batch))
             for arm in rounds[0]:
-                print(f"{batch:>5}  {arm:<14}{_line(arm, rounds, targets)}")
+                print(f"{batch:>7}  {arm:<14}{_line(arm, rounds, targets)}")
         for outcome, text in _checks(part):
             passed &= outcome
             print("ok    " if outcome else "FAILED", text)
     return passed
 
 
-def _targets(recipe: dict[str, Any], keys: int, batch: int) -> dict[str, float]:
-    if keys != _TARGET_KEYS or recipe["shape"] == "tiny":
+def _targets(recipe: dict[str, Any], keys: int, load: Load) -> dict[str, float]:
+    if keys != _TARGET_KEYS or load.prompt != SHORT or recipe["shape"] == "tiny":
         return {}
-    return _GPU_TARGETS if recipe["gpu"] else _CPU_TARGETS if batch == _CPU_BATCH else {}
+    return _GPU_TARGETS if recipe["gpu"] else _CPU_TARGETS if load.batch == _CPU_BATCH else {}
 
 
 def _line(arm: str, rounds: list[dict[str, Any]], targets: dict[str, float]) -> str:
@@ -97,7 +98,7 @@ def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
         unused, used = (
             max(r["grown"] for r in runs(arm)) for arm in ("unused", ("shaped", "guarded"))
         )
-        copies = 2 * 4 * VOCAB * max(map(int, part["rounds"]))
+        copies = 2 * 4 * VOCAB * max(map(Load.parse, part["rounds"])).batch
         text = f"a run's peak is {used - unused:,} bytes above unused; vLLM's copies are {copies:,}"
         yield used - unused <= copies + (16 << 20), text
     before, later = ends[0]["bytes"], _total(ends, "bytes") - _total(ends, "bytes_before_cache")

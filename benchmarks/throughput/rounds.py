@@ -2,15 +2,27 @@
 
 import random
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .checks import Judge, Tokens, agreement
 from .engine import Engine
 from .inputs import Texts
 
 SHARES = {"few": 0.1, "many": 0.9}  # of steps with a neighbour, which tau is chosen to give
-_PROMPT_TOKENS = 8  # short, since time spent on prompts would hide the plugin's
+SHORT = 8  # tokens in a prompt, since time spent on prompts would hide the plugin's
 _JUDGED_GUARDS = 16
+
+
+class Load(NamedTuple):
+    batch: int
+    prompt: int = SHORT
+
+    def __str__(self) -> str:
+        return str(self.batch) if self.prompt == SHORT else f"{self.batch}x{self.prompt}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Load":
+        return cls(*map(int, text.split("x")))
 
 
 @dataclass
@@ -23,12 +35,12 @@ class Bench:
     dummy: bool
     has_baseline: bool
 
-    def prompts(self, batch: int, seed: int) -> Tokens:
-        rng, tokenizer = random.Random(seed), self.judge.tokenizer
+    def prompts(self, load: Load, seed: int) -> Tokens:
+        rng, tokenizer, (batch, length) = random.Random(seed), self.judge.tokenizer, load
         if self.dummy:
-            return [rng.sample(range(len(tokenizer)), _PROMPT_TOKENS) for _ in range(batch)]
+            return [rng.sample(range(len(tokenizer)), length) for _ in range(batch)]
         questions = rng.sample(self.texts.prompts * (batch // len(self.texts.prompts) + 1), batch)
-        return [tokenizer.encode(question)[:_PROMPT_TOKENS] for question in questions]
+        return [tokenizer.encode(question)[:length] for question in questions]
 
     def run(self, arm: str, prompts: Tokens, seed: int, tau: float, tokens: int) -> dict[str, Any]:
         args: dict[str, Any] = {"rcd_store": "s", "rcd_tau": tau}
@@ -51,24 +63,25 @@ class Bench:
         return result | spent | {"guards": guards}
 
     def choose_taus(self, batch: int) -> dict[str, float]:
-        prompts = self.prompts(min(batch, 32), 999)
+        prompts = self.prompts(Load(min(batch, 32)), 999)
         outputs = self.run("alone", prompts, 999, 0, self.tokens)["tokens"]
         nearest = self.judge.nearest(prompts, outputs)
         return {name: round(float(nearest.quantile(1 - s)), 3) for name, s in SHARES.items()}
 
-    def warm_up(self, batch: int, tau: float) -> None:
+    def warm_up(self, load: Load, tau: float) -> None:
         for arm in ["alone", "unused", "guarded"] + ["baseline"] * self.has_baseline:
-            self.run(arm, self.prompts(1 if arm == "baseline" else batch, 998), 998, tau, 2)
+            self.run(arm, self.prompts(Load(1) if arm == "baseline" else load, 998), 998, tau, 2)
 
-    def round(self, batch: int, number: int, taus: dict[str, float]) -> dict[str, Any]:
+    def round(self, load: Load, number: int, taus: dict[str, float]) -> dict[str, Any]:
         """The first round also runs the baseline, which is slow, and the slower checks."""
-        prompts, results = self.prompts(batch, number), {}
+        prompts, results = self.prompts(load, number), {}
         arms = [("alone", ""), ("unused", "")]
         arms += [(arm, share) for share in taus for arm in ("shaped", "guarded")]
         arms = arms[number % len(arms) :] + arms[: number % len(arms)]
-        arms += [("baseline", share) for share in taus if self.has_baseline and not number]
+        if self.has_baseline and not number and load.prompt == SHORT:
+            arms += [("baseline", share) for share in taus]
         for arm, share in arms:
-            fewer = min(self.tokens, max(4, self.tokens * 4 // batch))
+            fewer = min(self.tokens, max(4, self.tokens * 4 // load.batch))
             tokens = fewer if arm == "baseline" else self.tokens
             results[arm, share] = self.run(arm, prompts, number, taus.get(share, 0), tokens)
 
