@@ -20,16 +20,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
+from sqa_prompts.calibrating import calibrate
+from sqa_prompts.calibrating.cuts import Curve, Cut, curves
+from sqa_prompts.calibrating.labels import answer_key
+from sqa_prompts.calibrating.prefill import has_content, prefill
+from sqa_prompts.calibrating.promise import choose_cut, lowest_risk
+from sqa_prompts.calibrating.sample import first_replies, signals_of
+from sqa_prompts.calibrating.tails import tail
 from sqa_prompts.calibration import Signals
 from sqa_prompts.calibration.applying import accepts
-from sqa_prompts.calibration.calibrating import calibrate
-from sqa_prompts.calibration.cuts import Curve, Cut, curves
-from sqa_prompts.calibration.labels import answer_key
-from sqa_prompts.calibration.prefill import has_content, prefill
-from sqa_prompts.calibration.promise import choose_cut, lowest_risk
-from sqa_prompts.calibration.sample import first_replies, signals_of
 from sqa_prompts.calibration.signals import SIGNALS
-from sqa_prompts.calibration.tails import tail
 from sqa_prompts.datasets.sheets import write_sheet
 from sqa_prompts.experiments import Run, preset_experiment, run_experiment
 from sqa_prompts.metrics.keywords import english

@@ -9,7 +9,7 @@ _PUBLIC = {
     "rcd_io.errors": ("InputError"),
     "sqa_prompts.answers": ("Answer Question ask ask_many write_pairs"),
     "sqa_prompts.calibration": ("Calibration load_calibration"),
-    "sqa_prompts.calibration.calibrating": ("calibrate"),
+    "sqa_prompts.calibrating": ("calibrate"),
     "sqa_prompts.checks": ("Check Finding Verdict check"),
     "sqa_prompts.datasets": ("Instance load_dataset"),
     "sqa_prompts.documents": (

@@ -4,9 +4,9 @@ from sqa_prompts.answers import Question as Question
 from sqa_prompts.answers import ask as ask
 from sqa_prompts.answers import ask_many as ask_many
 from sqa_prompts.answers import write_pairs as write_pairs
+from sqa_prompts.calibrating import calibrate as calibrate
 from sqa_prompts.calibration import Calibration as Calibration
 from sqa_prompts.calibration import load_calibration as load_calibration
-from sqa_prompts.calibration.calibrating import calibrate as calibrate
 from sqa_prompts.checks import Check as Check
 from sqa_prompts.checks import Finding as Finding
 from sqa_prompts.checks import Verdict as Verdict

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 INFORMATIVE = "the source is informative and binds nobody, so its wording was not enforced"
 UNSURE = "the search is unsure which provision governs, so read the alternatives too"
+_NEGLIGIBLE = 0.01  # a passage's share of the belief that the answer is there
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def with_sources(
     """`answer` with all that the search tells before the model is asked, or declined."""
     evidence = grounds.evidence
     assert evidence is not None
-    places = dict.fromkeys(Place(hit.document, hit.section, hit.page) for hit in evidence.hits)
+    near = (hit for hit in evidence.hits if hit.score >= _NEGLIGIBLE)
+    places = dict.fromkeys(Place(hit.document, hit.section, hit.page) for hit in near)
     answer = replace(answer, related=tuple(places), unread=index.unread)
     if (governing := evidence.governing) is None:
         return replace(answer, answer=_not_found(index, documents), abstained=True)

@@ -1,6 +1,6 @@
 """Which answers to accept, so that the error among them stays under a stated risk.
 
-`calibrating.calibrate` makes a calibration. Using one needs none of its machinery.
+This is the stored result, which `ask` applies. `calibrating` makes it.
 """
 
 from sqa_prompts.calibration.calibration import Calibration, load_calibration

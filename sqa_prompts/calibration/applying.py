@@ -21,6 +21,14 @@ def accepts(calibration: Calibration, signals: Signals) -> bool:
     return signals.reach(calibration.signal, calibration.threshold)
 
 
+def require_promise(made: Calibration) -> None:
+    if made.signal is None:
+        raise InputError(
+            f"the calibration could not promise a risk of {100 * made.risk:g}%, so it accepts "
+            "nothing; label more answers, or calibrate for a higher --risk"
+        )
+
+
 def require_fit(
     made: Calibration,
     *,
@@ -33,11 +41,7 @@ def require_fit(
     **shaping: float | str | None,
 ) -> None:
     """Raise InputError unless it was made for these settings. Its caveats are logged."""
-    if made.signal is None:
-        raise InputError(
-            f"the calibration could not promise a risk of {100 * made.risk:g}%, so it accepts "
-            "nothing; label more answers, or calibrate for a higher --risk"
-        )
+    require_promise(made)
     # A store's content tells more than its name, which is a path in process.
     by_content = store is not None and store_fingerprint is not None
     renamed = by_content and store_fingerprint == made.store_fingerprint

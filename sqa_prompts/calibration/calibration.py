@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rcd_io.errors import InputError
 from rcd_io.json_lines import parse_json
-from rcd_io.text import read_text
+from rcd_io.text import read_text, require_version
 from sqa_prompts.calibration.signals import Signal
 
 CALIBRATION = "calibration.json"
@@ -45,7 +45,8 @@ class Calibration(BaseModel):
     dataset: str
     signals: tuple[Signal, ...]  # those that were tried
     questions: int
-    eligible: int
+    eligible: int  # those that pass the check
+    eligible_wrong: int | None = None
     accepted: int
     wrong: int  # of those accepted
     coverage: float
@@ -65,10 +66,7 @@ def load_calibration(path: str | os.PathLike[str]) -> Calibration:
     stored = parse_json(read_text(file), str(file))
     if not isinstance(stored, dict) or stored.get("format") != "sqa-calibration":
         raise InputError(f"{file} was not written by `sqa calibrate`")
-    if stored.get("version") != 1:
-        raise InputError(
-            f"{file} has format version {stored.get('version')}, and this sqa reads 1; upgrade sqa"
-        )
+    require_version(stored.get("version"), 1, file)
     try:
         return Calibration.model_validate(stored)
     except ValidationError as error:

@@ -56,4 +56,7 @@ def _lacking(row: Row, name: str, keys: Sequence[str] = ()) -> InputError:
     if keys:
         return InputError(f"{row.where}: {keys[0]!r} is empty")
     columns = ", ".join(repr(key[:40]) for key in list(row.fields)[:20])
-    return InputError(f"{row.where}: no {name!r} column; the columns are {columns}")
+    return InputError(
+        f"{row.where}: no {name!r} column; the columns are {columns}. "
+        f"Rename yours, or name it with --column OURS=YOURS"
+    )

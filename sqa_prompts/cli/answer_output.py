@@ -8,8 +8,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from rcd_io.errors import InputError
-from rcd_io.terminal import print_json, progress
-from sqa_prompts.cli.text import printable
+from rcd_io.terminal import print_json, printable, progress
 
 if TYPE_CHECKING:
     from sqa_prompts.answers.answer import Answer, Place
@@ -28,12 +27,12 @@ _ROLES = {
     "conflict": "Conflict",
     "alternative": "Or else",
 }
-_LABEL = 12  # columns
+_LABEL = 12  # columns, at least
 
 
 def show_one(answer: "Answer", as_json: bool) -> None:
     if answer.status != "ok":
-        raise InputError(printable(f"no answer ({_status(answer)}): {answer.error}"))
+        raise InputError(f"no answer ({_status(answer)}): {answer.error}")
     _show(answer, as_json)
 
 
@@ -47,7 +46,7 @@ def show_many(answers: Iterable["Answer"], total: int, as_json: bool) -> None:
             if answer.status != "ok":
                 missing.append(f"{answer.id} ({_status(answer)}): {answer.error}")
     if missing:
-        first = printable(missing[0])
+        first = missing[0]
         raise InputError(f"{len(missing)} of {total} questions got no answer; the first is {first}")
 
 
@@ -58,8 +57,10 @@ def _show(answer: "Answer", as_json: bool) -> None:
     width = min(shutil.get_terminal_size((100, 0)).columns, 100)
     text = answer.answer or f"No answer ({_status(answer)}): {answer.error}"
     lines = [*_wrapped("", text, width), ""]
-    for label, value in _details(answer):
-        lines += _wrapped(f"{label and f'{label}:':<{_LABEL - 1}} ", value, width)
+    details = [*_details(answer)]
+    indent = max([_LABEL, *(len(label) + 2 for label, _ in details)])
+    for label, value in details:
+        lines += _wrapped(f"{label and f'{label}:':<{indent - 1}} ", value, width)
     if answer.id is not None:
         lines = [*_wrapped(f"[{answer.id}] ", answer.question, width), *lines, ""]
     print(printable("\n".join(lines)), flush=True)
@@ -78,12 +79,12 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
     yield from (("Finding", finding.message) for finding in answer.findings)
     if answer.calls and answer.status == "ok":
         yield "Route", f"{answer.route} ({_ROUTES[answer.route]})"
-    for each in answer.rejected:
-        yield "Rejected", " ".join([f"“{each.answer}”", *(f.message for f in each.findings)])
+    for text, findings in {each.answer: each.findings for each in answer.rejected}.items():
+        yield "Rejected", "\n".join([f"“{text}”", *(each.message for each in findings)])
     if answer.accepted is not None:
         yield "Accepted", "yes" if answer.accepted else "no; have a person look at it"
     if answer.confidence is not None:
-        yield "Confidence", f"{answer.confidence} (the model's own estimate)"
+        yield "Confidence", f"{answer.confidence} (the model's own guess, uncalibrated)"
     others = {"Explanation": answer.explanation, **answer.extra, "Store": answer.store}
     yield from ((label, str(value)) for label, value in others.items() if value is not None)
     if answer.related:

@@ -92,6 +92,7 @@ def ask(
     from sqa_prompts.answers import Question, ask_many
     from sqa_prompts.answers.methods import answering_method
     from sqa_prompts.calibration import load_calibration
+    from sqa_prompts.calibration.applying import require_promise
     from sqa_prompts.datasets import load_dataset
     from sqa_prompts.forces import Lexicon
     from sqa_prompts.prompts import Library
@@ -112,13 +113,16 @@ def ask(
     if "Pssg" not in parsed and any(each.passages for each in asked):
         logging.warning("%s has no Pssg, so the passages are left out", parsed)
     lexicon = Lexicon.load(*words or ())
+    promised = load_calibration(calibration) if calibration else None
+    if promised:
+        require_promise(promised)  # before minutes are spent on an index
     answers = ask_many(
         asked,
         endpoint=endpoint.spec(),
         method=parsed,
         guard=guard,
         lexicon=lexicon,
-        calibration=load_calibration(calibration) if calibration else None,
+        calibration=promised,
         index=_index(docs, index, lexicon),
         documents=document or (),
         constrained=constrained,

@@ -5,9 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from rcd_io.terminal import print_json
+from rcd_io.terminal import print_json, printable
 from sqa_prompts.cli import options
-from sqa_prompts.cli.text import printable
 
 
 def calibrate(
@@ -50,10 +49,10 @@ def calibrate(
       sqa calibrate runs/ask --risk 0.05
       sqa ask "Who may sign a permit?" --docs rules/ --calibration runs/ask
     """
-    from sqa_prompts.calibration import calibrating
+    from sqa_prompts import calibrating
+    from sqa_prompts.calibrating.labels import sheets_in
+    from sqa_prompts.calibrating.plot import PLOT
     from sqa_prompts.calibration.calibration import CALIBRATION
-    from sqa_prompts.calibration.labels import sheets_in
-    from sqa_prompts.calibration.plot import PLOT
     from sqa_prompts.cli.experiment_output import print_calibration
 
     made = calibrating.calibrate(

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from rcd_io.errors import InputError
-from rcd_io.terminal import print_json, progress
+from rcd_io.terminal import print_json, printable, progress
 from sqa_prompts.cli import options
-from sqa_prompts.cli.text import printable
 
 if TYPE_CHECKING:
     from sqa_prompts.checks import Check

@@ -3,12 +3,16 @@
 import dataclasses
 import functools
 import inspect
+import os
+import re
 from collections.abc import Callable
 from typing import Any
 
 from typer.core import TyperCommand
 
-from sqa_prompts.cli.text import as_typed
+from rcd_io.errors import InputError
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def spread(function: Callable[..., None]) -> Callable[..., None]:
@@ -22,7 +26,7 @@ def spread(function: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(function)
     def command(**given: Any) -> None:
-        values = {name: as_typed(value) for name, value in given.items()}
+        values = {name: _as_typed(value) for name, value in given.items()}
         for name, fields in groups.items():
             values[name] = own[name].annotation(**{field: values.pop(field) for field in fields})
         function(**values)
@@ -35,6 +39,22 @@ def spread(function: Callable[..., None]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in flat}
     return command
+
+
+def _as_typed(value: Any) -> Any:
+    """Python leaves undecoded what an ASCII locale lacks; terminals send it as UTF-8."""
+    if isinstance(value, list):
+        return [_as_typed(each) for each in value]
+    if not isinstance(value, str) or not _UNDECODED.search(value):
+        return value
+    if os.path.exists(value):  # noqa: PTH110 (Path.exists raises on a long text)
+        return value  # a file opens only by the name that the system gave
+    try:
+        return os.fsencode(value).decode()
+    except UnicodeError:
+        raise InputError(
+            f"{value[:40]!a} is not UTF-8; set the locale to your terminal's"
+        ) from None
 
 
 class Command(TyperCommand):

@@ -7,9 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from rcd_io.errors import InputError
-from rcd_io.terminal import print_json
+from rcd_io.terminal import print_json, printable
 from sqa_prompts.calibration import Calibration
-from sqa_prompts.cli.text import printable
 from sqa_prompts.experiments import Run, Summary, summarise
 from sqa_prompts.experiments.cost import Cost
 from sqa_prompts.experiments.run import BASELINE
@@ -97,7 +96,7 @@ def print_calibration(made: Calibration) -> None:
 
 
 def failed_calls(failed: int, calls: int, first_error: str | None) -> InputError:
-    cause = f" (the first: {printable(first_error)})" if first_error else ""
+    cause = f" (the first: {first_error})" if first_error else ""
     return InputError(
         f"{failed:,} of {calls:,} calls failed{cause}; a rerun with the same --out tries only those"
     )

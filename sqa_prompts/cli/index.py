@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 from rcd_io import terminal
 from rcd_io.errors import InputError
+from rcd_io.terminal import printable
 from sqa_prompts.cli import options
-from sqa_prompts.cli.text import printable
 
 if TYPE_CHECKING:
     from sqa_prompts.documents import Unread

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rcd_io.errors import InputError
-from rcd_io.terminal import print_json
+from rcd_io.terminal import print_json, printable
 from sqa_prompts.cli import options
-from sqa_prompts.cli.text import printable
 
 if TYPE_CHECKING:
     from sqa_prompts.documents import Statement
@@ -51,7 +50,7 @@ def provisions(
     last = None
     for found in read_statements(paths or (), texts=text or (), lexicon=lexicon):
         if isinstance(found, Unread):
-            unread.append(printable(str(found)))
+            unread.append(str(found))
             continue
         if as_json:
             print_json({"id": found.id, **asdict(found)})

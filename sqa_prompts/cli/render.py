@@ -5,9 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rcd_io.terminal import print_json
+from rcd_io.terminal import print_json, printable
 from sqa_prompts.cli import options
-from sqa_prompts.cli.text import printable
 
 
 def render(

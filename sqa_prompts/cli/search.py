@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rcd_io import terminal
+from rcd_io.terminal import printable
 from sqa_prompts.cli import options
 from sqa_prompts.cli.index import warn_of
-from sqa_prompts.cli.text import printable
 
 if TYPE_CHECKING:
     from sqa_prompts.search import Hit
@@ -71,6 +71,8 @@ def _show(number: int, hit: "Hit") -> None:
     start, end = hit.match
     before, match, after = map(printable, (hit.text[:start], hit.text[start:end], hit.text[end:]))
     console = Console(highlight=False)
+    if not console.is_terminal and (before or after):  # where bold does not show
+        match = f"**{match}**"
     console.print(title)
     headings = [Text(printable(" > ".join(hit.headings[-2:])), "dim")] if hit.headings else []
     for text in (*headings, Text.assemble(before, (match, "bold"), after)):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from rcd_io.errors import InputError
 from sqa_prompts.prompts import Constraint, Message
@@ -15,6 +15,7 @@ class Request:
     """None leaves a setting to the endpoint. `dataclasses.asdict` gives JSON-ready values."""
 
     messages: Sequence[Message]
+    _: KW_ONLY
     temperature: float | None = 0.0
     max_tokens: int | None = None
     seed: int | None = None

@@ -161,8 +161,8 @@ def _rank(
     candidates = [
         Candidate(
             method=name,
-            gap=mean_gap(said[name].gaps("R_Conf"), clusters),
-            judgment_gap=mean_gap(said[name].gaps("R_Jdgm"), clusters),
+            gap=mean_gap(said[name].gaps("R_Conf"), clusters, widest=100),
+            judgment_gap=mean_gap(said[name].gaps("R_Jdgm"), clusters, widest=1),
             behind=behind.get(name),
             statuses=dict(said[name].statuses),
         )

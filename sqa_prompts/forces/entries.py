@@ -10,7 +10,7 @@ MOST_PHRASES = 5_000
 
 
 def as_word(value: Any) -> str:
-    """YAML reads a bare yes or no, which is also Norway's code, as a truth value."""
+    """YAML reads a bare yes or no after a key as a truth value."""
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import Stemmer
 
 from rcd_io.errors import InputError
+from rcd_io.text import require_version
 from sqa_prompts.forces.entries import as_word, mapping, require_known, texts
 from sqa_prompts.forces.force import FORCES, SENSES, Force
 from sqa_prompts.forces.language import ALIASES, CUES, SETTINGS, WORD_ORDERS, Language
@@ -16,23 +17,19 @@ VERSION = 1
 _COMMA = re.compile(r"(?<=\w),(?=\s|$)")
 # Sections that other stages read and check for themselves.
 SECTIONS = ("answers", "questions", "quantities", "guard")
-_KEYS = (*SECTIONS, *SENSES, *CUES, *SETTINGS, "words", "contractions", "meanings")
+KEYS = (*SECTIONS, *SENSES, *CUES, *SETTINGS, "words", "contractions", "meanings")
 
 
 def lay_over(languages: Mapping[str, Language], file: Any, name: str) -> dict[str, Language]:
     if not isinstance(file, dict) or not file.keys() - {"version"}:
         raise InputError(f"{name}: expected a language code with its lists under it, as in `en:`")
-    if str(file.get("version", VERSION)) != str(VERSION):
-        raise InputError(
-            f"{name} has format version {file['version']}, and this release reads {VERSION}; "
-            "upgrade vllm-rcd"
-        )
+    require_version(file.get("version", VERSION), VERSION, name)
     merged = dict(languages)
     for key, added in file.items():
-        code = as_word(key).lower()
+        code = str(key).lower()
         if code == "version":
             continue
-        if code in _KEYS or not isinstance(added, dict):
+        if code in KEYS or not isinstance(added, dict):
             raise InputError(f"{name}: put `{code}` under a language code, as in `en:`")
         code = ALIASES.get(code, code)
         where = f"{name}, {code}"
@@ -52,9 +49,10 @@ def lay_over(languages: Mapping[str, Language], file: Any, name: str) -> dict[st
 def checked_meanings(meanings: Any, where: str) -> dict[str, Force | None]:
     checked: dict[str, Any] = {}
     for word, force in mapping(meanings, where).items():
+        force = _lower(force)
         if force not in (None, "none"):
             require_known(force, (*FORCES, "none"), where, "force")
-        if not (words := WORD.findall(fold(as_word(word)))):
+        if not (words := WORD.findall(fold(str(word)))):
             raise InputError(f"{where}: {word!r} is not a word")
         checked[" ".join(words)] = None if force == "none" else force
     return checked
@@ -65,7 +63,7 @@ def _merge(
 ) -> dict[str, Any]:
     merged = dict(lists)
     for key, value in added.items():
-        require_known(key, _KEYS, where, "key")
+        require_known(key, KEYS, where, "key")
         place = f"{where}.{key}"
         if key in SECTIONS:
             merged[key] = (*merged.get(key, ()), (name, mapping(value, place)))
@@ -73,15 +71,14 @@ def _merge(
             merged[key] = merged.get(key, {}) | checked_meanings(value, place)
         elif key == "contractions":
             pairs = mapping(value, place).items()
-            merged[key] = merged.get(key, {}) | {
-                fold(as_word(a)): fold(as_word(b)) for a, b in pairs
-            }
+            merged[key] = merged.get(key, {}) | {fold(str(a)): fold(as_word(b)) for a, b in pairs}
         elif key == "words":
             merged[key] = dict(merged.get(key, {}))
             for kind, words in mapping(value, place).items():
                 more = [_COMMA.sub("", text) for text in texts(words, f"{place}.{kind}")]
                 merged[key][kind] = " ".join([merged[key].get(kind, ""), *more])
         elif key in SETTINGS:
+            value = _lower(value)
             if key == "stemmer":
                 require_known(value, Stemmer.algorithms(), place, "stemmer")
             if key == "word_order":
@@ -95,6 +92,10 @@ def _merge(
                 _withdraw(merged, set(phrases), key)
             merged[key] = [*merged.get(key, ()), *phrases]
     return merged
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
 
 
 def _withdraw(lists: dict[str, Any], phrases: set[str], heading: str) -> None:

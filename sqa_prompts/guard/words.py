@@ -56,8 +56,6 @@ class Words(BaseModel):
 def words_for(lexicon: Lexicon, language: str) -> Words:
     merged = dict(_built_in().get(language, {}))
     for file, section in language_for(lexicon, language).sections("guard"):
-        # YAML reads a bare yes or no as a truth value.
-        section = {{True: "yes", False: "no"}.get(k, k): v for k, v in section.items()}
         try:
             Words.model_validate(section)
         except ValidationError as error:

@@ -7,7 +7,8 @@ independent gives intervals that are far too narrow.
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,7 @@ from scipy.special import stdtrit
 
 # With fewer clusters that differ, no sign test reaches 5%, however alike the differences are.
 _FEWEST_DIFFERING = 6
+_FEWEST_UNVARYING = 12
 _MOST_JACKKNIFE_GROUPS = 50
 
 
@@ -32,6 +34,16 @@ class Estimate:
 @dataclass(frozen=True)
 class Difference(Estimate):
     clear: bool  # of noise
+
+
+Found = TypeVar("Found", bound=Estimate)
+
+
+def clipped(found: Found, least: float, most: float) -> Found:
+    """With its interval cut to what the measure can be."""
+    if found.low is None or found.high is None:
+        return found
+    return replace(found, low=max(found.low, least), high=min(found.high, most))
 
 
 def passage_clusters(passages: Sequence[Sequence[str]]) -> list[int]:
@@ -110,8 +122,7 @@ def jackknife(
     if groups < 2 or None in without:
         return Estimate(value, None, None, len(member), len(labels))
     reach = _t(groups) * _jackknife_error(np.array(without))
-    low, high = max(bounds[0], value - reach), min(bounds[1], value + reach)
-    return Estimate(value, low, high, len(member), len(labels))
+    return clipped(_around(value, reach, len(member), len(labels)), *bounds)
 
 
 def _mean_and_error(values: ArrayLike, clusters: ArrayLike) -> tuple[float, float, NDArray, int]:
@@ -129,7 +140,12 @@ def _jackknife_error(without: NDArray) -> float:
 def _t_interval(value: float, error: float, n: int, clusters: int) -> Estimate:
     if clusters < 2:
         return Estimate(value, None, None, n, clusters)
-    reach = _t(clusters) * error
+    return _around(value, _t(clusters) * error, n, clusters)
+
+
+def _around(value: float, reach: float, n: int, clusters: int) -> Estimate:
+    if reach < 1e-12 and clusters < _FEWEST_UNVARYING:  # that a few agree shows no certainty
+        return Estimate(value, None, None, n, clusters)
     return Estimate(value, value - reach, value + reach, n, clusters)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rcd_io.errors import InputError
-from rcd_io.text import read_yaml
+from rcd_io.text import read_settings
 
 BINDING = ("obligation", "prohibition")
 ADVISORY = ("recommendation", "discouragement")
@@ -68,7 +68,7 @@ def english() -> Keywords:
 
 
 def load_keywords(path: Path) -> Keywords:
-    lists = read_yaml(path)
+    lists = read_settings(path)
     if not isinstance(lists, dict) or not lists:
         raise InputError(f"{path}: expected a list of phrases under each of {', '.join(FORCES)}")
     for force, phrases in lists.items():

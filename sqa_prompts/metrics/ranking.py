@@ -1,10 +1,18 @@
 """Candidates compared on the same instances."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sqa_prompts.metrics.intervals import Difference, Estimate, difference, mean, proportion
+from sqa_prompts.metrics.intervals import (
+    Difference,
+    Estimate,
+    clipped,
+    difference,
+    mean,
+    proportion,
+)
 
 Sample = Mapping[str, Sequence[float]]  # an instance's id: a value for each of its repeats
 Clusters = Mapping[str, int]  # an instance's id: its cluster
@@ -31,19 +39,26 @@ def estimate(sample: Sample, clusters: Clusters) -> Estimate | None:
     if not values:
         return None
     interval = proportion if set(values) <= {0, 1} else mean
-    return interval(values, [clusters[id_] for id_, repeats in sample.items() for _ in repeats])
+    found = interval(values, [clusters[id_] for id_, repeats in sample.items() for _ in repeats])
+    return clipped(found, 0, 1) if _are_shares(sample) else found
 
 
 def paired(first: Sample, second: Sample, clusters: Clusters) -> Difference | None:
     """`first` less `second`, over the instances that have a value in both."""
     shared = [id_ for id_ in first if first[id_] and second.get(id_)]
-    return mean_gap({id_: [fmean(first[id_]) - fmean(second[id_])] for id_ in shared}, clusters)
+    gaps = {id_: [fmean(first[id_]) - fmean(second[id_])] for id_ in shared}
+    return mean_gap(gaps, clusters, 1 if _are_shares(first) and _are_shares(second) else math.inf)
 
 
-def mean_gap(gaps: Sample, clusters: Clusters) -> Difference | None:
+def mean_gap(gaps: Sample, clusters: Clusters, widest: float = math.inf) -> Difference | None:
     if not gaps:
         return None
-    return difference([fmean(each) for each in gaps.values()], [clusters[id_] for id_ in gaps])
+    found = difference([fmean(each) for each in gaps.values()], [clusters[id_] for id_ in gaps])
+    return clipped(found, -widest, widest)
+
+
+def _are_shares(sample: Sample) -> bool:
+    return all(0 <= value <= 1 for repeats in sample.values() for value in repeats)
 
 
 def rank(samples: Mapping[str, Sample], clusters: Clusters) -> list[Rank]:

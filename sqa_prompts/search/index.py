@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents import Document
+from sqa_prompts.documents import Document, Unread
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search import store
 from sqa_prompts.search.build import Changes, Paths, update
@@ -23,6 +23,11 @@ _STATEMENTS_A_HIT = 30
 class Index:
     """The documents as they were when it was opened. It may be shared between threads."""
 
+    path: Path
+    documents: tuple[str, ...]  # the names of those that could be read
+    unread: tuple[Unread, ...]
+    changes: Changes  # made just now, if it comes from `build_index` or `cached_index`
+
     def __init__(self, path: Path, lexicon: Lexicon | None, reranker: str | bool) -> None:
         self.path = path
         self.changes = Changes()
@@ -38,7 +43,7 @@ class Index:
         except (ValueError, LookupError, TypeError, StopIteration) as error:
             raise store.damaged(path, "an entry cannot be read") from error
         self._documents = {entry.document.name: entry.document for entry in entries}
-        self.documents = tuple(self._documents)  # the names of those that could be read
+        self.documents = tuple(self._documents)
         self._queries = Queries(self._collection) if self._collection else None
 
     def document(self, name: str) -> Document:

@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from rcd_io.errors import InputError
+from rcd_io.text import require_version
 
 FILE = "index.sqlite"
 FORMAT_VERSION = 1
@@ -61,8 +62,4 @@ def damaged(folder: Path, cause: object) -> InputError:
 def _check_format(database: sqlite3.Connection, file: Path) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
         raise InputError(f"{file} is another program's database; choose another folder")
-    if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
-        raise InputError(
-            f"{file} has format version {version}, and this release reads {FORMAT_VERSION}; "
-            "upgrade vllm-rcd, or index into another folder"
-        )
+    require_version(database.execute("PRAGMA user_version").fetchone()[0], FORMAT_VERSION, file)

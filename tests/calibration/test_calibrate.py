@@ -7,9 +7,9 @@ import pytest
 from rcd_io.errors import InputError
 from sqa_prompts.answers import Question, ask_many
 from sqa_prompts.answers.methods import DEFAULT_METHOD
+from sqa_prompts.calibrating import calibrate
 from sqa_prompts.calibration import Signals, load_calibration
 from sqa_prompts.calibration.applying import accepts, require_fit
-from sqa_prompts.calibration.calibrating import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from tests.calibration.conftest import edit, replying, rows
 from tests.experiments.stage import VOCAB, refusal, sqa

@@ -5,8 +5,8 @@ import pytest
 
 from rcd_io.errors import InputError
 from rcd_io.rows import read_rows
-from sqa_prompts.calibration.calibrating import calibrate
-from sqa_prompts.calibration.prefill import prefill
+from sqa_prompts.calibrating import calibrate
+from sqa_prompts.calibrating.prefill import prefill
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.metrics.keywords import english

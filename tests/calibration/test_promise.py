@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from benchmarks.calibration import World, simulate
+from sqa_prompts.calibrating.cuts import Cut, curves
+from sqa_prompts.calibrating.promise import choose_cut, growth, lowest_risk, more_answers
+from sqa_prompts.calibrating.tails import crossing_chance, tail
 from sqa_prompts.calibration import Signals
-from sqa_prompts.calibration.cuts import Cut, curves
-from sqa_prompts.calibration.promise import choose_cut, growth, lowest_risk, more_answers
 from sqa_prompts.calibration.signals import SIGNALS
-from sqa_prompts.calibration.tails import crossing_chance, tail
 
 
 def answers(count, right=True, confidence=90, verdict="kept", findings=0):

@@ -47,7 +47,9 @@ def test_todays_writer_keeps_every_field(copy):
 
 def test_a_saved_call_is_still_found_by_its_request():
     run = load_run(FROZEN)
-    request = Request([{"role": "user", "content": run.arms[0].prompt}], 0.7, logprobs=True)
+    request = Request(
+        [{"role": "user", "content": run.arms[0].prompt}], temperature=0.7, logprobs=True
+    )
     with peek_journal(FROZEN) as journal:
         reply = journal[Source(run.endpoints["local"], None).key(request, 1)]
     assert reply.text == "1. Answer: Valve 0 should be shut.\n2. Confidence: 60"

@@ -1,7 +1,7 @@
 import pytest
 
 from sqa_prompts.answers import Question, ask_many
-from sqa_prompts.calibration.calibrating import calibrate
+from sqa_prompts.calibrating import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from sqa_prompts.experiments import preset_experiment, run_experiment
 from sqa_prompts.search import cached_index

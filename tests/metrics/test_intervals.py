@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from sqa_prompts.metrics.intervals import difference, jackknife, mean, passage_clusters, proportion
+from sqa_prompts.metrics.ranking import estimate, mean_gap
 
 
 def test_with_one_value_a_cluster_the_interval_is_scipys_paired_t():
@@ -64,3 +65,11 @@ def test_instances_linked_by_any_passage_form_one_cluster():
     a, b, bridge, *alone = passage_clusters([["a  x"], ["b"], ["b", "a x"], ["c"], ["d"], []])
     assert a == b == bridge
     assert len({a, *alone}) == 4
+
+
+def test_an_interval_keeps_to_its_scale_and_claims_no_certainty_from_a_few():
+    clusters = {"a": 0, "b": 1}
+    share = estimate({"a": [0.1], "b": [0.3]}, clusters)
+    gap = mean_gap({"a": [0], "b": [65]}, clusters, widest=100)
+    assert (share.low, share.high, gap.low, gap.high) == (0, 1, -100, 100)
+    assert mean_gap({"a": [0], "b": [0]}, clusters).low is None

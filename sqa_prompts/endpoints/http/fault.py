@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
+from rcd_io.text import read_yaml
 
 Kind = Literal[
     "quota", "filtered", "too_long", "rate_limit", "passing", "unreachable", "denied", "refused"
@@ -91,5 +91,5 @@ def _wait(headers: Mapping[str, str]) -> float:
 
 @cache
 def _wording(kind: str) -> re.Pattern[str]:
-    patterns = yaml.safe_load(Path(__file__).with_name("errors.yaml").read_bytes())[kind]
+    patterns = read_yaml(Path(__file__).with_name("errors.yaml"))[kind]
     return re.compile("|".join(patterns), re.IGNORECASE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rcd_io.errors import InputError
-from sqa_prompts.calibration.labels import Label, answer_key, settle_labels
+from sqa_prompts.calibrating.labels import Label, answer_key, settle_labels
 from sqa_prompts.calibration.signals import SIGNALS, Signal, Signals
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.result import Result

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqa_prompts.calibration.arms import is_greedy
-from sqa_prompts.calibration.sample import Case
+from sqa_prompts.calibrating.arms import is_greedy
+from sqa_prompts.calibrating.sample import Case
 from sqa_prompts.experiments.run import Arm, Run
 from sqa_prompts.experiments.summary import clusters_of
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from rcd_io.atomic import write_text
 from rcd_io.errors import InputError
-from sqa_prompts.calibration import promise
-from sqa_prompts.calibration.arms import choose_arm
+from sqa_prompts.calibrating import promise
+from sqa_prompts.calibrating.arms import choose_arm
+from sqa_prompts.calibrating.caveats import caveats
+from sqa_prompts.calibrating.cuts import curves
+from sqa_prompts.calibrating.plot import write_plot
+from sqa_prompts.calibrating.sample import labelled_cases, signals_to_try
 from sqa_prompts.calibration.calibration import CALIBRATION, Calibration
-from sqa_prompts.calibration.caveats import caveats
-from sqa_prompts.calibration.cuts import curves
-from sqa_prompts.calibration.plot import write_plot
-from sqa_prompts.calibration.sample import labelled_cases, signals_to_try
 from sqa_prompts.endpoints.request import SHAPING
 from sqa_prompts.experiments.run import Arm, Run, load_run
 
@@ -56,6 +56,7 @@ def calibrate(
         signals=tuple(tried),
         questions=len(cases),
         eligible=int(found[0].accepted[0]),
+        eligible_wrong=int(found[0].wrong[0]),
         accepted=cut.accepted if cut else 0,
         wrong=cut.wrong if cut else 0,
         coverage=cut.accepted / len(cases) if cut else 0,

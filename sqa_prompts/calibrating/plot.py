@@ -7,8 +7,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from sqa_prompts.calibrating.cuts import Curve
 from sqa_prompts.calibration.calibration import Calibration
-from sqa_prompts.calibration.cuts import Curve
 from sqa_prompts.report.figures import save_figure
 from sqa_prompts.report.plots import COLOURS, GREY, INK, STYLE
 

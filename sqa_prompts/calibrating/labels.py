@@ -10,7 +10,8 @@ from unicodedata import normalize
 
 from rcd_io.errors import InputError
 from rcd_io.rows import Row, read_rows
-from sqa_prompts.calibration.prefill import prefill
+from rcd_io.text import require_version
+from sqa_prompts.calibrating.prefill import prefill
 from sqa_prompts.datasets import Instance
 from sqa_prompts.datasets.cells import is_ticked, truth
 from sqa_prompts.datasets.sheets import write_sheet
@@ -19,7 +20,8 @@ from sqa_prompts.experiments.source import digest
 from sqa_prompts.metrics.keywords import Keywords
 
 _READABLE = (".xlsx", ".csv", ".tsv", ".jsonl")
-_VERSION = "v1-"  # it also keeps a spreadsheet from taking a key for a number
+_VERSION = 1
+_KEY = re.compile(r"v(\d{1,6})-\w+")  # the letter keeps a spreadsheet from taking it for a number
 _STEADY = re.compile(r"[A-Za-z0-9]+|[-+.,](?=\d)")  # what saving in another encoding leaves
 
 Answered = tuple[Instance, Result]
@@ -35,7 +37,7 @@ class Label:
 
 def answer_key(instance: Instance, result: Result) -> str:
     """A label belongs to these words in answer to this question, whichever run gave them."""
-    return _VERSION + digest([instance.question, instance.passages, result.answer])[:16]
+    return f"v{_VERSION}-{digest([instance.question, instance.passages, result.answer])[:16]}"
 
 
 def sheets_in(folder: Path) -> list[Path]:
@@ -101,11 +103,12 @@ def _read(paths: Sequence[Path], by_key: Mapping[str, Answered]) -> dict[str, La
 def _labels(path: Path, by_key: Mapping[str, Answered]) -> Iterator[tuple[str, Label]]:
     for row in read_rows(path, expect=("answer", "correct", "reviewed", "key")):
         key = (row.text("key") or "").lower()
-        if not key.startswith(_VERSION):
+        if not (marked := _KEY.fullmatch(key)):
             raise InputError(
                 f"{row.where}: no key that this sqa wrote, so the label is tied to no answer; "
                 "keep the key column as it was"
             )
+        require_version(marked[1], _VERSION, path)
         if key not in by_key:
             continue  # of another arm, or of an earlier run
         if _gist(row.text("answer")) != _gist(by_key[key][1].answer):

@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sqa_prompts.calibration.cuts import Curve, Cut
-from sqa_prompts.calibration.tails import crossing_chance, tail
+from sqa_prompts.calibrating.cuts import Curve, Cut
+from sqa_prompts.calibrating.tails import crossing_chance, tail
 
 MOST_PROJECTED = 20_000  # answers
 _RISKS = np.arange(1, 1000) / 1000
