@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Serve a small model with the plugin and one store, "rules". Then run examples/client.py.
-# Arguments go to `vllm serve`. On a CPU: examples/serve.sh --enforce-eager
+# Arguments go to `vllm serve`. On a CPU, give --enforce-eager --gpu-memory-utilization 0.3
 set -euo pipefail
 MODEL=${MODEL:-HuggingFaceTB/SmolLM2-135M-Instruct}
 

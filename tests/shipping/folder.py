@@ -41,12 +41,7 @@ def lay_out(folder):
     pairs = [json.loads(line) for line in (examples / "pairs.jsonl").read_text().splitlines()]
     tables = {
         "questions.xlsx questions.csv questions.jsonl held-out.csv": QUESTIONS,
-        # More than the largest --limit in the docs, so that some are left for `rcd eval`.
-        "pairs.csv": [
-            {"question": f"When should valve {n} be shut?", "answer": "It shall be shut at night."}
-            for n in range(104)
-        ],
-        "pairs.jsonl": pairs,
+        "pairs.csv pairs.jsonl": pairs,
         "sentences.jsonl": [{"id": n, "text": rule} for n, (_, rule) in enumerate(RULES)],
         "responses.jsonl": [row | {"response": row["answer"]} for row in QUESTIONS],
         "fragen.xlsx": [

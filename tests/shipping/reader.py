@@ -28,10 +28,13 @@ CALLS_A_MODEL = re.compile(
     r"\b(MODEL|client|ask|ask_many|open_endpoint|\w+_experiment|\w+_store)\b"
 )
 MAY_FIND_FAULT = ("check", "calibrate", "run")
-# Added to a command that holds the key, so that it takes seconds. The last of two flags counts.
+# Added to a command that matches the key, so that it takes seconds. The last of two flags counts.
 SHORTENED = {
     r"sqa run .*--(preset|method) ": "--rows 2 --repeats 1 --max-tokens 8",
     r"sqa select ": "--rows 2",
+    r"sqa ask ": "--max-chars 40",
+    r"rcd build ": "--limit 4",
+    r"rcd generate ": "--max-tokens 8",
     r"rcd eval ": "--limit 4 --samples 2 --max-tokens 4",
 }
 

@@ -35,7 +35,8 @@ def miniature(tmp_path_factory):
 def files(tmp_path_factory, miniature):
     lay_out(folder := tmp_path_factory.mktemp("files"))
     experiment = folder / "examples" / "experiment.yaml"
-    experiment.write_text(LANGUAGE_MODEL.sub(miniature, experiment.read_text()))
+    text = re.sub(r"rows: \d+", "rows: 2", experiment.read_text())
+    experiment.write_text(LANGUAGE_MODEL.sub(miniature, text))
     build_store(folder / "pairs.jsonl", miniature, folder / "store", progress=False)
     return folder
 

@@ -10,6 +10,7 @@ from tests.conftest import MODEL, ROOT
 from tests.experiments.stage import sqa
 from tests.rcd.mixed_batch import ONE_PROCESS
 from tests.serving import ENGINE_ENVIRONMENT
+from tests.shipping.pages import read_blocks
 from tests.shipping.reader import LANGUAGE_MODEL
 
 EXAMPLES = ROOT / "examples"
@@ -26,11 +27,14 @@ def answers(tmp_path):
         printed = subprocess.check_output(
             command, cwd=tmp_path, env=environment, text=True, timeout=900
         )
-        print(printed)
-        lines = (line.partition(":") for line in printed.splitlines())
-        return {label: text.strip() for label, _, text in lines}
+        return by_label(printed)
 
     return run
+
+
+def by_label(text):
+    parts = (line.partition(":") for line in text.splitlines())
+    return {label: rest.strip() for label, _, rest in parts}
 
 
 def assert_cured(lines):
@@ -45,8 +49,10 @@ def test_no_example_is_left_out():
 
 
 @pytest.mark.xdist_group("shipping")
-def test_first_answer(answers):
-    assert_cured(answers("first_answer.py"))
+def test_first_answer_prints_what_the_readme_shows(answers):
+    assert_cured(lines := answers("first_answer.py"))
+    shown = next(block for block in read_blocks(ROOT / "README.md") if "[kept]" in block.text)
+    assert by_label(shown.text).items() <= lines.items()
 
 
 @pytest.mark.vllm
