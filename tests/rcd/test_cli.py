@@ -51,7 +51,7 @@ def test_build_inspect_and_generate(rcd, tiny_model, tiny_embedder, tmp_path):
     text = rcd(*command)[1]
     assert text.startswith("Too few pairs to tell: 13.")
     assert f"{report['tuned']['right_logprob']['value']:+.3f} ± " in text
-    assert "not shown to help: rcd_mode=linear rcd_alpha={alpha}".format(**report["best"]) in text
+    assert "Best setting" not in text
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,23 @@
 """The `rcd` command: thin shells over the package's public functions."""
 
-import typer
-
 from rcd_io import terminal
+from rcd_io.commands import program
 from vllm_rcd.cli import evaluate, generate, stores
 
-app = typer.Typer(
-    help="Build stores of examples, and shape a model's decoding with them.",
-    epilog="Example: rcd build pairs.csv --model HuggingFaceTB/SmolLM2-135M-Instruct --out store",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(stores.build)
-app.command()(stores.inspect)
-app.command()(generate.generate)
-app.command("eval")(evaluate.evaluate)
+_ABOUT = """
+Build stores of examples, and shape a model's decoding with them.
+
+\b
+Example:
+  rcd build pairs.csv --model HuggingFaceTB/SmolLM2-135M-Instruct --out store
+"""
+_COMMANDS = {
+    "build": (stores.build, "Build a store from questions and answers."),
+    "inspect": (stores.inspect, "Check that a store is whole, and say what it holds."),
+    "generate": (generate.generate, "Answer one prompt, shaped by a store."),
+    "eval": (evaluate.evaluate, "Tell whether a store helps, and at which alpha and tau."),
+}
+app = program("rcd", _ABOUT, _COMMANDS)
 
 
 def main() -> None:

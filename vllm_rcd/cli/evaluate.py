@@ -24,13 +24,21 @@ _ROWS = {
 
 
 def evaluate(
-    pairs: Annotated[Path, Argument(help="Held-out pairs, at best with a wrong_answer column.")],
+    pairs: Annotated[
+        Path, Argument(metavar="PAIRS", help="Held-out pairs, at best with a wrong_answer column.")
+    ],
     model: Model,
-    store: Annotated[Path, Option(help="The store's folder.", show_default=False)],
-    mode: Annotated[str, Option(help=", ".join(MODES))] = Params.mode,
-    limit: Annotated[int | None, Option(help="Test only so many of the pairs.")] = None,
-    samples: Annotated[int, Option(help="Pairs to answer, to measure repetition.")] = 24,
-    max_tokens: Annotated[int, Option(help="Most tokens in such an answer.")] = 96,
+    store: Annotated[Path, Option(metavar="DIR", help="The store's folder.")],
+    mode: Annotated[
+        str, Option(metavar="NAME", help=f"How to mix: {', '.join(MODES)}.")
+    ] = Params.mode,
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Test only so many of the pairs.")
+    ] = None,
+    samples: Annotated[
+        int, Option(metavar="N", help="Pairs to answer, to measure repetition.")
+    ] = 24,
+    max_tokens: Annotated[int, Option(metavar="N", help="Most tokens in such an answer.")] = 96,
     device: Device = None,
     json: Json = False,
 ) -> None:
@@ -81,7 +89,7 @@ def _show_table(report: dict[str, Any]) -> None:
         "pairs at the setting that is best on the rest, of those that keep right answers likely."
     )
     print(f"\n{fill(legend, _WIDTH)}")
-    if report["verdict"] != "unused":
+    if report["verdict"] not in ("unused", "too_few"):
         best = " ".join(f"rcd_{name}={value}" for name, value in report["best"].items())
         proven = report["verdict"] in ("helps", "mixed")
         print(f"\nBest setting{'' if proven else ', though not shown to help'}: {best}")

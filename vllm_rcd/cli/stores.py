@@ -6,20 +6,31 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import vllm_rcd
-from rcd_io.terminal import print_json
+from rcd_io.terminal import print_json, printable
 from vllm_rcd.cli.options import Device, Json, Model
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER, DEFAULT_WINDOW, VALUES
 
 
 def build(
-    pairs: Annotated[Path, Argument(help="Rows with question and answer, answers or messages.")],
+    pairs: Annotated[
+        Path, Argument(metavar="PAIRS", help="Rows with question and answer, answers or messages.")
+    ],
     model: Model,
-    out: Annotated[Path, Option(help="The store's folder. A store already there is replaced.")],
-    limit: Annotated[int | None, Option(help="Take only the first so many pairs.")] = None,
-    window: Annotated[int, Option(help="Tokens of context in a key.")] = DEFAULT_WINDOW,
-    embedder: Annotated[str, Option(help="A sentence-transformers model.")] = DEFAULT_EMBEDDER,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The store's folder. A store already there is replaced.")
+    ],
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Take only the first so many pairs.")
+    ] = None,
+    window: Annotated[
+        int, Option(metavar="N", help="Tokens of context in a key.")
+    ] = DEFAULT_WINDOW,
+    embedder: Annotated[
+        str, Option(metavar="NAME", help="A sentence-transformers model.")
+    ] = DEFAULT_EMBEDDER,
     values: Annotated[
-        str, Option(help="logits, as published; or corrections, which is experimental.")
+        str,
+        Option(metavar="KIND", help="logits, as published; or corrections, which is experimental."),
     ] = VALUES[0],
     device: Device = None,
     json: Json = False,
@@ -40,7 +51,8 @@ def build(
 
 
 def inspect(
-    store: Annotated[Path, Argument(help="The store's folder.")], json: Json = False
+    store: Annotated[Path, Argument(metavar="STORE", help="The store's folder.")],
+    json: Json = False,
 ) -> None:
     """Check that a store is whole, and say what it holds.
 
@@ -68,4 +80,4 @@ def _show(store: Path, facts: dict[str, Any], json: bool) -> None:
         "embedder": f"{facts['embedder']} ({facts['key_size']} dimensions)",
         "window": f"{facts['window']} tokens",
     }
-    print("\n".join(f"{label:<10}{text}" for label, text in lines.items()))
+    print(printable("\n".join(f"{label:<10}{text}" for label, text in lines.items())))

@@ -1,13 +1,14 @@
-"""A function as a command: its groups of options spread out, its text decoded, its help plain."""
+"""Functions as a program's commands: groups of options spread out, text decoded, help plain."""
 
 import dataclasses
 import functools
 import inspect
 import os
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
 
+import typer
 from typer.core import TyperCommand
 
 from rcd_io.errors import InputError
@@ -15,7 +16,35 @@ from rcd_io.errors import InputError
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-def spread(function: Callable[..., None]) -> Callable[..., None]:
+def program(name: str, about: str, commands: Mapping[str, tuple[Any, str]]) -> typer.Typer:
+    """`commands` gives each name its function and a summary."""
+    app = typer.Typer(
+        name=name,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,  # rich's help takes longer to import than all the rest
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    def print_version(asked: bool) -> None:
+        if asked:
+            from importlib.metadata import version
+
+            print(f"{name} {version('vllm-rcd')}")
+            raise typer.Exit
+
+    flag = typer.Option("--version", callback=print_version, help="Print the version and exit.")
+
+    @app.callback(help=about)
+    def options(version: Annotated[bool, flag] = False) -> None: ...
+
+    for command, (function, summary) in commands.items():
+        app.command(command, cls=_Command, short_help=summary)(_spread(function))
+    return app
+
+
+def _spread(function: Callable[..., None]) -> Callable[..., None]:
     """A parameter that is a dataclass stands for its fields, so a group is declared once."""
     own = inspect.signature(function).parameters
     groups = {
@@ -57,7 +86,7 @@ def _as_typed(value: Any) -> Any:
         ) from None
 
 
-class Command(TyperCommand):
+class _Command(TyperCommand):
     """Typer's plain help shows Python types beside arguments, and all options in one list."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
