@@ -11,7 +11,7 @@ def test_a_padded_batch_matches_transformers_own_decoding_of_each_row():
 
     chats = [[{"role": "user", "content": text}] for text in ("Hello.", f"Repeat: {PASSAGE}")]
     calls = [Request(chat, max_tokens=5 + 3 * n, logprobs=True) for n, chat in enumerate(chats)]
-    with open_endpoint(EndpointSpec(model=MODEL)) as endpoint:
+    with open_endpoint(EndpointSpec(model=MODEL, engine_args={"dtype": "float32"})) as endpoint:
         replies = dict(endpoint.stream(enumerate(calls)))
 
     tokenizer = AutoTokenizer.from_pretrained(MODEL)

@@ -61,8 +61,8 @@ def watch(scheduler):
 
     def watched_update(step, output):
         for id_, drafts in step.scheduled_spec_decode_tokens.items():
-            if (request := scheduler.requests.get(id_)) and id_ in output.req_id_to_index:
-                sampled = len(output.sampled_token_ids[output.req_id_to_index[id_]])
+            if (request := scheduler.requests.get(id_)) and id_ in output.req_ids:
+                sampled = len(output.sampled_token_ids[output.req_ids.index(id_)])
                 for accepted in range(1, sampled):
                     note(request, f"accepted draft {accepted}")
                 if sampled <= len(drafts):
