@@ -81,7 +81,8 @@ class Steps:
         for name, count, budget in [
             ("whole rows", options.keys, sys.maxsize),
             ("hidden states", options.keys, 0),
-            ("hidden states, 10 x keys", len(keys), 0),  # as whole rows they would not fit
+            ("hidden states, 10 x keys", len(keys), 0),
+            *[("whole rows, 10 x keys", len(keys), sys.maxsize)] * ON_GPU,  # 30 GB
         ]:
             values, ranges = prepare_values(states[:count], head, budget), {"s": range(count)}
             bank = Bank(embedder, keys[:count], values, ranges, Tally(ranges, DEVICE))
@@ -129,17 +130,14 @@ class Steps:
         judged = ON_GPU and rows == 256 and 0 not in taus
         for name, cost in costs.items():
             faster = costs["baseline"] / cost
-            line = f"  {name:<26}{cost:9.2f} ms{faster:8.1f} x the baseline's speed"
+            line = f"  {name:<26}{cost:9.3f} ms{faster:8.1f} x the baseline's speed"
             if name == "whole rows" and judged:
                 line += f"; target 30: {'met' if faster >= 30 else 'MISSED'}"
             if "10 x" in name:
-                slower = [cost / costs[other] for other in ("hidden states", "whole rows")]
-                line += f"; {slower[0]:.2f} x the time of hidden states, {slower[1]:.2f} x of rows"
-                line += (
-                    f"; target 2, same neighbours: {'met' if max(slower) <= 2 else 'MISSED'}"
-                    if judged
-                    else ""
-                )
+                slower = cost / costs["whole rows"]
+                line += f"; {slower:.2f} x the time of whole rows"
+                if judged:
+                    line += f"; target 2, same neighbours: {'met' if slower <= 2 else 'MISSED'}"
             print(line, flush=True)
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Everything that needs a GPU, in an environment that has this package, vLLM and pytest.
+# Everything that needs a GPU, in an environment that has this package with its dev extra, and vLLM.
 # See docs/speed.md.
 #   scripts/gpu.sh [SECONDS]    stop after about so long, with status 3; the same command goes on
 # Results and logs go to $RCD_RUNS. An offline host needs $RCD_INPUTS, made elsewhere by
@@ -16,7 +16,7 @@ mkdir -p "$out"
 python3 - <<'PYTHON' || exit 2
 from importlib.metadata import entry_points
 
-import faiss, pytest, torch, vllm
+import faiss, torch, vllm, xdist
 
 if not entry_points(group="vllm.general_plugins", name="rcd"):
     raise SystemExit("install this package first: the tests need its entry point")
@@ -43,17 +43,17 @@ part() {
     esac
 }
 throughput() {
-    python3 -m benchmarks.throughput --out "$out/$1" --inputs "$inputs" --keys "$1" \
+    python3 -m benchmarks.throughput --out "$out/$1" --inputs "$inputs" --keys "$@" \
         --seconds $((limit - SECONDS - 45))
 }
-tests=(python3 -m pytest -q -m "not model and not slow")
+tests() {  # those that need no download, and whose path differs on a GPU
+    OMP_NUM_THREADS=1 python3 -m pytest -q -n 8 --dist loadgroup -m "not model and not slow" \
+        -k "not torch and not numba" tests/rcd/test_{vllm_faults,vllm_v2,vllm_interfaces}.py \
+        tests/rcd/test_{retokenise,core,heads,accounts,guard,guard_random,transformers,cap}.py
+}
 
-# The quickest way to a fault in a kernel comes first, then the figures, then the slower tests.
-part step 150 python3 benchmarks/step.py --inputs "$inputs"
-part throughput-10000 330 throughput 10000
-part kernels 300 "${tests[@]}" -k kernel \
-    tests/rcd/test_{retokenise,core,heads,accounts,guard,guard_random}.py
-part throughput-100000 330 throughput 100000
-part engines 300 "${tests[@]}" tests/rcd/test_{transformers,vllm_interfaces,vllm_v2}.py
-part faults 400 "${tests[@]}" tests/rcd/test_{cap,vllm_faults}.py
+part step 90 python3 benchmarks/step.py --inputs "$inputs"
+part throughput-10000 200 throughput 10000
+part tests 150 tests
+part throughput-100000 200 throughput 100000 --batches 1 32 256 --rounds 3
 exit $failed

@@ -32,6 +32,10 @@ def report(results: dict[str, Any]) -> bool:
     return passed
 
 
+def speeds(rounds: list[dict[str, Any]], arm: str) -> np.ndarray:
+    return np.array([each[arm]["tokens"] / each[arm]["seconds"] for each in rounds])
+
+
 def _targets(recipe: dict[str, Any], keys: int, load: Load) -> dict[str, float]:
     if keys != _TARGET_KEYS or load.prompt != SHORT or recipe["shape"] == "tiny":
         return {}
@@ -41,17 +45,14 @@ def _targets(recipe: dict[str, Any], keys: int, load: Load) -> dict[str, float]:
 def _line(arm: str, rounds: list[dict[str, Any]], targets: dict[str, float]) -> str:
     rounds = [each for each in rounds if arm in each]
     runs = [each[arm] for each in rounds]
-    speeds, alone = (
-        np.array([each[name]["tokens"] / each[name]["seconds"] for each in rounds])
-        for name in (arm, "alone")
-    )
+    own, alone = speeds(rounds, arm), speeds(rounds, "alone")
     steps = _total(runs, "steps")
     line = f"{_total(runs, 'hits') / steps:5.0%}" if steps else " " * 5
-    line += f"{np.median(speeds):10,.1f}"
+    line += f"{np.median(own):10,.1f}"
     if arm == "alone":
-        noise = np.abs(speeds / np.median(speeds) - 1)
+        noise = np.abs(own / np.median(own) - 1)
         return f"{line}  {len(runs)} rounds, within {np.median(noise):.1%} for half of them"
-    ratios = speeds / alone
+    ratios = own / alone
     again = np.median(np.random.default_rng(0).choice(ratios, (4000, len(ratios))), 1)
     middle, (low, high) = np.median(ratios), np.quantile(again, [0.025, 0.975])
     line += f"{middle:10.1%}  " + (f"{low:5.1%}-{high:<6.1%}" if len(runs) > 1 else "one round   ")
