@@ -172,8 +172,8 @@ def guard_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) ->
 
     def admit(slot: int, rules: str) -> None:
         follower = Follower(compile_rules(read_rules(rules), vocabulary))
-        guard.seat(slot, follower)
-        layout.pack(follower)  # as seating does on a GPU
+        guard.admit(slot, follower)
+        layout.pack(follower)  # as admission does on a GPU
 
     strings = [texts.new_rules() for _ in range(256)]
     for name, batch in [

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rcd_io.errors import InputError
+
 if TYPE_CHECKING:
     from vllm_rcd.engines.generation import Generation, generate
     from vllm_rcd.engines.transformers_adapter import TransformersProcessor
@@ -14,6 +16,7 @@ __version__ = "0.1.0"
 # RCDLogitsProcessor is left out so that `import *` works without vLLM.
 __all__ = [
     "Generation",
+    "InputError",
     "TransformersProcessor",
     "build_store",
     "evaluate_store",

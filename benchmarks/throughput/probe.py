@@ -37,7 +37,7 @@ class ProbedWorker(Worker):
     def facts(self) -> dict[str, Any]:
         plugin, baseline = self._processor("shaper"), self._processor("baseline")
         ((bank, step),) = plugin.shaper.library.banks
-        steps, hits = plugin.shaper.counts()[0].tolist()
+        steps, hits = plugin.shaper.library.totals()[0].tolist()
         allocated = peak = 0
         if torch.cuda.is_available():
             allocated, peak = torch.cuda.memory_allocated(), torch.cuda.max_memory_allocated()

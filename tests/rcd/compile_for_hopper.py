@@ -31,7 +31,7 @@ def compile_the_guard(compiled):
     vocabulary, _ = guards.family()
     guard = guards.open_guard("kernels", vocabulary, 300)
     at_start = len(compiled)
-    guard.seat(0, follower := guards.follower(vocabulary, []))
+    guard.admit(0, follower := guards.follower(vocabulary, []))
     for rows, width in [(1, 768), (3, 771), (16, 1024), (300, 769)]:
         logits = torch.zeros(rows + 1, width)[1:]
         texts = guards.texts(300, [(0, [5] * rows, [], [5] * rows)])

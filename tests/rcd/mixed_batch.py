@@ -67,8 +67,10 @@ def in_transformers(model, stores, requests):
     chats = [[{"role": "user", "content": request["question"]}] for request in requests]
     options = {"add_generation_prompt": True, "padding": True, "return_tensors": "pt"}
     inputs = tokenizer.apply_chat_template(chats, **options).to(DEVICE)
-    processor = TransformersProcessor(network, tokenizer, stores)
-    shaping = processor.for_batch([request["args"] for request in requests], inputs.attention_mask)
+    processor = TransformersProcessor(network, tokenizer, stores=stores)
+    shaping = processor.for_batch(
+        [request["args"] for request in requests], attention_mask=inputs.attention_mask
+    )
     longest = max(request["tokens"] for request in requests)
     output = network.generate(**inputs, logits_processor=[shaping], max_new_tokens=longest)
     answers = []

@@ -20,18 +20,18 @@ pytestmark = pytest.mark.parametrize("path", ["torch", "numba", "kernels"])
 def test_each_store_counts_its_own_rows_and_hits(build, tiny_model, tiny_store, path):
     library = open_library(tiny_model, {"a": build(tiny.ROWS[:2]), "b": tiny_store}, path, rows=8)
     shaper, device = Shaper(library, 5), library.device
-    assert shaper.counts().tolist() == [[0, 0], [0, 0]]
+    assert shaper.library.totals().tolist() == [[0, 0], [0, 0]]
     # A key's own window finds it, unless tau is 1.
     for slot, params in enumerate(
         [Params("a"), Params("b"), None, Params("b", tau=1), Params("b")]
     ):
         shaper.admit(slot, params)
     windows = library.stores["a"].entries.windows[:5].to(device)
-    before = shaper.counts()
+    before = shaper.library.totals()
     for rows in (5, 2):
         logits, slots = torch.zeros(rows, 768, device=device), torch.arange(rows, device=device)
         shaper.shape(logits, windows[:rows], slots, np.arange(rows))
-    assert shaper.counts().tolist() == [[2, 2], [4, 3]]
+    assert shaper.library.totals().tolist() == [[2, 2], [4, 3]]
     assert not before.any()
 
 

@@ -17,6 +17,6 @@ def test_every_kernel_compiles_for_a_gpu_and_only_at_start_up(tiny_model, tiny_s
     assert done.returncode == 0, done.stderr[-4000:]
     assert set(done.stdout.split()) == {
         "_join_bytes", "_normalise", "_split_words", "look_up", "_linear", "attend", "layer_norm",
-        "pool", "find_neighbours", "_spread", "_average", "_log_sums", "_mix", "_guard",
-        "add_up", "_rank",
+        "pool", "_find", "_spread", "_average", "_log_sums", "_mix", "_guard",
+        "_add_up", "_rank",
     }  # fmt: skip

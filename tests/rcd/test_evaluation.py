@@ -55,7 +55,7 @@ def test_the_figures_are_those_of_real_decoding(build, tmp_path, monkeypatch, mo
         store = build(model=model)
     report = evaluate_store(HELD_OUT, model, store, mode=mode, samples=0, progress=False)
     network, tokenizer = load_model(model, torch.device("cpu"))
-    processor = TransformersProcessor(network, tokenizer, {"s": store})
+    processor = TransformersProcessor(network, tokenizer, stores={"s": store})
 
     def real(**options):
         asked = {f"rcd_{name}": value for name, value in options.items()}

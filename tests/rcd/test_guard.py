@@ -39,7 +39,7 @@ def changes(request, tokenizer):
         if only:
             before.fill_(SHUT)[0, tokenizer.encode(only)] = 0
         before[0, tokenizer.encode(masked)] = SHUT
-        guard.seat(0, guards.follower(vocabulary, rules))
+        guard.admit(0, guards.follower(vocabulary, rules))
         where = 0, tokenizer.encode(prompt), tokenizer.encode(output), []
         after = guards.guarded(guard, before, 1, [where])[0]
         forced = after.isfinite().sum() < 9 < before.isfinite().sum()
@@ -146,7 +146,7 @@ def test_the_kernel_path_never_reads_the_device_nor_loops_over_rows():
     follower = guards.follower(vocabulary, [{"from": [" must"]}])
 
     def watch(guard, rows):
-        guard.seat(0, follower)
+        guard.admit(0, follower)
         texts = guards.texts(8, [(slot, [5], [6], []) for slot in range(rows)])
         logits = torch.zeros(rows, guards.WIDTH, device=DEVICE)
         # tolist is the one read that bypasses the dispatcher.

@@ -28,7 +28,7 @@ def run(path, name, seed, steps):
                 request.asks = rng.random() < 0.9
                 request.output += request.more(rng.choice([0, 0, 5]))  # as after preemption
                 own = guards.follower(vocabulary, request.rules, request.stop_tokens)
-                guard.seat(slot, own if request.asks else None)
+                guard.admit(slot, own if request.asks else None)
             else:
                 request = seated[slot]
                 if request.output[-1:] == [-1]:

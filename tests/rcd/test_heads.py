@@ -71,7 +71,7 @@ def test_a_quantised_head_in_a_model_is_refused(tiny_model, tiny_store):
     network, tokenizer = load_model(tiny_model, CPU)
     network.lm_head.weight = torch.nn.Parameter(network.lm_head.weight.to(torch.int8), False)
     with pytest.raises(InputError, match="quantised output head"):
-        TransformersProcessor(network, tokenizer, {"s": tiny_store})
+        TransformersProcessor(network, tokenizer, stores={"s": tiny_store})
 
 
 def test_gguf_and_pickled_weights_are_refused(tmp_path):

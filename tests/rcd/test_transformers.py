@@ -39,14 +39,16 @@ def test_generate_decodes_as_the_reference_does(tiny_model, tiny_embedder, tiny_
 
 
 def test_padding_stays_out_of_windows_and_samples_share_settings(tiny_model, tiny_store, loaded):
-    processor = TransformersProcessor(*loaded, {"s": tiny_store})
+    processor = TransformersProcessor(*loaded, stores={"s": tiny_store})
     args, scores = {"rcd_store": "s", "rcd_tau": 0}, torch.randn(4, 768)
     short, padding = loaded[1].encode("The pump"), loaded[1].encode(" shall")[:1] * 9
     alone = processor.for_batch([args])(torch.tensor([short]), scores[:1])
 
     mask = torch.tensor([[0] * 9 + [1] * len(short)] * 2)
     before = scores.clone()
-    batch = processor.for_batch([args, {}], mask)(torch.tensor([padding + short] * 4), scores)
+    batch = processor.for_batch([args, {}], attention_mask=mask)(
+        torch.tensor([padding + short] * 4), scores
+    )
     torch.testing.assert_close(batch[:1], alone)
     assert [torch.equal(a, b) for a, b in zip(batch, before, strict=True)] == [0, 0, 1, 1]
     assert torch.equal(scores, before)
@@ -69,7 +71,9 @@ def test_a_guard_follows_beams_and_skips_padding_with_no_store(loaded, path):
     inputs = torch.tensor([[0] * (width - 1) + prompts[0], prompts[1]])
     processor = TransformersProcessor(network, tokenizer)
     with mock.patch.object(network.generation_config, "eos_token_id", [400]):
-        batch = processor.for_batch([{"rcd_guard": guards.as_json(*rules)}, {}], inputs != 0)
+        batch = processor.for_batch(
+            [{"rcd_guard": guards.as_json(*rules)}, {}], attention_mask=inputs != 0
+        )
     beams = []
 
     def checked(input_ids, scores):
@@ -90,7 +94,10 @@ def test_a_guard_follows_beams_and_skips_padding_with_no_store(loaded, path):
 
 
 def test_a_guard_comes_after_the_mix(tiny_store, loaded):
-    processor, scores = TransformersProcessor(*loaded, {"s": tiny_store}), torch.randn(1, 768)
+    processor, scores = (
+        TransformersProcessor(*loaded, stores={"s": tiny_store}),
+        torch.randn(1, 768),
+    )
     args = {"rcd_store": "s", "rcd_tau": 0, "rcd_mode": "prob_interp"}
     guard = {"rcd_guard": guards.as_json({"hold": "line", "to": "."})}
     prompt = torch.tensor([loaded[1].encode(QUESTION)])

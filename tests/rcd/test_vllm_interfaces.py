@@ -132,10 +132,23 @@ def test_v2_with_reused_slots_and_draft_tokens(configure, reference, most_drafts
 
 def test_v2_never_raises_for_a_request_that_skipped_validation(configure):
     processor, _ = load_v2(configure())
-    assert processor.add_request(0, params(SHAPED | GUARDED))
+    context = v2_context([0], [0], [0], [[5]])
     for args in mixed.BAD:
-        assert not processor.add_request(0, params(args))
-    assert not processor.shaper.wants(np.array([0]))
+        assert processor.add_request(0, params(SHAPED | GUARDED))
+        processor.apply(torch.ones(1, 768, device=DEVICE), context)
+        assert processor.shaper.wants(np.array([0])) and processor.guard.wants(np.array([0]))
+        processor.add_request(0, params(args))
+        assert processor.apply(torch.ones(1, 768, device=DEVICE), context).eq(1).all()
+        assert not processor.shaper.wants(np.array([0]))
+        assert not processor.guard.wants(np.array([0]))
+
+
+def test_v2_forgets_a_guard_whose_request_left_before_its_first_step(configure):
+    processor, _ = load_v2(configure())
+    assert processor.add_request(0, params(SHAPED | GUARDED))
+    assert not processor.add_request(0, params({}))
+    context = v2_context([0], [0], [0], [[5]])
+    assert processor.apply(torch.ones(1, 768, device=DEVICE), context).eq(1).all()
     assert not processor.guard.wants(np.array([0]))
 
 

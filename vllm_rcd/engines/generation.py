@@ -60,7 +60,8 @@ def generate(
         raise InputError(f"the prompt is too long for {model}: {len(tokens):,} tokens")
     processor = None
     if store is not None:
-        processor = TransformersProcessor(network, tokenizer, {"store": store}).for_batch([request])
+        plugin = TransformersProcessor(network, tokenizer, stores={"store": store})
+        processor = plugin.for_batch([request])
     tracer = Tracer(processor, tokenizer) if trace else None
     sampling = {"temperature": temperature, "top_k": 0, "top_p": 1.0} if temperature else {}
     if seed is not None:

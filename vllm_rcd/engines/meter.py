@@ -31,7 +31,7 @@ class MeteredShaper(Shaper):
 
 class Meter:
     def __init__(self, library: Library, counters: Counters | None, log_seconds: float) -> None:
-        self._counts, self._names = Shaper(library, 0).counts, list(library.stores)
+        self._totals, self._names = library.totals, list(library.stores)
         self._counters, self._log_seconds = counters, log_seconds
         self._stream = None if library.device.type == "cpu" else torch.Stream(library.device)
         pinned = self._stream is not None
@@ -62,10 +62,10 @@ class Meter:
     @torch.inference_mode()
     def _read(self) -> dict[str, tuple[int, int]]:
         if self._stream is None:
-            self._host.copy_(self._counts())
+            self._host.copy_(self._totals())
         else:
             with self._stream:
-                self._host.copy_(self._counts(), non_blocking=True)
+                self._host.copy_(self._totals(), non_blocking=True)
             time.sleep(_COPY_SECONDS)  # waiting for the stream would count as a sync
         totals = dict(zip(self._names, map(tuple, self._host.tolist()), strict=True))
         if self._counters:

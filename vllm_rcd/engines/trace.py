@@ -50,7 +50,7 @@ class Tracer:
             return {}
         shaper = self.processor.shaper
         (bank, _), (store,) = shaper.library.banks[0], shaper.library.stores.values()
-        windows, slots = self.processor.rows(input_ids, shaper.library.window)
+        windows, slots = self.processor.windows(input_ids, shaper.library.window)
         similarities, weights = bank.search(
             windows, Settings.unpack(shaper.tables[0].gather(slots))
         )

@@ -16,9 +16,8 @@ from vllm_rcd.engines.transformers_guard import BatchGuard
 from vllm_rcd.guarding.program import Program, compile_rules
 from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.models import lasting_name
-from vllm_rcd.params import read_params, refuse_unfit_mode
 from vllm_rcd.shaping.loading import load_library
-from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.shaping.shaper import Shaper, read_request
 from vllm_rcd.stores.head import head_of
 from vllm_rcd.windows.text import NO_TOKEN
 
@@ -29,12 +28,16 @@ class TransformersProcessor:
     """Stores and guards for a Transformers model. A guard needs no store.
 
     >>> rcd = TransformersProcessor(model, tokenizer, stores={"truthful": "store"})
-    >>> rows = rcd.for_batch([{"rcd_store": "truthful"}, {}], inputs.attention_mask)
+    >>> rows = rcd.for_batch([{"rcd_store": "truthful"}, {}], attention_mask=inputs.attention_mask)
     >>> model.generate(**inputs, logits_processor=[rows])
     """
 
     def __init__(
-        self, model: Any, tokenizer: Any, stores: Mapping[str, str | os.PathLike[str]] | None = None
+        self,
+        model: Any,
+        tokenizer: Any,
+        *,
+        stores: Mapping[str, str | os.PathLike[str]] | None = None,
     ) -> None:
         self._model, self._tokenizer, self._library = model, tokenizer, None
         if paths := name_stores({} if stores is None else stores):
@@ -48,7 +51,7 @@ class TransformersProcessor:
         return Vocabulary(self._tokenizer, ends)
 
     def for_batch(
-        self, requests: Sequence[Mapping[str, Any] | None], attention_mask: Tensor | None = None
+        self, requests: Sequence[Mapping[str, Any] | None], *, attention_mask: Tensor | None = None
     ) -> "BatchProcessor":
         """A logits processor for one `generate` call, from each prompt's `rcd_*` parameters.
 
@@ -57,10 +60,7 @@ class TransformersProcessor:
         shaper = Shaper(self._library, len(requests)) if self._library else None
         programs = []
         for slot, request in enumerate(requests):
-            stores = self._library.stores if self._library else {}
-            params = read_params(request, stores)
-            if params and params.store:
-                refuse_unfit_mode(params, stores[params.store].manifest.values)
+            params = read_request(request, self._library)
             rules = params.guard if params else None
             programs.append(compile_rules(rules, self._vocabulary) if rules else None)
             if shaper:
@@ -69,6 +69,8 @@ class TransformersProcessor:
 
 
 class BatchProcessor:
+    """One `generate` call's logits processor. Only calling it is public."""
+
     def __init__(
         self, shaper: Shaper | None, programs: list[Program | None], attention_mask: Tensor | None
     ) -> None:
@@ -92,13 +94,13 @@ class BatchProcessor:
         device = shaper.library.device if shaper else scores.device
         shaped = scores.to(device, torch.float32, copy=True)
         if shaper:
-            windows, slots = self.rows(input_ids, shaper.library.window)
+            windows, slots = self.windows(input_ids, shaper.library.window)
             self.neighbours.append(shaper.shape(shaped, windows, slots, self.present))
         if self.guard:
             self.guard(input_ids.to(device), shaped)
         return shaped.to(scores.device)
 
-    def rows(self, input_ids: Tensor, size: int) -> tuple[Tensor, Tensor]:
+    def windows(self, input_ids: Tensor, size: int) -> tuple[Tensor, Tensor]:
         """Windows [rows, window] and slots [rows]. Beams and samples share their prompt's slot."""
         (rows, length), device = input_ids.shape, self.padding.device
         slots = torch.arange(rows, device=device) // (rows // len(self.present))

@@ -38,7 +38,7 @@ class BatchGuard:
         guard = open_guard(next(filter(None, self._programs)).vocabulary, rows, device)
         for row in range(rows):
             if program := self._programs[row // each]:
-                guard.seat(row, Follower(program))
+                guard.admit(row, Follower(program))
         return guard
 
     def _parents(self, history: Tensor) -> Tensor:

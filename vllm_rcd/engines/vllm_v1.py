@@ -9,7 +9,7 @@ from torch import Tensor
 from vllm.v1.sample.logits_processor import MoveDirectionality
 
 from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
-from vllm_rcd.engines.vllm_worker import admitted, followed, open_engine_guard, open_shaper
+from vllm_rcd.engines.vllm_worker import follower_of, open_engine_guard, open_shaper, params_of
 from vllm_rcd.guarding.cursor import Follower
 from vllm_rcd.params import Params
 from vllm_rcd.windows.text import NO_TOKEN
@@ -44,8 +44,8 @@ class V1Adapter:
         for row in batch_update.removed:
             self._seat(row, None)
         for row, sampling_params, prompt, output in batch_update.added:
-            params = admitted(self.shaper, sampling_params)
-            follower = followed(self.guard, params, sampling_params)
+            params = params_of(self.shaper, sampling_params)
+            follower = follower_of(self.guard, params, sampling_params)
             self._seat(row, _Request(params, follower, prompt or [], output) if params else None)
         for source, target, direction in batch_update.moved:
             displaced = self.requests.get(target)
@@ -79,7 +79,7 @@ class V1Adapter:
         if self.shaper:
             self.shaper.admit(row, request.params if request else None)
         if self.guard:
-            self.guard.seat(row, request.follower if request else None)
+            self.guard.admit(row, request.follower if request else None)
 
 
 RCDLogitsProcessor.register(V1Adapter)

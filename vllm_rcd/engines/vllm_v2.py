@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
-from vllm_rcd.engines.vllm_worker import admitted, followed, open_engine_guard, open_shaper
+from vllm_rcd.engines.vllm_worker import follower_of, open_engine_guard, open_shaper, params_of
 from vllm_rcd.guarding.guard import Texts
 from vllm_rcd.windows.text import NO_TOKEN
 
@@ -18,19 +18,22 @@ class V2Adapter:
         self.guard = open_engine_guard(vllm_config, req_states.device, req_states.max_num_reqs)
         window = self.shaper.library.window if self.shaper else 0
         self.ages = torch.arange(window, device=req_states.device).flip(0)  # 0 is the latest
+        self.waiting: dict[int, Any] = {}  # sampling parameters, by slot
 
     def add_request(self, req_idx: int, sampling_params: Any) -> bool:
-        params = admitted(self.shaper, sampling_params)
-        if self.shaper:
-            self.shaper.admit(req_idx, params)
-        if self.guard:
-            self.guard.seat(req_idx, followed(self.guard, params, sampling_params))
-        return params is not None
+        self.waiting.pop(req_idx, None)
+        if self.guard and (sampling_params.extra_args or {}).get("rcd_guard") is not None:
+            # Rules take time to compile, which is free once the device is busy with the model.
+            self.waiting[req_idx] = sampling_params
+            return True
+        return self._admit(req_idx, sampling_params)
 
     def apply_staged_writes(self) -> None:
         """Settings are sent by the first step that needs them."""
 
     def apply(self, logits: Tensor, ctx: Any) -> Tensor:
+        while self.waiting:
+            self._admit(*self.waiting.popitem())
         if self.shaper and self.shaper.wants(ctx.idx_mapping_np):
             slots = ctx.expanded_idx_mapping
             self.shaper.shape(logits, self._windows(ctx), slots, ctx.idx_mapping_np)
@@ -38,6 +41,14 @@ class V2Adapter:
             rows = ctx.expanded_idx_mapping, ctx.pos, ctx.expanded_local_pos, ctx.input_ids
             self.guard.apply(logits, Texts(self.history.gpu, self.prompt_lengths.gpu, *rows))
         return logits
+
+    def _admit(self, slot: int, sampling_params: Any) -> bool:
+        params = params_of(self.shaper, sampling_params)
+        if self.shaper:
+            self.shaper.admit(slot, params)
+        if self.guard:
+            self.guard.admit(slot, follower_of(self.guard, params, sampling_params))
+        return params is not None
 
     def _windows(self, ctx: Any) -> Tensor:
         history = self.history.gpu  # [slots, max_model_len], in host memory: read windows only

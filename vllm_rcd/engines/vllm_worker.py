@@ -20,10 +20,10 @@ from vllm_rcd.guarding.guard import Guard
 from vllm_rcd.guarding.loading import open_guard
 from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.models import lasting_name
-from vllm_rcd.params import Params, read_params, refuse_unfit_mode
+from vllm_rcd.params import Params
 from vllm_rcd.shaping.cap import in_units
 from vllm_rcd.shaping.loading import load_library
-from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.shaping.shaper import Shaper, read_request
 from vllm_rcd.stores.checkpoint import read_head_weight
 from vllm_rcd.stores.manifest import read_manifest
 
@@ -76,20 +76,18 @@ def open_engine_guard(config: Any, device: torch.device, slots: int) -> Guard | 
     return guard
 
 
-def admitted(shaper: Shaper | None, sampling_params: Any) -> Params | None:
-    """A request's parameters. Never raises: an error in a worker ends the engine for everyone."""
+def params_of(shaper: Shaper | None, sampling_params: Any) -> Params | None:
+    """Never raises: an error in a worker ends the engine for everyone."""
     try:
-        stores = shaper.library.stores if shaper else {}
-        params = read_params(sampling_params.extra_args, stores)
-        if params and params.store:
-            refuse_unfit_mode(params, stores[params.store].manifest.values)
-        return params
+        return read_request(sampling_params.extra_args, shaper.library if shaper else None)
     except InputError as error:
         logger.warning("a request skipped validation and is left unshaped: %s", error)
         return None
 
 
-def followed(guard: Guard | None, params: Params | None, sampling_params: Any) -> Follower | None:
+def follower_of(
+    guard: Guard | None, params: Params | None, sampling_params: Any
+) -> Follower | None:
     """A request's guard. Never raises."""
     if not params or not params.guard:
         return None

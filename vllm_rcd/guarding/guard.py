@@ -1,4 +1,4 @@
-"""What an engine's adapter talks to: seat a request in a slot, then guard each step."""
+"""What an engine's adapter talks to: admit a request to a slot, then guard each step."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class Guard:
         """What it holds on the logits' device."""
         return 0
 
-    def seat(self, slot: int, follower: Follower | None) -> None:
+    def admit(self, slot: int, follower: Follower | None) -> None:
         """Replace whatever the slot's last request asked for."""
         self.followers.pop(slot, None)
         if follower:

@@ -10,32 +10,30 @@ import triton.language as tl
 from torch import Tensor
 
 from vllm_rcd.kernels.linear import PROGRAMS
-from vllm_rcd.shaping.values import padded
+from vllm_rcd.kernels.search import Neighbours
 
 _DEEP = 64  # keys at a time
 
 
 class Average:
-    def __init__(self, table: Tensor, rows: int, few: int) -> None:
-        """Rows with `few` neighbours or fewer are left out."""
-        self.table, self.few, keys = table, few, padded(len(table))
-        integers = table.new_empty(0, dtype=torch.int32)
-        # Filled by the search: each row's neighbours as a list, and a mark on each of those keys.
-        self.ids, self.used = integers.new_zeros(rows, keys), integers.new_zeros(keys)
-        self.weights = table.new_zeros(rows, keys)
-        # The used keys as a list, each key's place in it plus 1, and the weights by that place.
-        self.united, self.places = integers.new_zeros(keys), integers.new_zeros(keys)
-        self.shares = table.new_zeros(rows, triton.cdiv(keys, _DEEP) * _DEEP)
-        self.masses = table.new_zeros(rows, dtype=torch.float32)
+    def __init__(self, table: Tensor, neighbours: Neighbours) -> None:
+        """Rows with few neighbours are left out."""
+        self.table, self.neighbours = table, neighbours
+        rows, keys = neighbours.ids.shape
+        self.united = torch.zeros_like(neighbours.used)  # [keys] the used keys, as a list
+        self.places = torch.zeros_like(neighbours.used)  # [keys] each one's place in it, plus 1
+        self.shares = table.new_zeros(rows, triton.cdiv(keys, _DEEP) * _DEEP)  # weights by place
+        self.masses = table.new_zeros(rows, dtype=torch.float32)  # their sums
 
-    def __call__(self, counts: Tensor, ranks: Tensor, out: Tensor) -> None:
-        """A row with `counts` [rows] neighbours goes to row `ranks` [rows] less 1 of `out`."""
+    def __call__(self, ranks: Tensor, out: Tensor) -> None:
+        """Each row's average goes to row `ranks` [rows] less 1 of `out`."""
         rows, width, stride = len(ranks), self.table.shape[1], self.shares.stride(0)
-        torch.cumsum(self.used, 0, dtype=torch.int32, out=self.places)
-        self.used.zero_()
+        near = self.neighbours
+        torch.cumsum(near.used, 0, dtype=torch.int32, out=self.places)
+        near.used.zero_()
         _spread[(rows,)](
-            self.ids, self.weights, counts, ranks, self.places, self.united, self.shares,
-            self.masses, KEYS=len(self.used), STRIDE=stride, DEEP=_DEEP, FEW=self.few, BLOCK=1024,
+            near.ids, near.weights, near.counts, ranks, self.places, self.united, self.shares,
+            self.masses, KEYS=len(near.used), STRIDE=stride, DEEP=_DEEP, FEW=near.few, BLOCK=1024,
         )  # fmt: skip
         down, across = 16 if rows <= 32 else 64, 128 if width > 1 << 14 else 32
         tiles = triton.cdiv(rows, down) * triton.cdiv(width, across)
@@ -60,7 +58,7 @@ def _spread(
         for first in range(0, end, BLOCK):
             every = first + tl.arange(0, BLOCK)
             tl.store(shares + every, 0.0, mask=every < end)
-        tl.debug_barrier()
+        tl.debug_barrier()  # no zero may land after a weight
         mass = 0.0  # of the weights as rounded, so that they still sum to 1
         for start in range(0, count, BLOCK):
             at = start + tl.arange(0, BLOCK)

@@ -40,13 +40,20 @@ def linear(
 def _tiling(rows: int, outputs: int, inputs: int) -> tuple[int, int, int, int]:
     """Down, across, deep and stages: the fastest of those timed on an H100, with cold caches."""
     if outputs * inputs >= 1 << 22:  # each tile down reads these large weights again
-        return (max(rows, 16), 64, 128, 3) if rows <= 32 else (128, 128, 64, 3)
+        return (16 if rows <= 16 else 32, 64, 128, 3) if rows <= 32 else (128, 128, 64, 3)
     if rows * outputs > 1 << 21:
         return 64, 128, 64, 3
     if rows > 1024:
         return 64, 64, 64, 4
     # The card is mostly idle: narrow tiles spread the work, and deep ones ask for much at once.
     return (64, 32, 128, 3) if rows > 128 else (16, 16, 128, 4)
+
+
+@triton.jit
+def _gelu(x: tl.tensor) -> tl.tensor:
+    """A fit to within 3e-5, far less than float16's rounding, in half the work of `erf`."""
+    square = tl.minimum(x * x, 36.0)
+    return x / (1 + tl.exp2(-x * (2.30112134 + square * (0.106775724 - square * 0.00101426308))))
 
 
 @triton.jit(do_not_specialize_on_alignment=["count"])
@@ -80,7 +87,7 @@ def _linear(
         if bias is not None:
             result += shift
         if GELU:
-            result = 0.5 * result * (1 + tl.erf(result * 0.7071067811865476))
+            result = _gelu(result)
         if residual is not None:
             result += tl.load(residual + rows * OUT_STRIDE + columns, mask=inside, other=0.0)
         tl.store(out + rows * OUT_STRIDE + columns, result * scale, mask=inside)

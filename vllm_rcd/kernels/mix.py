@@ -6,12 +6,12 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from vllm_rcd.kernels.average import Average
+from vllm_rcd.kernels.search import Neighbours
 from vllm_rcd.shaping.mix import DELTA, PROB_INTERP
 from vllm_rcd.shaping.settings import Settings
 
 STRIPS = 32  # programs that share the sums of a row
-_BLOCK = tl.constexpr(2048)
+_BLOCK = 2048
 _DELTA, _PROB_INTERP, _STRIPS = map(tl.constexpr, (DELTA, PROB_INTERP, STRIPS))
 _FLOOR = tl.constexpr(-1e30)  # stands in for -inf where that would give NaN
 
@@ -22,27 +22,27 @@ _engine_jit = triton.jit(
 
 
 class Retrieved(NamedTuple):
-    """A row with few neighbours has them listed in `average`; the others have their `logits`."""
+    """A row with few neighbours reads them from `table`; the others have their `logits`."""
 
     vocab: int
-    counts: Tensor  # [rows]
-    average: Average
+    neighbours: Neighbours
+    table: Tensor  # [keys, padded vocab], where any row reads it
     ranks: Tensor  # [rows] the row's place in `logits`, plus 1
     logits: Tensor  # [rows, padded vocab]
 
 
 def mix(logits: Tensor, retrieved: Retrieved, settings: Settings, sums: Tensor) -> None:
     """`logits` [rows, width] changes in place. `sums` [rows, 2, STRIPS] is scratch."""
-    (rows, width), average = logits.shape, retrieved.average
+    (rows, width), near = logits.shape, retrieved.neighbours
     shared = (
-        logits, logits.stride(0), width, retrieved.counts, retrieved.ranks, retrieved.logits,
-        average.table, average.ids, average.weights, settings.mode, sums,
+        logits, logits.stride(0), width, near.counts, retrieved.ranks, retrieved.logits,
+        retrieved.table, near.ids, near.weights, settings.mode, sums,
     )  # fmt: skip
     sizes = {"VOCAB": retrieved.vocab, "PADDED": retrieved.logits.stride(0)}
-    sizes |= {"KEYS": average.ids.stride(0), "FEW": average.few}
+    sizes |= {"KEYS": near.ids.stride(0), "FEW": near.few, "BLOCK": _BLOCK}
     _log_sums[(rows, STRIPS)](*shared, **sizes)
     # Programs that run together share a block of the vocabulary, so shared keys are read once.
-    _mix[(rows, triton.cdiv(width, _BLOCK.value))](*shared, settings.alpha, **sizes)
+    _mix[(rows, triton.cdiv(width, _BLOCK))](*shared, settings.alpha, **sizes)
 
 
 @triton.jit
@@ -56,7 +56,7 @@ def _retrieved(
         averaged += (tl.load(ranks + row) - 1).to(tl.int64) * PADDED
         other = tl.load(averaged + at, mask=at < PADDED, other=0.0)
     else:
-        other, mass = tl.zeros([_BLOCK], tl.float32), 0.0
+        other, mass = tl.zeros(at.shape, tl.float32), 0.0
         for start in range(0, count, 4):
             for offset in tl.static_range(4):  # so that four loads are under way at once
                 listed, place = start + offset < count, row.to(tl.int64) * KEYS + start + offset
@@ -86,15 +86,15 @@ def _log_sums(
     logits: tl.tensor, stride: tl.tensor, width: tl.tensor, counts: tl.tensor, ranks: tl.tensor,
     averaged: tl.tensor, table: tl.tensor, ids: tl.tensor, weights: tl.tensor, modes: tl.tensor,
     sums: tl.tensor, VOCAB: tl.constexpr, PADDED: tl.constexpr, KEYS: tl.constexpr,
-    FEW: tl.constexpr,
+    FEW: tl.constexpr, BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
     row, strip = tl.program_id(0), tl.program_id(1)
     count = tl.load(counts + row)
     if (count > 0) & (tl.load(modes + row) == _PROB_INTERP):
         logits += row.to(tl.int64) * stride
         own_sum, other_sum = float("-inf"), float("-inf")
-        for block in range(strip, (VOCAB + _BLOCK - 1) // _BLOCK, _STRIPS):
-            at = block * _BLOCK + tl.arange(0, _BLOCK)
+        for block in range(strip, (VOCAB + BLOCK - 1) // BLOCK, _STRIPS):
+            at = block * BLOCK + tl.arange(0, BLOCK)
             own = tl.load(logits + at, mask=(at < VOCAB) & (at < width), other=float("-inf"))
             other = _retrieved(
                 row, at, count, ranks, averaged, table, ids, weights, PADDED, KEYS, FEW
@@ -110,13 +110,13 @@ def _mix(
     logits: tl.tensor, stride: tl.tensor, width: tl.tensor, counts: tl.tensor, ranks: tl.tensor,
     averaged: tl.tensor, table: tl.tensor, ids: tl.tensor, weights: tl.tensor, modes: tl.tensor,
     sums: tl.tensor, alphas: tl.tensor, VOCAB: tl.constexpr, PADDED: tl.constexpr,
-    KEYS: tl.constexpr, FEW: tl.constexpr,
+    KEYS: tl.constexpr, FEW: tl.constexpr, BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
     row = tl.program_id(0)
     count = tl.load(counts + row)
     if count > 0:
         logits += row.to(tl.int64) * stride
-        at = tl.program_id(1) * _BLOCK + tl.arange(0, _BLOCK)
+        at = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
         mode, alpha = tl.load(modes + row), tl.load(alphas + row)
         own = tl.load(logits + at, mask=at < width, other=0.0).to(tl.float32)
         other = _retrieved(row, at, count, ranks, averaged, table, ids, weights, PADDED, KEYS, FEW)

@@ -26,8 +26,8 @@ class KernelRetokeniser:
         self.text = torch.zeros(rows, width, dtype=torch.uint8, device=device)
         self.symbols = torch.zeros(rows, width, dtype=torch.int32, device=device)
         self.pieces = torch.zeros(rows, self.limit, dtype=torch.int32, device=device)
-        self.lengths = torch.zeros(rows, dtype=torch.int32, device=device)
-        self.counts = torch.zeros(rows, dtype=torch.int32, device=device)
+        self.lengths = torch.zeros(rows, dtype=torch.int32, device=device)  # bytes, then symbols
+        self.counts = torch.zeros(rows, dtype=torch.int32, device=device)  # pieces
 
     def __call__(self, windows: Tensor, spans: Tensor) -> tuple[Tensor, Tensor]:
         """The last `spans` [rows] of `windows` to pieces [rows, limit] and counts [rows]."""

@@ -1,12 +1,33 @@
 """Each row's neighbours, as a list. Twin: `shaping.search.weigh`."""
 
+import torch
 import triton
 import triton.language as tl
+from torch import Tensor
 
 from vllm_rcd.shaping.search import SOFTMAX, UNIFORM
+from vllm_rcd.shaping.settings import Settings
 
 _UNIFORM, _SOFTMAX = tl.constexpr(UNIFORM), tl.constexpr(SOFTMAX)
 _LEAST_HALF = tl.constexpr(2.0**-24)  # weights are float16, and must not sum to 0
+
+
+class Neighbours:
+    def __init__(self, rows: int, keys: int, few: int, device: torch.device) -> None:
+        """`keys` is padded. A row with more than `few` neighbours marks them as `used`."""
+        self.few = few
+        self.counts = torch.zeros(rows, dtype=torch.int32, device=device)
+        self.ids = self.counts.new_zeros(rows, keys)  # the first `counts` of each row hold
+        self.weights = self.counts.new_zeros(rows, keys, dtype=torch.float16)  # likewise
+        self.used = self.counts.new_zeros(keys)
+
+    def find(self, similarities: Tensor, ranks: Tensor, settings: Settings) -> None:
+        """A row's `similarities` [rows, keys] stand at its place `ranks` [rows] less 1."""
+        _find[(len(ranks),)](
+            similarities, ranks, settings.first_key, settings.end_key, settings.tau,
+            settings.top_n, settings.weighting, self.ids, self.weights, self.counts, self.used,
+            KEYS=len(self.used), FEW=self.few, SCAN=4096, BLOCK=512, num_warps=8,
+        )  # fmt: skip
 
 
 @triton.jit
@@ -34,14 +55,13 @@ def _count_from(
 
 
 @triton.jit
-def find_neighbours(
+def _find(
     similarities: tl.tensor, ranks: tl.tensor, first_keys: tl.tensor, end_keys: tl.tensor,
     taus: tl.tensor, top_ns: tl.tensor, weightings: tl.tensor, ids: tl.tensor, weights: tl.tensor,
     counts: tl.tensor, used: tl.tensor, KEYS: tl.constexpr, FEW: tl.constexpr, SCAN: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:  # fmt: skip
-    """Fill the first `counts` of `ids` and `weights` [rows, keys]; over FEW, mark them `used`."""
-    row = tl.program_id(0)  # KEYS is each row's stride
+    row = tl.program_id(0)
     similarities += (tl.load(ranks + row) - 1).to(tl.int64) * KEYS
     ids += row.to(tl.int64) * KEYS
     weights += row.to(tl.int64) * KEYS
@@ -55,7 +75,7 @@ def find_neighbours(
         if found > 0:
             tl.store(ids + count + tl.cumsum(near.to(tl.int32), 0) - 1, keys, mask=near)
         count += found
-    tl.debug_barrier()
+    tl.debug_barrier()  # other threads read the list that was just written
 
     # With too many, find the n-th highest similarity bit by bit, and how many may tie with it.
     least, ties = 0, 0

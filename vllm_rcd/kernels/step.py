@@ -13,7 +13,7 @@ from vllm_rcd.shaping.settings import Settings
 
 
 class KernelStep:
-    """Allocates, compiles and captures everything when it is made, and nothing after."""
+    """Its buffers, kernels and graphs are all made with it. A step allocates only its result."""
 
     def __init__(self, bank: Bank, rows: int, window: int) -> None:
         self.retrieval = found = Retrieval(bank, rows, window)
@@ -24,7 +24,7 @@ class KernelStep:
             for size in BUCKETS
             if size <= self.rows
         }
-        logits = torch.zeros(1, bank.values.vocab, device=device)
+        logits = torch.zeros(1, bank.values.vocab, dtype=torch.float32, device=device)
         self(logits, self.windows[:1].clone(), self.packed[:, :1].clone())
 
     def __call__(self, logits: Tensor, windows: Tensor, packed: Tensor) -> Tensor:
@@ -44,7 +44,7 @@ class KernelStep:
             self.packed[:, rows:size].zero_()
         self.replays[size]()
         mix(logits, found.retrieved, self.settings, found.sums)
-        return found.counts[:rows].clone()
+        return found.neighbours.counts[:rows].clone()
 
 
 def _capture(work: Callable[[], None], device: torch.device) -> Callable[[], None]:

@@ -1,11 +1,23 @@
-"""Twin: `shaping.tally.Tally.add`."""
+"""Count the rows that asked for each store, and the hits. Twin: `shaping.tally.Tally.add`."""
 
 import triton
 import triton.language as tl
+from torch import Tensor
+
+from vllm_rcd.shaping.settings import Settings
+from vllm_rcd.shaping.tally import Tally
+
+
+def add_up(tally: Tally, settings: Settings, counts: Tensor) -> None:
+    """`counts` [rows] holds each row's neighbours."""
+    _add_up[(len(tally.totals),)](
+        tally.first_keys, settings.span, settings.first_key, counts, tally.totals,
+        ROWS=len(counts), num_warps=1,
+    )  # fmt: skip
 
 
 @triton.jit
-def add_up(
+def _add_up(
     starts: tl.tensor, spans: tl.tensor, first_keys: tl.tensor, counts: tl.tensor,
     totals: tl.tensor, ROWS: tl.constexpr,
 ) -> None:  # fmt: skip

@@ -77,7 +77,8 @@ def _split_words(
     share, parts = (length + PARTS - 1) // PARTS, tl.arange(0, PARTS)[None, :]
     start = _cut(symbols, length, share * parts)  # [LANES, PARTS], as all that follows
     end = _cut(symbols, length, share * (parts + 1))
-    tl.debug_barrier()
+    tl.debug_barrier()  # every cut must be found before a symbol is overwritten
+    INSIDE: tl.constexpr = ROOT + 1  # the root of pieces that go on with a word
 
     # A piece takes a symbol or more, so a part writes its pieces over what it has read.
     zero = tl.zeros([LANES, PARTS], tl.int32)
@@ -91,8 +92,8 @@ def _split_words(
     while tl.max(end - at) >= 0:
         symbol = tl.load(symbols + at, mask=at < end, other=_SPACE)
         live = (at <= end) & (symbol != _DROPPED)
-        odd = (symbol & 1) == 1
-        border = (symbol == _SPACE) | ((letters > 0) & (odd | alone))
+        solitary = (symbol & 1) == 1  # a word by itself, as punctuation is
+        border = (symbol == _SPACE) | ((letters > 0) & (solitary | alone))
         child = _child(edges, node, symbol, BUCKETS)
 
         # Each round does one thing: walk on, emit a piece, give the word up, or close it.
@@ -100,7 +101,7 @@ def _split_words(
         emits = live & ~walks & (best >= 0)
         closes = live & border & ~emits
         fails = live & ~walks & ~emits & ~closes
-        unknown |= fails | (closes & (node > ROOT + 1)) | (letters > LONGEST_WORD)
+        unknown |= fails | (closes & (node > INSIDE)) | (letters > LONGEST_WORD)
 
         replaces = closes & unknown
         place = tl.where(replaces, first, written)
@@ -111,7 +112,7 @@ def _split_words(
         new = walks & (at >= furthest)
         letters = tl.where(closes, 0, letters + new.to(tl.int32))
         furthest = tl.where(new, at + 1, furthest)
-        alone = tl.where(new, odd, alone)
+        alone = tl.where(new, solitary, alone)
         first = tl.where(closes, written, first)
         moves = ~live | walks | (closes & (symbol == _SPACE))
         at = tl.where(emits, best_end, at + moves.to(tl.int32))
@@ -120,10 +121,10 @@ def _split_words(
         matches = follows & (child < ROOT)
         best = tl.where(matches, child, tl.where(emits | unknown, -1, best))
         best_end = tl.where(matches, at, best_end)
-        node = tl.where(follows, child, tl.where(closes, ROOT, tl.where(emits, ROOT + 1, node)))
+        node = tl.where(follows, child, tl.where(closes, ROOT, tl.where(emits, INSIDE, node)))
         unknown &= ~closes
 
-    tl.debug_barrier()
+    tl.debug_barrier()  # the pieces are read back by other threads
     found = written - start
     before = tl.cumsum(found, 1) - found + 1  # OPENING comes first
     for piece_number in range(tl.max(found)):

@@ -6,7 +6,7 @@ from torch import Tensor
 from vllm_rcd.params import WEIGHTINGS
 from vllm_rcd.shaping.settings import Settings
 
-SIMILARITY, UNIFORM, SOFTMAX = map(WEIGHTINGS.index, ("similarity", "uniform", "softmax"))
+UNIFORM, SOFTMAX = map(WEIGHTINGS.index, ("uniform", "softmax"))
 
 
 def weigh(similarities: Tensor, settings: Settings) -> Tensor:

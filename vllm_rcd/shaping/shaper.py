@@ -1,13 +1,14 @@
 """What an engine's adapter talks to: admit a request to a slot, then shape each step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_rcd.params import Params
+from vllm_rcd.params import Params, read_params, refuse_unfit_mode
 from vllm_rcd.shaping.bank import Bank
 from vllm_rcd.shaping.settings import SlotTable
 from vllm_rcd.stores.store import Store
@@ -24,6 +25,24 @@ class Library:
     banks: list[tuple[Bank, Step]]
     window: int  # the longest
     device: torch.device
+
+    def totals(self) -> Tensor:
+        """[stores, 2] int64: rows that asked, and those with a neighbour. A copy, with no sync."""
+        totals = {
+            name: row
+            for bank, _ in self.banks
+            for name, row in zip(bank.ranges, bank.tally.totals, strict=True)
+        }
+        return torch.stack([totals[name] for name in self.stores])
+
+
+def read_request(args: Mapping[str, Any] | None, library: Library | None) -> Params | None:
+    """A request's parameters, checked against the stores that are loaded."""
+    stores = library.stores if library else {}
+    params = read_params(args, stores)
+    if params and params.store:
+        refuse_unfit_mode(params, stores[params.store].manifest.values)
+    return params
 
 
 class Shaper:
@@ -43,18 +62,6 @@ class Shaper:
     def wants(self, slots: np.ndarray) -> bool:
         """Whether any of these slots is shaped. It reads host memory only."""
         return any(table.any_in_use(slots) for table in self.tables)
-
-    def counts(self) -> Tensor:
-        """[stores, 2] int64, in the library's order: rows that asked, and those with a neighbour.
-
-        A copy on the device, made without a sync. Shapers of one library count together.
-        """
-        totals = {
-            name: row
-            for bank, _ in self.library.banks
-            for name, row in zip(bank.ranges, bank.tally.totals, strict=True)
-        }
-        return torch.stack([totals[name] for name in self.library.stores])
 
     def shape(self, logits: Tensor, windows: Tensor, slots: Tensor, present: np.ndarray) -> Tensor:
         """Shape `logits` [rows, vocab] in place, and return each row's number of neighbours.

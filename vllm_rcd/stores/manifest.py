@@ -112,11 +112,11 @@ def read_file(path: Path, entry: File) -> bytes:
     return data
 
 
-def inspect_store(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """Check every file of the store at `path`, and describe it."""
-    manifest = read_manifest(Path(path))
+def inspect_store(store: str | os.PathLike[str]) -> dict[str, Any]:
+    """Check every file of the store at this path, and describe it."""
+    manifest = read_manifest(Path(store))
     for entry in manifest.files:
-        read_file(Path(path), entry)
+        read_file(Path(store), entry)
     return describe(manifest)
 
 

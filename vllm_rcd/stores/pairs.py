@@ -24,7 +24,7 @@ _ANSWER = (
     "reference answer",
     "completion",
 )
-_EXPECTED = (*_QUESTION, *_ANSWER, "answers", "messages")
+_EXPECTED = ("question", *_ANSWER, "answers", "messages")
 _WRONG = (
     "wrong answer",
     "canard",

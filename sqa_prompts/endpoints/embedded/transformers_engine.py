@@ -114,7 +114,7 @@ class TransformersEngine(EmbeddedEngine):
 
             self._processor = TransformersProcessor(self._network, self._tokenizer, stores=stores)
             self._processor_stores = stores
-        return self._processor.for_batch([self._xargs(request) for request in requests], mask)
+        return self._processor.for_batch(list(map(self._xargs, requests)), attention_mask=mask)
 
     def _reply(self, request: Request, row: Generation) -> Reply:
         pieces = [self._tokenizer.decode([token]) for token in row.tokens if request.logprobs]

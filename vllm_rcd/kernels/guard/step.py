@@ -31,29 +31,29 @@ class KernelGuard(Guard):
     @torch.inference_mode(False)  # else the buffers could only ever be written in that mode
     def __init__(self, vocabulary: Vocabulary, slots: int, device: torch.device) -> None:
         super().__init__(vocabulary, slots)
-        integers = partial(torch.zeros, dtype=torch.int32, device=device)
-        self.tables = integers(slots, layout.WIDTH)
+        zeros = partial(torch.zeros, dtype=torch.int32, device=device)
+        self.tables = zeros(slots, layout.WIDTH)
         self._staged: dict[int, np.ndarray] = {}
         programs = min(slots, PROGRAMS)
-        self._tails = integers(programs, 2 * layout.TAIL)
-        self._moves = integers(programs, 2, limits.PHRASES)
-        self._masses = torch.zeros(programs, limits.PHRASES, device=device)
+        self._tails = zeros(programs, 2 * layout.TAIL)
+        self._moves = zeros(programs, 2, limits.PHRASES)
+        self._masses = zeros(programs, limits.PHRASES, dtype=torch.float32)
         self._spelling = _spelling(vocabulary, device)
-        zeros, rows = integers(slots), torch.arange(slots, device=device)
-        self._no_texts = Texts(zeros[:, None], zeros, rows, torch.full_like(rows, -1), zeros, zeros)
-        self.apply(torch.zeros(1, 1, device=device), self._no_texts)
+        none, rows = zeros(slots), torch.arange(slots, device=device)
+        self._no_texts = Texts(none[:, None], none, rows, torch.full_like(rows, -1), none, none)
+        self.apply(zeros(1, 1, dtype=torch.float32), self._no_texts)
 
     @property
     def nbytes(self) -> int:
         buffers = self.tables, self._tails, self._moves, self._masses, *self._spelling
         return sum(buffer.nbytes for buffer in buffers)
 
-    def seat(self, slot: int, follower: Follower | None) -> None:
+    def admit(self, slot: int, follower: Follower | None) -> None:
         if follower:
             self._staged[slot] = layout.pack(follower)
         elif slot in self.followers:
             self._staged[slot] = np.zeros(layout.IN_USE + 1, np.int32)
-        super().seat(slot, follower)
+        super().admit(slot, follower)
 
     def reorder(self, parents: Tensor) -> None:
         memos = self.tables[:, layout.SEEN : layout.MEMO]
