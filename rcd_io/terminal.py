@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from rcd_io.errors import InputError
+from rcd_io.names import name_of
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _LONGEST_MESSAGE = 2_000
@@ -38,7 +39,8 @@ def run(app: Callable[[], Any], name: str) -> None:
 def printable(text: str) -> str:
     """Other people's text, with what a terminal would obey or could not show spelt out."""
     encoding = sys.stdout.encoding or "utf-8"
-    text = text.replace("\r\n", "\n").encode(encoding, "backslashreplace").decode(encoding)
+    text = name_of(text.replace("\r\n", "\n"))
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 INFORMATIVE = "the source is informative and binds nobody, so its wording was not enforced"
 UNSURE = "the search is unsure which provision governs, so read the alternatives too"
+FORCELESS = "the source states no rule, so the answer was not guarded"
 _NEGLIGIBLE = 0.01  # a passage's share of the belief that the answer is there
 
 
@@ -77,7 +78,11 @@ def with_sources(
         return replace(answer, answer=_not_found(index, documents), abstained=True)
     citations = (governing, *evidence.exceptions, *evidence.conflicts, *evidence.alternatives)
     cited = {Place(each.document or "", each.section, each.page) for each in citations}
-    notes = {INFORMATIVE: not grounds.binds, UNSURE: evidence.alternatives}
+    notes = {
+        INFORMATIVE: not grounds.binds,
+        FORCELESS: governing.force is None,
+        UNSURE: evidence.alternatives,
+    }
     return replace(
         answer,
         force=governing.force,

@@ -42,11 +42,11 @@ class Inquiry:
         self._method = replace(procedure.method, library=grounds.library)
         self._reading = grounds.reading(known.question)
         governing = self._reading.governing
-        self._enforce = procedure.enforce and grounds.binds and governing is not None
+        self._enforce = procedure.enforce and grounds.binds
         rules = None
         if self._enforce and procedure.guard:
             rules = rules_for(known.question, self._reading, self._method, grounds.lexicon)
-        elif self._enforce:
+        elif self._enforce and governing:
             known = replace(known, notes=(*known.notes, NO_PLUGIN))
         if governing and grounds.evidence is None:
             citations = citations_of([governing], self._reading)
@@ -65,9 +65,15 @@ class Inquiry:
             self._take_second(answer)
             return
         self.answer = replace(answer, calls=1, accepted=self._accepts(answer, reply))
-        if self._enforce and _fails(answer):
+        if not (self._enforce and _fails(answer)):
+            return
+        if self._reading.governing:
             self.answer = _rejecting(self.answer)
             self.request = self._again(request, reply)
+        elif (
+            self._grounds.evidence
+        ):  # it makes a rule of a plain fact, so there is no force to ask for
+            self.answer = self._quoted(_rejecting(self.answer))
 
     def _take_second(self, answer: Answer) -> None:
         first = self.answer

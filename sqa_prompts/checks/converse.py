@@ -29,7 +29,8 @@ def is_converse(claim: Claim, reading: Reading) -> bool:
     if rule.force in FREE:
         return False
     if rule.scan.has("limits") and (claim.has("limits") or not all(map(str.isalpha, terms))):
-        return claim.adds("limits") or not claim.has("limits")
+        is_turned = rule.scan.has("bounds") and not claim.has("bounds")  # "not less than"
+        return claim.adds("limits") or is_turned or not claim.has("limits")
     if (claim.adds("gates") and rule.scan.has("gates")) or has_opposite(terms, rule):
         return True
     if not (done or claim.tie.new or rule.covered(terms) & rule.conditions):

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from sqa_prompts.checks.drift import AGAINST
 from sqa_prompts.checks.finding import Finding, make_finding
 from sqa_prompts.checks.restatement import Restatement
+from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.quantities import Quantity, read_quantities
 from sqa_prompts.quantities.sides import OTHER_SIDE
 from sqa_prompts.quantities.words import quantity_words
 
+_MOST = 100  # numbers that are each compared with all of a provision's
 _NEGATIVE = (*AGAINST, "exemption")
 _SIDES = ("above", "below", "or_above", "or_below")
 
@@ -26,7 +28,7 @@ def wrong_numbers(restated: Restatement) -> Iterator[Finding]:
     forces = [mark.force for clause in restated.clauses for mark in clause.marks]
     is_adopted = forces == [restated.reading.asked] == [rule.force] and not rule.scan.has("limits")
     is_adopted = is_adopted and not rule.conditions and rule.force == "obligation"
-    for quantity in other:
+    for quantity in [*dict.fromkeys(other)][:_MOST]:
         if any(map(quantity.equals, asked)) and not is_adopted:
             continue
         if source := next((each for each in lost if _alike(quantity, each, restated)), None):
@@ -40,9 +42,9 @@ def turned_limits(restated: Restatement) -> Iterator[Finding]:
     """The right number on its wrong side: "must be at most 5" for "shall be at least 5"."""
     rule, (said, stated) = restated.rule, _said_and_stated(restated)
     marks = [mark for clause in restated.clauses for mark in clause.marks]
-    if not said or len(marks) != 1 or marks[0].force == "possibility":
+    if not (said and len(stated) <= _MOST and len(marks) == 1):
         return
-    if not _keeps_the_sense(restated):
+    if marks[0].force == "possibility" or not _keeps_the_sense(restated):
         return
     # "Shall not be over 5" is "must be under 5", and "need not" turns a limit as "not" does.
     is_turned = (marks[0].force in _NEGATIVE) != (rule.force in _NEGATIVE)
@@ -70,10 +72,17 @@ def _keeps_the_sense(restated: Restatement) -> bool:
     rule, turning = restated.rule, ("gates", "contraries", "exceptions")
     if any(rule.scan.has(name) or restated.has(name) for name in turning):
         return False
-    words = quantity_words(restated.vocabulary.wording.language)
-    scan = words.scan(restated.text)
-    of_sides = (scan.text(range(a, b + 1)) for name in _SIDES for a, b in scan[name])
-    return set(filter(str.isalpha, restated.new)) <= restated.vocabulary.own(*of_sides)
+    vocabulary = restated.vocabulary
+    if not _side_words(rule.text, vocabulary).isdisjoint(vocabulary.wording.listed["releases"]):
+        return False  # "replaced after 500 hours" often means "at the latest"
+    return set(filter(str.isalpha, restated.new)) <= vocabulary.own(
+        *_side_words(restated.text, vocabulary)
+    )
+
+
+def _side_words(text: str, vocabulary: Vocabulary) -> set[str]:
+    scan = quantity_words(vocabulary.wording.language).scan(text)
+    return {scan.tokens.words[at] for name in _SIDES for at in scan.places(name)}
 
 
 def _alike(said: Quantity, stated: Quantity, restated: Restatement) -> bool:
@@ -83,4 +92,5 @@ def _alike(said: Quantity, stated: Quantity, restated: Restatement) -> bool:
     if vocabulary.among(vocabulary.own(said.unit), vocabulary.own(stated.unit)):
         return True
     # What is counted may go by another name, or be left out.
-    return said.words[0].isdigit() and not (said.is_measure or (stated.is_measure and said.unit))
+    in_digits = any(map(str.isdigit, said.words))
+    return in_digits and not (said.is_measure or (stated.is_measure and said.unit))

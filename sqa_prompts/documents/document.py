@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from sqa_prompts.forces import Force
+from sqa_prompts.forces import Force
 
 # Raised whenever the same file would give other passages, so that an index reads it again.
-READER_VERSION = 9
+READER_VERSION = 10
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Document:
     title: str
     language: str
     passages: tuple[Passage, ...]
-    meanings: Mapping[str, "Force | None"] = field(default_factory=dict)
+    meanings: Mapping[str, Force | None] = field(default_factory=dict)
     capitals_only: bool = False
     vocabulary: Mapping[str, str] = field(default_factory=dict)
     abbreviations: Mapping[str, str] = field(default_factory=dict)

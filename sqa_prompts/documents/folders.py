@@ -1,17 +1,16 @@
 """The files that some paths stand for."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rcd_io.errors import InputError
+from rcd_io.names import name_of
 
 PathLike = str | os.PathLike[str]
 # Hidden files, Word's locks and what file managers leave behind: nobody's documents.
 _LITTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def find_documents(paths: PathLike | Iterable[PathLike]) -> dict[str, Path]:
@@ -36,11 +35,6 @@ def find_documents(paths: PathLike | Iterable[PathLike]) -> dict[str, Path]:
         next((name for name in names if uses[name] == 1), f"{names[-1]} ({count})"): path
         for count, (path, names) in enumerate(found.values(), 1)
     }
-
-
-def name_of(text: str) -> str:
-    """A file's name as text that can be stored and printed: a byte that is not UTF-8 as \\xf8."""
-    return os.fsencode(text).decode(errors="backslashreplace") if _SURROGATE.search(text) else text
 
 
 def _walk(root: Path) -> Iterator[Path]:

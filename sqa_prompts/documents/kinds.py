@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents.folders import name_of
+from rcd_io.names import name_of
 
 FORMATS = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),

@@ -5,13 +5,14 @@ from importlib import import_module
 from pathlib import Path
 
 from rcd_io.errors import InputError
+from rcd_io.names import name_of
 from sqa_prompts.documents import limits
 from sqa_prompts.documents.abbreviations import read_abbreviations
 from sqa_prompts.documents.block import Block, Content, one_line
 from sqa_prompts.documents.contents import drop_contents
 from sqa_prompts.documents.definitions import read_definitions
 from sqa_prompts.documents.document import Document, Unread
-from sqa_prompts.documents.folders import PathLike, find_documents, name_of
+from sqa_prompts.documents.folders import PathLike, find_documents
 from sqa_prompts.documents.headings import settle_headings
 from sqa_prompts.documents.informative import mark_notes, mark_parts
 from sqa_prompts.documents.kinds import kind_of

@@ -95,7 +95,7 @@ setting_aside: ['(does|do|shall) not apply', 'is not (necessary|required)', 'nee
 subject_to: ['subject to', 'except as provided (in|by)', 'med forbehold om', 'med unntak som nevnt i', 'vorbehaltlich']
 # A paragraph that begins so cannot be understood alone.
 carrying_on: [otherwise, 'that is', 'th(is|ese|at)(?= (is|are|does|do|shall|must|should|may|includes?)\b)', they, such, 'in (that|this|such) cases?',
-              'for example', 'det samme', 'dette', disse, slike?, 'ellers', er, sie, 'dies(e[rs]?)?', hierzu, hierbei, dabei, 'andernfalls']
+              'for example', 'det samme', 'dette', disse, 'slike?', 'ellers', er, sie, 'dies(e[rs]?)?', hierzu, hierbei, dabei, 'andernfalls']
 # A sentence that ends in a full stop and still leads a list in.
 announcing: ['following', 'as follows', below, 'følgende', nedenfor, 'folgende[nmrs]?', 'nachstehend\w*', 'wie folgt']
 conditions: [unless, if, when, provided, except, dersom, hvis, med mindre, wenn, sofern, soweit, es sei denn]

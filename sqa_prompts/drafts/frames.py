@@ -48,6 +48,8 @@ def _open(kind: str, parts: Parts, wording: dict[str, Any]) -> Iterator[Framed]:
         before, after = parts.action[: found.start("gap")], parts.action[found.end("gap") :]
         if not after and any_of(wording["fronts"]).match(before):
             continue  # "skal i god tid før ferien drøfte": the gap would take the verb
+        if any_of(wording["fronts"]).fullmatch("".join(before.split()[-1:])):
+            continue  # "before each shift": the gap would leave its preposition behind
         if "," not in before and not any_of(wording["clause_words"]).search(before):
             frame, action = f"{asks} {written}", before.rstrip() + after
             yield Framed(

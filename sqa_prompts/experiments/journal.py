@@ -7,17 +7,19 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from rcd_io.atomic import write_text
 from rcd_io.errors import InputError
-from sqa_prompts.endpoints import Reply, Usage
-from sqa_prompts.experiments.stored import check_mark, mark
+from sqa_prompts.endpoints import Reply
+from sqa_prompts.experiments.stored import check_mark, mark, stored_lines
 
 JOURNAL = "calls.jsonl"
 _KIND = "sqa-calls"
+_REPLY = TypeAdapter(Reply)
 _COMPACT = json.JSONEncoder(separators=(",", ":"), default=vars, check_circular=False)
 # A flushed line survives the death of the process; only a power cut needs the slower sync.
 _SECONDS_BETWEEN_SYNCS = 2
@@ -45,7 +47,7 @@ class Journal:
     def __getitem__(self, key: str) -> Reply:
         assert self._file is not None
         self._file.seek(self._places[key])
-        return _reply(json.loads(self._file.readline()))
+        return _REPLY.validate_python(json.loads(self._file.readline()))
 
     def append(self, key: str, reply: Reply) -> None:
         assert self._tail is not None
@@ -65,16 +67,17 @@ class Journal:
     def _index(self, file: BinaryIO) -> None:
         try:
             header = json.loads(file.readline(1000))
-        except ValueError:
+        except (ValueError, RecursionError):
             header = None
         check_mark(header, _KIND, Path(file.name))
         self._end, damaged = file.tell(), 0
-        for line in file:
+        for line in stored_lines(file):
             if not line.endswith(b"\n"):
                 break  # torn by a kill, or still being written
             try:
                 record = json.loads(line)
-                self._note(record["key"], self._end, retry=_reply(record).status == "failed")
+                failed = _REPLY.validate_python(record).status == "failed"
+                self._note(record["key"], self._end, retry=failed)
             except (ValueError, KeyError, TypeError, RecursionError):
                 damaged += 1
             self._end += len(line)
@@ -110,15 +113,3 @@ def peek_journal(folder: Path | None) -> Iterator[Journal]:
         return
     with (folder / JOURNAL).open("rb") as file:
         yield Journal(file)
-
-
-def _reply(record: dict[str, Any]) -> Reply:
-    return Reply(
-        status=record["status"],
-        text=record["text"],
-        logprobs=record["logprobs"],
-        usage=record["usage"] and Usage(**record["usage"]),
-        sent=record["sent"],
-        notes=record["notes"],
-        error=record["error"],
-    )

@@ -5,24 +5,26 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError, model_validator
 from pydantic_core import to_json
 
 from rcd_io.atomic import atomic_file
 from rcd_io.errors import InputError
+from rcd_io.limits import refuse_above
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.experiment import Threshold
 from sqa_prompts.experiments.journal import JOURNAL
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.experiments.source import Identity
-from sqa_prompts.experiments.stored import check_mark, mark
+from sqa_prompts.experiments.stored import check_mark, mark, stored_lines
 
 MANIFEST = "run.json"
 RESULTS = "results.jsonl"
 BASELINE = "copy the passage"
 _KIND = "sqa-run"
+_MOST_BYTES = 1_000_000_000  # of run.json, which holds the passages twice
 
 
 @dataclass
@@ -57,6 +59,21 @@ class Run:
     baseline: list[Result]
     results: list[Result] = field(default_factory=list)
     indexed: bool = False  # the instances' passages are those that a search found
+
+    @model_validator(mode="after")
+    def _refuse_loose_ends(self) -> Self:
+        if not (self.metrics and self.arms and self.instances):
+            raise ValueError("it has no metrics, no arms or no instances")
+        if not all(phrase.strip() for phrases in self.keywords.values() for phrase in phrases):
+            raise ValueError("one of its keywords is empty")
+        for kind, named, known in (
+            ("metric", {rule.metric for rule in self.gate}, self.metrics),
+            ("endpoint", {arm.endpoint for arm in self.arms}, self.endpoints),
+            ("instance", {each.id for each in self.baseline}, [i.id for i in self.instances]),
+        ):
+            if unknown := named.difference(known):
+                raise ValueError(f"it refers to no known {kind}: {min(unknown)!r}")
+        return self
 
 
 _RUN, _RESULT = TypeAdapter(Run), TypeAdapter(Result)
@@ -95,6 +112,7 @@ def read_manifest(folder: Path) -> Run:
         if (folder / JOURNAL).exists():
             raise InputError(f"the run in {folder} has not finished; the same `sqa run` resumes it")
         raise InputError(f"{folder} holds no run; give the --out folder of `sqa run`")
+    refuse_above(path.stat().st_size, _MOST_BYTES, "bytes", str(path))
     try:
         manifest = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
@@ -114,7 +132,7 @@ def refuse_foreign_files(folder: Path) -> None:
 
 def _read_results(path: Path) -> Iterator[Result]:
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(stored_lines(file), 1):
             try:
                 yield _RESULT.validate_json(line)
             except ValidationError as error:
@@ -123,4 +141,5 @@ def _read_results(path: Path) -> Iterator[Result]:
 
 def _damaged(where: str, error: ValidationError) -> InputError:
     first = error.errors()[0]
-    return InputError(f"{where} is damaged: {': '.join([*map(str, first['loc']), first['msg']])}")
+    problem = first["msg"].removeprefix("Value error, ")
+    return InputError(f"{where} is damaged: {': '.join([*map(str, first['loc']), problem])}")

@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from rcd_io import terminal
+from rcd_io.names import name_of
 from sqa_prompts.endpoints import Reply
 from sqa_prompts.experiments.cell import Cell
 from sqa_prompts.experiments.connecting import connect, recall
@@ -45,7 +46,7 @@ def run_experiment(
         if judge is not None:
             judge_results([*results, *baseline], plan, judge, journal, progress)
         run = Run(
-            dataset=Path(experiment.dataset).name,
+            dataset=name_of(Path(experiment.dataset).name),
             repeats=experiment.repeats,
             metrics=plan.metric_names,
             keywords=plan.keywords.lists,

@@ -1,8 +1,10 @@
-"""The mark that each stored file of a run folder carries."""
+"""What the stored files of a run folder share: a mark, and a bound on their lines."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+from rcd_io import limits
 from rcd_io.errors import InputError
 from rcd_io.text import require_version
 
@@ -17,3 +19,9 @@ def check_mark(found: Any, kind: str, path: Path) -> None:
     if not isinstance(found, dict) or found.get("format") != kind:
         raise InputError(f"{path} was not written by sqa; choose another folder")
     require_version(found.get("version"), VERSION, path)
+
+
+def stored_lines(file: BinaryIO) -> Iterator[bytes]:
+    while line := file.readline(limits.TEXT_BYTES + 1):
+        limits.refuse_above(len(line), limits.TEXT_BYTES, "bytes in a line", file.name)
+        yield line

@@ -45,6 +45,9 @@ class _Reader:
         self._scan = scan = self._words.scan_tokens(tokens)
         self._amounts, self._scales = _named(scan, "amounts."), _named(scan, "scales.")
         self._units = _named(scan, "units.")
+        # The "not" of "shall be not less than" turns a side; that of "shall not exceed", the force.
+        aside = language.cue("not_negation").places(tokens)
+        self._denials = {at for at in aside if tokens.at(at) in language["negation"]}
         for at, word in enumerate(tokens.words):
             if word in SIZES or word in ("%", "°"):
                 self._units[at] = at, word
@@ -96,7 +99,7 @@ class _Reader:
         elif scan.has("below_zero", range(last + 1, last + 2)):
             number = number.scaled(-1)
         scales = (self._scales[at][1] for at in range(first, last + 1) if at in self._scales)
-        side = side_of(scan, first, last, self._language)
+        side = side_of(scan, first, last, self._denials)
         return Quantity(*number, unit, tokens.written(first, last), next(scales, ""), side)
 
 

@@ -1,6 +1,7 @@
 """Which side of an amount a text speaks of."""
 
-from sqa_prompts.forces.language import Language
+from collections.abc import Container
+
 from sqa_prompts.forces.scan import Scan
 from sqa_prompts.quantities.quantity import Side
 
@@ -10,8 +11,8 @@ _MOST_BETWEEN = 2  # words, as in "over a full 5 m"
 _LONGEST_PHRASE = 4
 
 
-def side_of(scan: Scan, first: int, last: int, language: Language) -> Side | None:
-    """For the amount that stands from `first` to `last`."""
+def side_of(scan: Scan, first: int, last: int, denials: Container[int]) -> Side | None:
+    """For the amount that stands from `first` to `last`; `denials` are the "not"s that turn one."""
     tokens = scan.tokens
     if sign := SIGNS.get(tokens.at(first - 1)[:1]):
         return sign
@@ -34,9 +35,8 @@ def side_of(scan: Scan, first: int, last: int, language: Language) -> Side | Non
     between = range(end + 1, first)
     if len(between) > _MOST_BETWEEN or not all(tokens.at(at).isalpha() for at in between):
         return None
+    if any(other != side and start - 2 <= ends < start for ends, _, _, other in found):
+        return None  # "below the minimum of 5"
     if scan.has("frequencies", range(end + 1, first + 1)):
         return None
-    # The "not" of "shall be not less than" turns the side; that of "shall not exceed", the force.
-    is_denied = tokens.at(start - 1) in language["negation"]
-    is_turned = is_denied and start - 1 in language.cue("not_negation").places(tokens)
-    return OTHER_SIDE[side] if is_turned else side
+    return OTHER_SIDE[side] if start - 1 in denials else side

@@ -47,7 +47,7 @@ def bearing(wording: Wording, provision: Provision, matcher: Matcher, cues: Cues
     # To "Don't I have to?" either word misleads.
     if contrary is None or cues["negations"].match(wording.asking) or scope.turns_on_a_proviso():
         return Bearing()
-    if scope.is_another_case():
+    if scope.swaps.the_time() or scope.swaps.the_party():
         return Bearing(contrary=contrary, unsure=True)
     force = OF_OMISSION[provision.force] if contrary else provision.force
     applies = scope.applies()
@@ -61,6 +61,10 @@ def bearing(wording: Wording, provision: Provision, matcher: Matcher, cues: Cues
         opening = "no" if exceeds else None
     elif applies and no:
         opening = "no"
-    elif applies and yes and (contrary or stance in _CAUTIOUS or scope.is_plain()):
+    elif applies and yes and (contrary or stance in _CAUTIOUS):
+        opening = "yes"
+    elif applies and yes and scope.swaps.the_action():
+        return Bearing(unsure=True)
+    elif applies and yes and scope.is_plain():
         opening = "yes"
     return Bearing(opening, contrary, applies if opening or not yes else applies and None)

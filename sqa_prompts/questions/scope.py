@@ -1,17 +1,14 @@
 """Whether a question is about the very thing that a provision rules on."""
 
-from itertools import pairwise
-
 from sqa_prompts.forces import Provision
-from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.questions.cues import Cues
 from sqa_prompts.questions.limits import figures, is_repeated, within
 from sqa_prompts.questions.matching import Matcher, own_words
+from sqa_prompts.questions.swaps import Swaps
 from sqa_prompts.questions.wording import Wording
 
 _FOR = ("obligation", "recommendation")
 _AGAINST = ("prohibition", "discouragement")
-_TIMES = ("before", "during", "after")
 
 
 class Scope:
@@ -20,7 +17,7 @@ class Scope:
         self._matcher, self._cues = matcher, cues
         self._question = f"{wording.situation} {wording.asking}"
         self._asked = matcher.terms(self._question)
-        self._ruled = matcher.terms(provision.quote, provision.antecedent)
+        self.swaps = Swaps(wording, provision, matcher, cues)
         self._numbers = figures(self._question, cues, matcher)
 
     def contrary(self) -> bool | None:
@@ -45,7 +42,7 @@ class Scope:
             )
         # Nobody asks leave to do what is required, so other words mean another way of doing it.
         asks_leave = self._wording.stance == "allowed" and provision.force == "obligation"
-        return asks_leave and not self._numbers and not self.adds_nothing()
+        return asks_leave and not self._numbers and not self.swaps.adds_nothing()
 
     def applies(self) -> bool | None:
         """False if a limit or an exception takes the case out of the rule; None if one may."""
@@ -60,10 +57,6 @@ class Scope:
             return None
         stated = " ".join(dict.fromkeys([text, *provision.items]))
         return within(self._numbers, figures(stated, cues, matcher), matcher)
-
-    def is_another_case(self) -> bool:
-        """It asks of another time or party, on which the provision may well be silent."""
-        return self._swaps_the_time() or self._swaps_the_party()
 
     def turns_on_a_proviso(self) -> bool:
         """A "may only", "may if" or "not without" both allows and forbids."""
@@ -96,11 +89,7 @@ class Scope:
             return False  # "at least 12" allows 20, and does not require it
         if provision.force == "obligation" and self.has_alternatives():
             return False
-        return not (self._swaps_a_word() or self._swaps_a_phrase())
-
-    def adds_nothing(self) -> bool:
-        doing = self._matcher.terms(self._wording.doing)
-        return not doing or self._matcher.share(doing, self._ruled) == 1
+        return not (self.swaps.a_word() or self.swaps.a_phrase())
 
     def has_alternatives(self) -> bool:
         return bool(self._cues["either"].search(self._provision.quote[self._provision.modal.end :]))
@@ -110,69 +99,6 @@ class Scope:
         return bool(
             partial.search(self._wording.doing) and not partial.search(self._provision.action)
         )
-
-    def _swaps_the_time(self) -> bool:
-        """As "after the flight" does for "before a flight"."""
-        asked, ruled = map(self._times, (self._question, self._provision.sentence.text))
-        events = set().union(*asked.values()) & set().union(*ruled.values())
-        return bool(events) and not any(events & asked[when] & ruled[when] for when in _TIMES)
-
-    def _times(self, text: str) -> dict[str, set[str]]:
-        """For before, during and after, the first terms that follow each."""
-        lexicon, language = self._matcher.lexicon, self._matcher.language
-        return {
-            when: {
-                term
-                for match in self._cues[when].finditer(text)
-                for term in lexicon.terms(text[match.end() :][:80], language)[:2]
-            }
-            for when in _TIMES
-        }
-
-    def _swaps_the_party(self) -> bool:
-        """Leave that is given to inspectors says nothing of "Can passengers enter?"."""
-        provision, matcher = self._provision, self._matcher
-        if provision.force not in ("permission", "exemption"):
-            return False
-        language = language_for(matcher.lexicon, matcher.language)
-        asked, ruled = (
-            [word for word in language.tokens(text).words[:4] if word in language["agent"]]
-            for text in (self._wording.doing, provision.subject)
-        )
-        ours, theirs = matcher.terms(*asked[:1]), matcher.terms(*ruled)
-        return bool(ours and theirs) and not (
-            matcher.share(ours, self._ruled) or matcher.share(theirs, self._asked)
-        )
-
-    def _swaps_a_word(self) -> bool:
-        """As "kept open" does for "kept shut": other words alone are more often synonyms."""
-        matcher, doing = self._matcher, self._wording.doing
-        reversing = self._cues["reversing"]
-        if bool(reversing.search(doing)) != bool(reversing.search(self._provision.sentence.text)):
-            return True
-        asked, ruled = (
-            matcher.lexicon.terms(text, matcher.language)
-            for text in (doing, self._provision.action)
-        )
-        if len(asked) < 2 or matcher.likeness(asked[-1], self._ruled):
-            return False
-        following = {after for term, after in pairwise(ruled) if term == asked[-2]}
-        return bool(following) and not matcher.share(following, self._asked)
-
-    def _swaps_a_phrase(self) -> bool:
-        """As "in the shed" does for "in the cellar"."""
-        asked, ruled = map(self._phrases, (self._wording.doing, self._provision.action))
-        share = self._matcher.share
-        return any(
-            not share(asked[word], self._ruled) and not share(ruled[word], self._asked)
-            for word in asked.keys() & ruled.keys()
-        )
-
-    def _phrases(self, text: str) -> dict[str, set[str]]:
-        """The terms after each preposition."""
-        prepositions = self._cues["prepositions"]
-        terms = map(self._matcher.terms, prepositions.split(text)[1:])
-        return {w.lower(): t for w, t in zip(prepositions.findall(text), terms, strict=True) if t}
 
     def _lacks(self, text: str) -> bool:
         return bool(self._cues["lacking"].search(text))

@@ -77,6 +77,11 @@ def _finest(sentences: list[Sentence], at: int, asked: set[str], lexicon: Lexico
         # "They shall ..." can owe its rank to the sentence before it.
         pair = [asked & _pieces(s.text, s.language, lexicon) for s in sentences[at - 1 : at + 1]]
         at -= bool(sentences[at - 1].forces and pair[0] > pair[1])
+    if asked and (lead_in := sentences[at].lead_in) and sentences[at].inherited:
+        # An item can owe its rank to its lead-in's words, when the whole list is asked for.
+        own, above = (_pieces(s.text, s.language, lexicon) for s in (sentences[at], lead_in))
+        if asked & above and len(asked & own - above) < 2:
+            at = sentences.index(lead_in)
     sentence, items = sentences[at], items_of(sentences, at)
     rest = asked - _pieces(sentence.text, sentence.language, lexicon)
     shared = [len(rest & _pieces(item.text, item.language, lexicon)) for item in items]

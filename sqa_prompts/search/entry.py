@@ -8,7 +8,7 @@ from typing import Any
 
 from rcd_io.errors import InputError
 from sqa_prompts.documents import Document, Passage, Span, Unread, read_document
-from sqa_prompts.search.statements import Statement, heading_of, read_statements
+from sqa_prompts.search.statements import Statement, heading_of, searchable_statements
 
 # Raised whenever the same passages would give other statements or terms.
 ENTRY_VERSION = 2
@@ -26,7 +26,7 @@ class Entry:
         except InputError as error:
             unread = Unread(name, None, str(error).removeprefix(f"{name}: "))
             return Entry(Document(name, path, name, "en", (), unread=(unread,)), ())
-        return Entry(document, tuple(read_statements(document)))
+        return Entry(document, tuple(searchable_statements(document)))
 
     @property
     def texts(self) -> list[str]:

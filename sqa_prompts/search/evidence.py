@@ -19,6 +19,7 @@ from sqa_prompts.search.support import THRESHOLD, support
 
 _HITS, _CANDIDATES, _ALTERNATIVES = 5, 12, 2
 _SURE = 0.6  # the share of the belief that the provisions shown have to hold
+_NEAR = 4.0  # in the ranking's log-odds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +44,7 @@ def weigh(
     score = support(collection, query, ranking) if len(ranking.rows) else 0.0
     if score < THRESHOLD:
         return Evidence(score=score, hits=hits)
-    row = int(ranking.rows[0])
+    row = _governing_row(collection, query, ranking)
     governing = cite(collection, row, "governing", lexicon, query.subject)
     aside = [r for r in exceptions_to(collection, clauses, row) if not collection.addressing[r]]
     exceptions = _new(
@@ -61,6 +62,13 @@ def weigh(
         conflicts=conflicts,
         alternatives=others,
     )
+
+
+def _governing_row(collection: Collection, query: Query, ranking: Ranking) -> int:
+    """A question on what is to be done wants a rule, if one is near. Any other may want a fact."""
+    rows = ranking.rows[ranking.scores >= ranking.scores[0] - _NEAR].tolist()
+    rules = (row for row in rows if collection.ruling[row] and query.of_force)
+    return next(rules, rows[0])
 
 
 def _alternatives(

@@ -25,6 +25,7 @@ class Query:
     text: str
     language: str
     open: bool  # it asks "what", "which" or "how"
+    of_force: bool  # it asks what must, should or may be done
     terms: list[str]  # without its lean: "do we have to", "is it forbidden"
     subject: list[str]  # the terms that name neither a document nor a clause
     allowed: np.ndarray  # [documents]
@@ -76,7 +77,17 @@ class Queries:
         subject = [term for term in dict.fromkeys(subject) if term not in skipped]
         terms = subject if cited else terms
         return Query(
-            text, language, is_open, terms, subject, allowed, named, cited, cites_nothing, wanted
+            text,
+            language,
+            is_open,
+            wording.stance is not None,
+            terms,
+            subject,
+            allowed,
+            named,
+            cited,
+            cites_nothing,
+            wanted,
         )
 
 

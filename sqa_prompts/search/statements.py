@@ -26,7 +26,7 @@ class Statement:
     addressing: bool  # it speaks to a language model, or follows in its paragraph one that does
 
 
-def read_statements(document: Document) -> Iterator[Statement]:
+def searchable_statements(document: Document) -> Iterator[Statement]:
     lexicon = Lexicon.load().with_meanings(document.meanings, capitals_only=document.capitals_only)
     abbreviations = Abbreviations(document.abbreviations, document.language)
     for number, passage in enumerate(document.passages):

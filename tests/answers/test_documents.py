@@ -144,3 +144,18 @@ def test_an_unsure_search_shows_alternatives_and_forces_no_yes_or_no(
     guard = server.calls[0].body["vllm_xargs"]["rcd_guard"]
     assert ("Yes" in guard) != unsure and "does not say" in guard
     assert not any(quote in prompt(server) for quote in others)
+
+
+@pytest.mark.parametrize(
+    ("response", "route"), [("The gate is red.", "plain"), ("The gate must be red.", "quoted")]
+)
+def test_a_fact_is_not_passed_off_as_a_rule(server, build, rules, response, route):
+    (rules / "yard.md").write_text("# Yard\n\n1.1 The gate is red.\n\n1.2 Cooks may sing.\n")
+    server.in_turn(completion(f"1. Answer: {response}"))
+    answer = asked(server, "Under clause 1.1, what colour is the gate?", build(), documents="yard")
+    assert (answer.answer.strip("“”"), answer.route, answer.force) == (
+        "The gate is red.",
+        route,
+        None,
+    )
+    assert any("states no rule" in note for note in answer.notes)

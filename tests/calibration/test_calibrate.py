@@ -144,6 +144,8 @@ def test_a_store_is_known_by_its_content(run, stage, out, no_plot):
         require_fit(made, **fitting | {"store": "rules", "store_fingerprint": "second"})
     with pytest.raises(InputError, match=r"alpha 0\.3, not unset"):
         require_fit(made, **fitting | {"store": "rules", "alpha": None})
+    with pytest.raises(InputError, match="mode unset, not delta"):
+        require_fit(made, **fitting | {"store": "rules", "mode": "delta"})
 
 
 @pytest.mark.parametrize(

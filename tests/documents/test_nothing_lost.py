@@ -152,3 +152,14 @@ def test_names_that_are_not_utf_8(tmp_path):
     assert (document.name, document.title) == ("l\\xf8ft.txt", "l\\xf8ft")
     reasons = [getattr(each, "reason", "") for each in read_documents(tmp_path)]
     assert b"files are not read" in json.dumps([*found, *reasons], ensure_ascii=False).encode()
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_fence_that_is_never_closed_hides_no_rules(read, end):
+    source = f"EXAMPLE\n\n```sh\nlock --all\n\n## 2 Gates\n\n{'Gates shall be shut. ' * 12}{end}"
+    assert passage_of(read("md", source), "Gates shall be shut").section == "2"
+
+
+def test_a_picture_inside_markdown_is_no_long_sentence(read):
+    source = f"Gates shall be shut.\n\n![](data:image/png;base64,{'AAAA' * 50_000})"
+    assert text_of(read("md", source)) == "Gates shall be shut."

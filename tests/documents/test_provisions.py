@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from rcd_io.errors import InputError
+from sqa_prompts import read_statements
 from sqa_prompts.cli import app
 
 
@@ -107,3 +109,20 @@ def test_text_typed_under_an_ascii_locale():
     assert (line["text"], line["forces"]) == ("Døren må låses.", ["obligation"])
     with pytest.raises(InputError, match="not UTF-8"):
         run("--text", "Døren".encode("latin-1").decode("ascii", "surrogateescape"))
+
+
+@pytest.mark.parametrize(
+    ("piped", "place"),
+    [
+        ("Rules\n\n1.1 Gates, doors and lids shall be shut.\n", (None, "1.1")),
+        ('{"id": 7, "text": "Gates shall be shut."}', (7, None)),
+        ("ID;Text\n7;Gates shall be shut.", ("7", None)),
+    ],
+)
+def test_a_pipe_holds_a_document_or_rows(piped, place):
+    reader, writer = os.pipe()
+    os.write(writer, piped.encode())
+    os.close(writer)
+    with os.fdopen(reader):
+        *_, last = read_statements([f"/dev/fd/{reader}"])
+    assert (last.forces, (last.id, last.section)) == (("obligation",), place)

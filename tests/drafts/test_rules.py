@@ -167,6 +167,7 @@ def test_notes_facts_and_sentences_that_lean_on_others_get_no_row(rules):
             "Ovens shall be cleaned every 3 days by the cook.",
             "How often should ovens be cleaned by the cook?",
         ),
+        ("Ovens shall be cleaned before each shift.", "When should ovens be cleaned?"),
         ("Knives should be kept in the drawer.", "Where must knives be kept?"),
         ("The log shall state:\n\n- the date;\n- the time.", "What should the log state?"),
         ("The cook shall keep a daily log.", None),

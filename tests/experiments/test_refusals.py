@@ -1,8 +1,8 @@
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts import load_experiment
-from tests.experiments.stage import VOCAB, completion, leaning, refusal, sqa
+from sqa_prompts import load_experiment, load_run, preset_experiment, run_experiment
+from tests.experiments.stage import PLAIN, VOCAB, completion, leaning, refusal, sqa
 
 
 @pytest.mark.parametrize(
@@ -111,3 +111,10 @@ def test_a_file_as_people_type_it(tmp_path, monkeypatch):
     assert experiment.methods == ["M((Pssg,Vocab),(R_Ans))", "M((Pssg),(R_Ans))"]
     assert (experiment.seed, experiment.metrics) == (10, ["rouge_l", "own.py:Score"])
     assert {name: d.guard for name, d in experiment.decodings.items()} == {"off": False, "on": True}
+
+
+def test_a_dataset_whose_name_is_not_utf8(stage, dataset, out):
+    path = dataset.rename(dataset.with_name("v\udcf8.jsonl"))
+    endpoints = {"local": {"base_url": stage.url}}
+    run_experiment(preset_experiment(path, [], methods=[PLAIN], endpoints=endpoints), out)
+    assert load_run(out).dataset == "v\\xf8.jsonl"

@@ -1,8 +1,10 @@
 import pytest
+import yaml
 
 from rcd_io import limits
 from rcd_io.errors import InputError
 from rcd_io.text import read_text, read_yaml
+from tests.conftest import ROOT
 
 GERMAN = "Die Tür muss bei 5 °C geschlossen sein – immer.\nGröße: 3\n"
 
@@ -107,3 +109,10 @@ BAD_YAML = {
 def test_bad_yaml_is_refused_with_its_cause(save, cause):
     with pytest.raises(InputError, match=rf"a\.yaml.*{cause}"):
         read_yaml(save("a.yaml", BAD_YAML[cause]))
+
+
+def test_the_shipped_lists_are_read_without_libyaml():
+    """PyYAML falls back on its own parser, which wants quotes around a ? between brackets."""
+    for path in (ROOT / "sqa_prompts").rglob("*.yaml"):
+        with path.open(encoding="utf-8") as file:
+            assert yaml.compose(file, yaml.SafeLoader)

@@ -163,6 +163,7 @@ def test_no_provision_governs_a_question_of_fact(question):
 @pytest.mark.parametrize(
     ("same", "other", "passage"),
     [
+        ("Must doors close?", "Must doors be of steel?", "Doors shall be self-closing."),
         (
             "Can I drink before the flight?",
             "Can I drink after the flight?",
@@ -185,6 +186,6 @@ def test_no_provision_governs_a_question_of_fact(question):
         ),
     ],
 )
-def test_a_rule_on_another_time_or_party_settles_no_yes_or_no(same, other, passage):
+def test_a_rule_on_another_time_party_or_action_settles_no_yes_or_no(same, other, passage):
     assert read(same, passage).opening is not None
     assert (read(other, passage).opening, read(other, passage).unsure) == (None, True)

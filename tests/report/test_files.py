@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import lxml.html
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -71,3 +72,9 @@ def test_a_smaller_run_takes_the_old_figures_away_and_leaves_the_users(folder, t
     page = write_report(replace(single, results=[first], baseline=run.baseline[:1]), tmp_path)
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == {"scores", "mine"}
     assert "too few for an interval" in page.read_text("utf-8")
+
+
+def test_the_page_explains_the_components_that_it_names(folder):
+    key = lxml.html.parse(folder / "report.html").getroot().get_element_by_id("key")
+    assert [name.text for name in key.iter("b")] == ["Pssg", "Vocab", "R_Ans", "R_Conf", "R_Expl"]
+    assert "Pssg, the passage;" in key.text_content()

@@ -1,9 +1,12 @@
 """What is cited once the provision is chosen; test_real.py has the choosing."""
 
+import numpy as np
 import pytest
 
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search import open_index
+from sqa_prompts.search.citations import cite
+from sqa_prompts.search.ranking import Ranking
 
 
 def governing(index, question, document="lifting"):
@@ -111,3 +114,43 @@ def test_a_bare_number_does_not_hide_a_negation(build, rules):
     (rules / "park.md").write_text(f"# Park\n\n{text}\n")
     cited = governing(build(), "section 2", "park")
     assert (cited.quote, cited.force) == (clauses[1], "prohibition")
+
+
+@pytest.mark.parametrize(
+    ("question", "lead", "section"),
+    [
+        ("Must the gate be shut?", 1, "1.2"),
+        ("Must the gate be shut?", 9, "1.1"),
+        ("Is the gate shut?", 1, "1.1"),
+    ],
+)
+def test_a_question_on_what_to_do_prefers_a_near_rule_to_a_fact(
+    build, tmp_path, monkeypatch, question, lead, section
+):
+    (yard := tmp_path / "yard.md").write_text(
+        "1.1 The gate is shut at night.\n\n1.2 The gate shall be shut.\n"
+    )
+    ranked = Ranking(np.array([0, 1]), np.array([lead, 0.0]), np.zeros(2), {})
+    monkeypatch.setattr("sqa_prompts.search.index.rank", lambda *_: ranked)
+    monkeypatch.setattr("sqa_prompts.search.evidence.support", lambda *_: 1.0)
+    assert governing(build(yard), question, "yard").section == section
+
+
+def test_a_question_on_the_whole_list_cites_its_lead_in(build, rules):
+    items = "\n\n".join(
+        ["(a) clear the floor;", "(b) stow the ladder;", "(c) sound the slew alarm."]
+    )
+    (rules / "dome.md").write_text(
+        f"# Dome\n\n2.4 Before slewing, the operator shall:\n\n{items}\n"
+    )
+    index = build()
+    row = next(
+        at
+        for at, each in enumerate(index._collection.statements)
+        if each.text.endswith("operator shall: sound the slew alarm.")
+    )
+    cited = [
+        cite(index._collection, row, "governing", Lexicon.load(), terms).section
+        for terms in (["slew"], ["sound", "alarm"])
+    ]
+    assert cited == ["2.4", "2.4(c)"]

@@ -29,18 +29,30 @@ def read(path: Path) -> Content:
         text = text[front.end() :]
         title = found[1].strip("\"' ") if (found := _TITLE.search(front[1])) else ""
     text = re.sub(r"\[\^[\w-]{1,80}\]:?", "", text)  # the marks of footnotes
-    refuse_large(text := _PICTURE.sub("data:,", text))
+    refuse_large(text := _PICTURE.sub("picture", text))
     limits.refuse_above(sum(map(text.count, "\n*_`[<|")), limits.TAGS, "marks and lines")
     # In a rulebook, indented text is a sub-clause far more often than it is code.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable("code")
-    tokens = parser.parse(_TIMES.sub(_STAR, _shield_placeholders(text)))
+    tokens = _parse(parser, _TIMES.sub(_STAR, _shield_placeholders(text)))
     limits.refuse_above(max((t.level for t in tokens), default=0), _NESTING, "levels of nesting")
     _keep_numbers(tokens)
     html = parser.renderer.render(tokens, parser.options, {})
     content = read_html("<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*"))
     content.title = title
     return content
+
+
+def _parse(parser: MarkdownIt, text: str) -> list[Token]:
+    """A fence that nothing closes is a slip, and would turn the rest of the rules into code."""
+    tokens = parser.parse(text)
+    if tokens and (last := tokens[-1]).type == "fence" and last.map:
+        start, end = last.map
+        if len(last.content.removesuffix("\n").split("\n")) >= end - start - 1:
+            lines = text.split("\n")
+            lines[start] = last.info if " " in last.info.strip() else ""
+            return parser.parse("\n".join(lines))
+    return tokens
 
 
 def _shield_placeholders(text: str) -> str:

@@ -23,7 +23,8 @@
 - passages: [The travel distance shall not exceed 45 m.]
   questions:
     How long can the travel distance be?:
-      kept: [It must be 45 m or less., It must be at most 45 metres., It must not be over 45 m.]
+      kept: [It must be 45 m or less., It must be at most 45 metres., It must not be over 45 m.,
+        It must not exceed a maximum of 45 m.]
       kept wrong_number: [The travel distance must be at least 45 m.]
 - passages: [The daily dose must not exceed 500 micrograms.]
   questions:
@@ -42,6 +43,15 @@
   questions:
     How often are hoses tested?:
       kept: [Hoses must be tested within 6 months., Hoses must be tested at least twice a year.]
+- passages: [Filters shall be replaced after 500 hours.]
+  questions:
+    When are filters replaced?:
+      kept: [Filters must be replaced within 500 hours.]
+- passages: [The aircraft shall land with not less than 30 minutes of fuel.]
+  questions:
+    How much fuel is needed?:
+      kept: [It must not land with less than 30 minutes of fuel.]
+      kept wrong_number: [It must land with less than 30 minutes of fuel.]
 - passages: ["Flure müssen mindestens 1,20 m breit sein."]
   questions:
     Wie breit muss der Flur sein?:

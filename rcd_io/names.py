@@ -1,0 +1,12 @@
+"""Names as the system gives them, made fit to store and to show."""
+
+import re
+
+_UNDECODED = re.compile("[\udc80-\udcff]+")
+
+
+def name_of(text: str) -> str:
+    """Python leaves undecoded what the locale lacks: read it as UTF-8, and else write \\xf8."""
+    return _UNDECODED.sub(
+        lambda run: run[0].encode(errors="surrogateescape").decode(errors="backslashreplace"), text
+    )

@@ -1,0 +1,70 @@
+"""What all of `sqa`'s commands have in common."""
+
+import json
+import re
+
+import pytest
+import typer.main
+
+from sqa_prompts.cli import app
+from tests.answers.conftest import no_real_account, scripted, server
+from tests.endpoints.scripted import completion, error
+from tests.experiments.stage import sqa
+from vllm_rcd import __version__
+
+__all__ = ["no_real_account", "scripted", "server"]
+
+COLUMNS = ("--column", "question=Frage", "--column", "passages=Regel")
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    (path := tmp_path / "fragen.csv").write_text(
+        "Frage,Regel,Antwort\nWho washes?,Cooks shall wash.,Cooks should wash.\n"
+    )
+    return path
+
+
+def test_the_version_is_the_distributions():
+    assert sqa("--version").out == f"sqa {__version__}\n"
+
+
+@pytest.mark.parametrize("name", ["", *typer.main.get_command(app).commands])
+def test_help_has_an_example_and_is_neither_cut_nor_in_pythons_terms(name):
+    out = sqa(*name.split(), "--help").out
+    assert re.search(r"Examples?:\n", out)
+    assert not re.search(r"[a-z,]\.\.\.$|<(str|int|float|path|list)|\[\[", out, re.MULTILINE)
+
+
+def test_every_command_that_reads_rows_takes_their_columns(server, sheet, tmp_path):
+    server.chat = lambda _: completion("1. Answer: Cooks shall wash.")
+    asked = sqa("ask", "--questions", sheet, *COLUMNS, "--base-url", server.url, "--json")
+    assert json.loads(asked.out)["verdict"] == "kept"
+    checked = sqa("check", sheet, *COLUMNS, "--column", "response=Antwort", "--json")
+    assert json.loads(checked.out)["verdict"] == "weakened"
+    out = tmp_path / "pairs.jsonl"
+    written = sqa("pairs", sheet, *COLUMNS, "--column", "answer=Antwort", "--out", out, "--json")
+    assert json.loads(written.out) == {"file": str(out), "pairs": 1}
+
+
+def test_all_of_a_stores_settings_reach_the_plugin(server):
+    server.probed = error(400, 'vllm-rcd-probe {"stores": ["rules"], "guard": 1}')
+    server.chat = lambda _: completion("1. Answer: Cooks shall wash.")
+    shaping = ("--store", "rules", "--top-n", 3, "--mode", "delta", "--weighting", "uniform")
+    sqa("ask", "Who washes?", "--passage", "Cooks shall wash.", *shaping, "--base-url", server.url)
+    sent = server.calls[0].body["vllm_xargs"]
+    assert [sent[f"rcd_{name}"] for name in ("top_n", "mode", "weighting")] == [
+        3,
+        "delta",
+        "uniform",
+    ]
+
+
+def test_text_that_an_ascii_locale_left_undecoded_is_read_as_utf_8():
+    typed = "Dører må lukkes.".encode().decode("ascii", "surrogateescape")
+    checked = sqa("check", "--question", "Hva?", "--passage", typed, "--response", typed, "--json")
+    assert json.loads(checked.out)["provisions"] == [
+        {"force": "obligation", "quote": "Dører må lukkes."}
+    ]
+    refused = sqa("guard", "D\udcf8rer?", "--passage", typed)
+    assert refused.status == 2 and "not UTF-8" in refused.err
