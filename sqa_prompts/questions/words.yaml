@@ -10,7 +10,7 @@ en:
   wh: [what, "what's", when, where, "where's", which, who, "who's", whom, whose, why, how]
   auxiliaries: [am, is, are, was, were, do, does, did, have, has, had, can, could, may, might, must,
                 shall, should, will, would, need, ought, cannot, "(?:is|are|was|were|do|does|did|have|has|ca|could|must|should|wo|would|need)n't",
-                ok(?:ay)? (?:to|if), any (?:need|problem|objection)]
+                "ok(?:ay)? (?:to|if)", "any (?:need|problem|objection)"]
   fillers: [and, but, so, or, then, also, well, please, surely, really, "ok(?:ay)?(?! (?:to|if)\\b)"]
   # These open like a yes/no question and want more.
   polite: ["(?:can|could|would|will|do) you (?:please )?(?:tell|explain|list|describe|say|remind|know|summari[sz]e|show)(?! (?:me |us )?(?:if|whether))"]

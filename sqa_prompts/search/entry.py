@@ -4,10 +4,11 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+
+from pydantic import TypeAdapter
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents import Document, Passage, Span, Unread, read_document
+from sqa_prompts.documents import Document, Unread, read_document
 from sqa_prompts.search.statements import Statement, heading_of, searchable_statements
 
 # Raised whenever the same passages would give other statements or terms.
@@ -42,18 +43,12 @@ class Entry:
     @staticmethod
     def from_json(text: str) -> "Entry":
         fields = json.loads(text)
-        document = fields["document"]
-        document["path"] = Path(document["name"])
-        document["passages"] = tuple(map(_passage, document["passages"]))
-        document["unread"] = tuple(Unread(**unread) for unread in document["unread"])
-        return Entry(Document(**document), tuple(Statement(**s) for s in fields["statements"]))
+        fields["document"]["path"] = fields["document"]["name"]
+        return _ENTRY.validate_python(fields)
+
+
+_ENTRY = TypeAdapter(Entry)
 
 
 def key_of(*parts: object) -> bytes:
     return hashlib.sha256(json.dumps(parts).encode()).digest()[:16]
-
-
-def _passage(fields: dict[str, Any]) -> Passage:
-    fields["spans"] = tuple(Span(**span) for span in fields["spans"])
-    fields["headings"] = tuple(fields["headings"])
-    return Passage(**fields)

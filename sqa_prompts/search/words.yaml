@@ -50,10 +50,10 @@ countries:
   - {code: ca, names: ['[ck]anad\w+']}
   - {code: de, language: de, names: [german, germany, 'deutsch\w*', 'tysk\w*']}
   - {code: dk, names: [denmark, danish, danmark, 'dansk\w*', dänemark, 'dänisch\w*']}
-  - {code: eu, names: [(?-i:EU), 'europ[eä]\w*']}
+  - {code: eu, names: ['(?-i:EU)', 'europ[eä]\w*']}
   - {code: ie, names: [ireland, irish, irland]}
   - {code: nl, names: [netherlands, dutch, 'nederland\w*', 'niederl[aä]nd\w+']}
   - {code: 'no', language: 'no', names: [norway, 'norweg\w+', norge, noreg, 'norsk\w*']}
   - {code: nz, names: [new zealand]}
-  - {code: uk, names: [(?-i:UK), britain, british, united kingdom, storbritannia, großbritannien, 'britis[ck]\w*']}
+  - {code: uk, names: ['(?-i:UK)', britain, british, united kingdom, storbritannia, großbritannien, 'britis[ck]\w*']}
   - {code: us, names: ['(?-i:USA?|U\.S\.|CFR)', united states, american, 'amerikan\w+']}

@@ -184,4 +184,4 @@ def test_an_index(tmp_path, monkeypatch, rng):
         database.execute("UPDATE entries SET entry = ? WHERE key = ?", (entry, key))
     with suppress(InputError):
         evidence = open_index(tmp_path, reranker=False).evidence("section 1.2")
-        assert evidence.governing is None or evidence.governing.force
+        assert not evidence.governing or evidence.governing.quote in evidence.governing.sentence

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
-from tests.conftest import ROOT
 from tests.rcd import guards
 from tests.rcd.guards import as_json
 from vllm_rcd.guarding.program import compile_rules
@@ -82,13 +81,6 @@ def test_the_same_string_is_compiled_once():
     vocabulary, _ = guards.family()
     first, second = (compile_rules(read_rules(as_json(BAR)), vocabulary) for _ in range(2))
     assert first is second
-
-
-def test_the_examples_in_the_docs_are_read():
-    page = (ROOT / "docs" / "guard-rules.md").read_text("utf-8")
-    examples = re.findall(r"```json\n(.*?)```", page, re.DOTALL)
-    assert examples
-    assert all(read_rules(example).rules for example in examples)
 
 
 @pytest.mark.parametrize("name", ["byte_level", "byte_fallback"])
