@@ -68,3 +68,27 @@ def test_text_that_an_ascii_locale_left_undecoded_is_read_as_utf_8():
     ]
     refused = sqa("guard", "D\udcf8rer?", "--passage", typed)
     assert refused.status == 2 and "not UTF-8" in refused.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("ask", "Who washes?"),
+        ("guard", "Who washes?"),
+        ("check", "--question", "Who washes?", "--response", "Cooks."),
+        ("render", "M((Pssg),(R_Ans))", "--question", "Who washes?"),
+    ],
+)
+def test_a_path_is_not_taken_for_a_passage(command, sheet):
+    status, out, err = sqa(*command, "--passage", sheet)
+    assert (status, out, err.count("\n")) == (2, "", 1) and "takes a rule's text" in err
+
+
+def test_check_names_the_option_that_is_missing():
+    outcome = sqa("check", "--passage", "Cooks shall wash.", "--response", "They shall.")
+    assert outcome.status == 2 and "missing --question;" in outcome.err
+
+
+def test_a_sentence_in_the_place_of_a_path_is_pointed_to_its_option():
+    assert "goes after --text" in sqa("provisions", "Cooks shall wash.").err
+    assert "--text" not in sqa("provisions", "kitchen rules.pdf").err

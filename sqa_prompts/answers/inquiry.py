@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from sqa_prompts.answers.answer import Answer, Rejected
+from sqa_prompts.answers.doubts import doubts
 from sqa_prompts.answers.grounds import Grounds
 from sqa_prompts.answers.question import Question, prompt_for
 from sqa_prompts.answers.quoting import as_quote, citations_of
@@ -97,7 +98,10 @@ class Inquiry:
         if not (governing or read_forces(answer.answer, lexicon=any_case)):
             return answer  # a plain fact, with no force to keep
         found = self._check(answer.answer)
-        answer = replace(answer, verdict=found.verdict, findings=found.findings)
+        notes = () if found.findings else doubts(answer.answer, self._reading, any_case)
+        answer = replace(
+            answer, verdict=found.verdict, findings=found.findings, notes=(*answer.notes, *notes)
+        )
         if self._grounds.evidence or not (found.provisions and governing):
             return answer
         citations = citations_of(found.provisions, self._reading)

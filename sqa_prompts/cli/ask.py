@@ -1,7 +1,6 @@
 """`sqa ask`."""
 
 import logging
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,7 +39,7 @@ def ask(
         Option(
             "--questions",
             metavar="FILE",
-            help="Many questions, in JSONL, JSON, YAML, CSV or xlsx. "
+            help="Many questions, in JSONL, JSON, YAML, CSV or xlsx, or one a line in a .txt. "
             "A row without passages of its own gets those of --passage, or is looked up.",
         ),
     ] = None,
@@ -97,7 +96,9 @@ def ask(
     from sqa_prompts.forces import Lexicon
     from sqa_prompts.prompts import Library
 
-    question, docs = _question_and_docs(arguments or [], docs or [], questions is not None)
+    question, docs = options.question_and_docs(arguments or [], docs or [])
+    if (question is None) == (questions is None):
+        raise InputError("give either a QUESTION or --questions FILE")
     if sum(map(bool, (passage, docs, index))) > 1:
         raise InputError("give only one of --passage, --docs and --index")
     if column and questions is None:
@@ -135,20 +136,6 @@ def ask(
     else:
         [answer] = answers
         show_one(answer, as_json)
-
-
-def _question_and_docs(
-    arguments: list[str], docs: list[str], many: bool
-) -> tuple[str | None, list[str]]:
-    """`--docs a.pdf b.pdf` leaves b.pdf among the arguments, before or after the question."""
-    more = [each for each in arguments if docs and os.path.exists(each)]  # noqa: PTH110
-    texts = [each for each in arguments if each not in more]
-    if len(texts) > 1:
-        cause = f"no file or folder {texts[1]!r}" if docs else "put the question in quotes"
-        raise InputError(f"got {len(texts)} arguments for one question; {cause}")
-    if bool(texts) == many:
-        raise InputError("give either a QUESTION or --questions FILE")
-    return (texts[0] if texts else None), [*docs, *more]
 
 
 def _index(docs: list[str], folder: Path | None, lexicon: "Lexicon") -> "Index | None":

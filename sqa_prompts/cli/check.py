@@ -64,7 +64,9 @@ def check(
     elif column:
         raise InputError("--column names the columns of a FILE")
     elif question is None or not passage or response is None:
-        raise InputError("give a FILE, or all of --question, --passage and --response")
+        parts = {"--question": question, "--passage": passage or None, "--response": response}
+        missing = [name for name, value in parts.items() if value is None]
+        raise InputError(f"missing {', '.join(missing)}; or give a FILE of rows")
     else:
         result = checks.check(question, passage, response, lexicon=lexicon)
         _show(None, result, as_json)

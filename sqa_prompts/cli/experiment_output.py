@@ -27,7 +27,7 @@ def report_and_print(run: Run, folder: Path, as_json: bool) -> Summary:
     for sentence in (found.headline, *found.sentences):
         _print_wrapped(sentence)
     tallies = summary.arms | {BASELINE: summary.baseline}
-    rows = [["", f"{summary.metric} (95% interval)", "scored", "confidence"]]
+    rows = [["", f"{summary.metric} (95% interval)", "scored", "gave confidence"]]
     for name in dict.fromkeys([*(each.name for each in summary.ranking), *tallies]):
         tally = tallies[name]
         score = tally.scores[summary.metric]
@@ -68,8 +68,8 @@ def print_rankings(rankings: Sequence[Ranking], as_json: bool) -> None:
         if as_json:
             print_json(asdict(ranking))
             continue
-        print(f"{'With' if ranking.passages else 'Without'} passages: {_verdict(ranking)}")
-        rows = [["", "confidence gap", "judgment gap", "read"]]
+        _print_wrapped(f"{'With' if ranking.passages else 'Without'} passages: {_verdict(ranking)}")
+        rows = [["", "confidence gap", "judgment gap", "replies read"]]
         for each in ranking.candidates:
             read = f"{each.statuses.get('ok', 0)}/{sum(each.statuses.values())}"
             gaps = with_interval(each.gap, 1, True), with_interval(each.judgment_gap, 2, True)

@@ -1,11 +1,24 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from rcd_io.errors import InputError
+
+
+def _as_text(passages: list[str] | None) -> list[str] | None:
+    """A path would be taken for the rule itself, and judged to state no force."""
+    for passage in passages or ():
+        if os.path.exists(passage):  # noqa: PTH110 (Path.exists raises on a long text)
+            raise InputError(
+                f"--passage takes a rule's text, and {passage} is a file or folder; "
+                "`sqa ask --docs` and `sqa search --docs` read those"
+            )
+    return passages
+
 
 LibraryFolder = Annotated[
     Path | None,
@@ -14,7 +27,10 @@ LibraryFolder = Annotated[
     ),
 ]
 Passages = Annotated[
-    list[str] | None, Option("--passage", metavar="P", help="A passage; repeat for several.")
+    list[str] | None,
+    Option(
+        "--passage", metavar="TEXT", callback=_as_text, help="A rule's text; repeat for several."
+    ),
 ]
 AnsweringMethod = Annotated[
     str | None,
@@ -57,6 +73,16 @@ MaxTokens = Annotated[
     int | None, Option("--max-tokens", metavar="N", help="The longest response, thinking included.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON only.")]
+
+
+def question_and_docs(arguments: list[str], docs: list[str]) -> tuple[str | None, list[str]]:
+    """`--docs a.pdf b.pdf` leaves b.pdf among the arguments, before or after the question."""
+    more = [each for each in arguments if docs and os.path.exists(each)]  # noqa: PTH110
+    texts = [each for each in arguments if each not in more]
+    if len(texts) > 1:
+        cause = f"no file or folder {texts[1]!r}" if docs else "put the question in quotes"
+        raise InputError(f"got {len(texts)} arguments for one question; {cause}")
+    return (texts[0] if texts else None), [*docs, *more]
 
 
 def columns(pairs: list[str] | None) -> dict[str, list[str]]:

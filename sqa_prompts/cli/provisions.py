@@ -1,6 +1,8 @@
 """`sqa provisions`."""
 
 import logging
+import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -45,6 +47,10 @@ def provisions(
 
     if not paths and not any(map(str.strip, text or ())):
         raise InputError("give a document, a folder, a file of rows, or --text SENTENCE")
+    for typed in map(str, paths or ()):
+        is_sentence = " " in typed and not re.search(r"/|\.\w+$", typed)
+        if is_sentence and not os.path.exists(typed):  # noqa: PTH110 (Path's raises on a long text)
+            raise InputError(f"no file or folder {typed!r}; a sentence goes after --text")
     lexicon = Lexicon.load(*words or ())
     unread: list[str] = []
     last = None

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rcd_io import terminal
+from rcd_io.errors import InputError
 from rcd_io.terminal import printable
 from sqa_prompts.cli import options
 from sqa_prompts.cli.index import warn_of
@@ -17,8 +18,16 @@ _MOST_UNREAD = 10
 
 
 def search(
-    question: Annotated[str, Argument(metavar="QUESTION", help="A question, or a clause number.")],
-    index: Annotated[Path, Option("--index", metavar="DIR", help="What `sqa index` made.")],
+    arguments: Annotated[
+        list[str], Argument(metavar="QUESTION", help="A question, or a clause number.")
+    ],
+    docs: Annotated[
+        list[str] | None,
+        Option(metavar="PATH...", help="Files or folders to search. Their index is cached."),
+    ] = None,
+    index: Annotated[
+        Path | None, Option(metavar="DIR", help="An index that `sqa index` has made.")
+    ] = None,
     k: Annotated[int, Option("-k", metavar="N", min=1, help="How many passages.")] = 5,
     document: Annotated[
         list[str] | None,
@@ -41,15 +50,21 @@ def search(
     """Print the passages that best answer a question, best first.
 
     \b
-    Example:
-      sqa search "How often are slings inspected?" --index rules-index
+    Examples:
+      sqa search "How often are slings inspected?" --docs rules/
       sqa search "section 7.3" --index rules-index --document lifting -k 1
     """
     from dataclasses import asdict
 
-    from sqa_prompts.search import open_index
+    from sqa_prompts.search import cached_index, open_index
 
-    opened = open_index(index, reranker=reranker != "none" and (reranker or True))
+    question, docs = options.question_and_docs(arguments, docs or [])
+    if question is None:
+        raise InputError("give a QUESTION")
+    if bool(docs) == bool(index):
+        raise InputError("give either --docs or --index")
+    folder = index or cached_index(docs).path
+    opened = open_index(folder, reranker=reranker != "none" and (reranker or True))
     hits = opened.search(question, k=k, documents=document or ())
     names = {opened.document(name).name for name in document or ()}
     warn_of((u for u in opened.unread if not names or u.document in names), _MOST_UNREAD)

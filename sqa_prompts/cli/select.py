@@ -49,8 +49,14 @@ def select(
     wording = Library.load(library)
     methods = [Method.parse(text, library=wording) for text in method or ()]
     instances = load_dataset(dataset, columns=options.columns(column))
+    with_canards = [each for each in instances if each.canard]
+    if not with_canards:
+        raise InputError(
+            f"{dataset}: no row has a canard, a wrong answer that looks right. "
+            "Add a column 'canard', or name yours with --column canard=NAME"
+        )
     if rows is not None:
-        instances = stratified(instances, rows, seed or 0)
+        instances = stratified(with_canards, rows, seed or 0)
     rankings = select_method(
         instances, methods, endpoint=endpoint.spec(), out=out, constrained=bool(constrained)
     )

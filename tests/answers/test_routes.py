@@ -130,3 +130,27 @@ def test_an_answer_too_long_to_check_fails_alone(server):
     server.in_turn(completion("1. Answer: " + "The till is counted. " * 1000))
     answer = asked(server)
     assert answer.status == "failed" and "too long to check" in answer.error
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "guessed"),
+    [
+        ("Can I bring 3 crates?", "Yes. Loads over 20 kg must not be brought.", True),
+        ("Can I bring 3 crates?", "Loads over 20 kg must not be brought.", False),
+        ("Can I bring a load of 30 kg?", "No. Loads over 20 kg must not be brought.", False),
+    ],
+)
+def test_a_yes_or_no_that_the_rule_does_not_settle_is_called_a_guess(
+    server, question, text, guessed
+):
+    server.in_turn(completion(f"1. Answer: {text}"))
+    answer = asked(server, question, "Loads over 20 kg must not be brought.")
+    assert (answer.answer, answer.calls) == (text, 1)
+    assert any("own guess" in note for note in answer.notes) == guessed
+
+
+def test_an_answer_that_stops_before_its_list_does_not_pass_in_silence(server):
+    server.chat = lambda _: completion("1. Answer: The log shall include:")
+    passage = "The log shall include:\n- the date;\n- the total; and\n- a signature."
+    answer = asked(server, "What must the log include?", passage)
+    assert "signature" in answer.answer or any("its list" in note for note in answer.notes)

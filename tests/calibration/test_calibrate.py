@@ -31,6 +31,15 @@ def test_too_few_labels_exit_1_with_what_can_be_promised(run, out):
         require_fit(load_calibration(out), **FITTING)
 
 
+def test_the_model_is_not_blamed_for_labels_that_nobody_has_read(run, out, no_plot):
+    run([row | {"keywords": ["plumber"]} for row in rows(3)])
+    guessed = " ".join(sqa("calibrate", out).out.split())
+    assert "Correct the labels first" in guessed and "better model" not in guessed
+    edit(out / "labels.xlsx", lambda _: {"reviewed": "yes"})
+    read = " ".join(sqa("calibrate", out).out.split())
+    assert "not even a higher --risk" in read and "try a better model or method." in read
+
+
 def test_ask_accepts_the_very_answers_that_were_counted(run, stage, out):
     stage.stores = {}
     stage.script = replying(lambda at: "shall" if at % 10 else "should", lambda at: 100 - at)

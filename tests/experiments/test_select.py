@@ -70,6 +70,16 @@ def test_needs_canards_and_a_method(stage, dataset):
     write_rows(dataset, [row | {"canard": None} for row in rows()])
     outcome = sqa("select", dataset, "--method", PLAIN, "--base-url", stage.url)
     assert outcome.status == 2 and "no row has a canard" in outcome.err
+    assert "--column canard=NAME" in outcome.err
+
+
+def test_a_sample_is_of_the_rows_that_have_canards(stage, dataset):
+    stage.script = discerning
+    write_rows(
+        dataset, [row | {"canard": None} if at > 1 else row for at, row in enumerate(rows())]
+    )
+    outcome = sqa("select", dataset, "--method", PLAIN, "--rows", 2, "--base-url", stage.url)
+    assert outcome.status == 0 and len(stage.bodies) == 2 * 8
 
 
 def test_failed_calls_and_a_refused_constraint_exit_2(stage, dataset):

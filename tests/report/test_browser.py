@@ -34,6 +34,7 @@ def test_it_opens_with_the_finding(page):
     opening = page.inner_text(".finding")
     assert "95% interval" in opening and "Copying the passage" in opening
     assert "8 of 96 replies (8 cut off)" in opening
+    assert "RQ1 to RQ4 are" in page.inner_text("#key")
     assert page.locator("header").bounding_box()["height"] < 500
 
 
@@ -55,7 +56,7 @@ def test_filters(page):
     assert shown() == 12
     page.select_option("[name=verdict]", "weakened")
     assert shown() == page.locator(".said .fault").count() == 12
-    page.select_option("[name=type]", "WH")
+    page.select_option("[name=type]", label="WH (open)")
     assert shown() == 4
     page.fill("[name=words]", "VALVE 6")
     assert shown() == 2

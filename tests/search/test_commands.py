@@ -59,3 +59,13 @@ def test_bad_paths_are_one_message_and_the_index_is_kept(index, rules, tmp_path)
         status, _, err = sqa(*arguments)
         assert status == 2 and message in err
     assert "HX-4410" in search(index, "HX-4410").out
+
+
+def test_documents_are_searched_with_no_index_of_ones_own(embedded, rules, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    paths = (rules / "canteen.md", rules / "lifting.md")
+    out = sqa("search", "--docs", *paths, "HX-4410", "-k", 1, "--reranker", "none", "--json").out
+    assert json.loads(out)["document"] == "lifting.md"
+    for sources in [(), ("--docs", rules, "--index", rules)]:
+        assert "either --docs or --index" in sqa("search", "HX-4410", *sources).err
+    assert "give a QUESTION" in sqa("search", "--docs", *paths).err
