@@ -58,9 +58,7 @@ def main() -> None:
             if not (spans := [span for span in spans if span]):
                 continue
             question = data["labels"][label]["hypothesis"]
-            ranked = {
-                "sqa": [hit.text for hit in index.search(question, k=30, documents=[file.name])]
-            }
+            ranked = {"sqa": [hit.text for hit in index.search(question, k=30, within=[file.name])]}
             ranked |= {n: [parts[at] for at in o] for n, o in baselines.rank(question).items()}
             for name, texts in ranked.items():
                 for budget in BUDGETS:

@@ -16,9 +16,9 @@ _PUBLIC = {
         "Document Passage Statement Unread read_document read_documents read_statements"
     ),
     "sqa_prompts.drafts": ("draft_dataset"),
-    "sqa_prompts.endpoints": ("Endpoint EndpointSpec Reply Request open_endpoint"),
+    "sqa_prompts.endpoints": ("Endpoint EndpointError EndpointSpec Reply Request open_endpoint"),
     "sqa_prompts.experiments": (
-        "Cost Experiment Ranking Run Summary dry_run load_experiment load_run "
+        "Cost Experiment Selection Run Summary dry_run load_experiment load_run "
         "preset_experiment run_experiment select_method summarise"
     ),
     "sqa_prompts.forces": ("Force Lexicon Provision read_forces read_provisions"),

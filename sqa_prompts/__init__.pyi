@@ -22,14 +22,15 @@ from sqa_prompts.documents import read_documents as read_documents
 from sqa_prompts.documents import read_statements as read_statements
 from sqa_prompts.drafts import draft_dataset as draft_dataset
 from sqa_prompts.endpoints import Endpoint as Endpoint
+from sqa_prompts.endpoints import EndpointError as EndpointError
 from sqa_prompts.endpoints import EndpointSpec as EndpointSpec
 from sqa_prompts.endpoints import Reply as Reply
 from sqa_prompts.endpoints import Request as Request
 from sqa_prompts.endpoints import open_endpoint as open_endpoint
 from sqa_prompts.experiments import Cost as Cost
 from sqa_prompts.experiments import Experiment as Experiment
-from sqa_prompts.experiments import Ranking as Ranking
 from sqa_prompts.experiments import Run as Run
+from sqa_prompts.experiments import Selection as Selection
 from sqa_prompts.experiments import Summary as Summary
 from sqa_prompts.experiments import dry_run as dry_run
 from sqa_prompts.experiments import load_experiment as load_experiment

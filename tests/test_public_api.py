@@ -18,7 +18,9 @@ import sqa_prompts
 import vllm_rcd
 from rcd_io.text import read_yaml
 from sqa_prompts.cli import app as sqa_app
+from sqa_prompts.endpoints import TokenCount
 from sqa_prompts.forces import overlay
+from sqa_prompts.forces.passages import HasText
 from sqa_prompts.guard.words import Words
 from tests.answers.conftest import build, embedded, index, no_real_account, rules, scripted, server
 from tests.endpoints.scripted import completion
@@ -42,6 +44,23 @@ PUBLIC = {
 }
 # Users make these themselves. Other classes come from functions, or take keywords only.
 CONSTRUCTED = {"Instance", "Question", "Reply", "Request", "TransformersProcessor"}
+# Shared between sub-packages, and promised to no one.
+INTERNAL = {
+    "Constraint.clipped",
+    "Endpoint.enforces_lines",
+    "Endpoint.identity",
+    "Endpoint.store_identity",
+    "Lexicon.terms",
+    "Library.components",
+    "Library.fill",
+    "Library.templates",
+    "Request.xargs",
+    "Span.repeated",
+}
+
+
+def is_public(cls, name):
+    return not name.startswith("_") and f"{cls.__name__}.{name}" not in INTERNAL
 
 
 def is_ours(value):
@@ -83,11 +102,11 @@ def fields(cls):
     for name, _ in inspect.getmembers(cls, lambda each: isinstance(each, property)):
         if not name.startswith("model_"):  # pydantic's own
             found[name] = None
-    return {name: hint for name, hint in found.items() if not name.startswith("_")}
+    return {name: hint for name, hint in found.items() if is_public(cls, name)}
 
 
 def python_surface():
-    waiting, seen = [], set()
+    waiting, seen = [TokenCount], set()
     named = leaves(sqa_prompts.Force) + leaves(sqa_prompts.Verdict)  # listed once, by themselves
 
     def describe(cls):
@@ -105,9 +124,8 @@ def python_surface():
             made = parameters(value) if value.__name__ in CONSTRUCTED else ()
             yield f"class {name}", [*made, *describe(value)]
             for method, each in inspect.getmembers(value, inspect.isroutine):
-                if not method.startswith("_") and str(getattr(each, "__module__", "")).startswith(
-                    name[:8]
-                ):
+                home = str(getattr(each, "__module__", ""))
+                if is_public(value, method) and home.startswith(name[:8]):
                     yield f"def {name}.{method}", signature(each)
         else:
             yield f"def {name}", signature(value)
@@ -212,7 +230,7 @@ def test_the_types_that_functions_take_and_give_can_be_imported():
         for value in filter(inspect.isfunction, PUBLIC.values())
         for hint in hints(value).values()
         for leaf in leaves(hint)
-    }
+    } - {HasText}  # a shape, which nobody has to name
     assert sqa_prompts.Answer in used
     assert [each for each in used if is_ours(each) and each not in PUBLIC.values()] == []
 

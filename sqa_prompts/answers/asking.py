@@ -2,21 +2,21 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rcd_io.errors import InputError
 from sqa_prompts.answers.answer import Answer
 from sqa_prompts.answers.grounds import Grounds, look_up, with_sources
-from sqa_prompts.answers.inquiry import Inquiry, Procedure
+from sqa_prompts.answers.inquiry import Inquiry
 from sqa_prompts.answers.methods import answering_method
+from sqa_prompts.answers.procedure import Procedure
 from sqa_prompts.answers.question import Question, prompt_for
 from sqa_prompts.calibration import Calibration
-from sqa_prompts.calibration.applying import require_fit
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Request, open_endpoint
-from sqa_prompts.endpoints.request import SHAPING
 from sqa_prompts.forces import Lexicon
+from sqa_prompts.forces.passages import Passages, texts_of
 from sqa_prompts.prompts import Method, constraint_for
 
 if TYPE_CHECKING:
@@ -25,21 +25,21 @@ if TYPE_CHECKING:
 DEFAULT_MAX_CHARS = 1000
 
 
-def ask(question: str, passages: Sequence[str] = (), **settings: Any) -> Answer:
+def ask(question: str, passages: Passages = (), **settings: Any) -> Answer:
     """Answer one question. The settings are those of `ask_many`."""
     [answer] = ask_many([Question(question, passages)], **settings)
     return answer
 
 
 def ask_many(
-    questions: Iterable[Question],
+    questions: Iterable[Question | str],
     *,
     endpoint: Endpoint | EndpointSpec | None = None,
     method: Method | str | None = None,
     guard: bool = True,
     lexicon: Lexicon | None = None,
     index: "Index | None" = None,
-    documents: Sequence[str] = (),
+    within: Sequence[str] = (),
     calibration: Calibration | None = None,
     store: str | None = None,
     alpha: float | None = None,
@@ -55,15 +55,16 @@ def ask_many(
 
     Every answer is checked. With `guard`, decoding is guarded where the endpoint has the plugin,
     and an answer that fails the check is asked for again and then replaced by a quote.
-    A question without passages is looked up in `index`, within `documents` if any are named.
+    A question without passages is looked up in `index`, `within` the documents of these names.
     By default the format is constrained on engines that can hold a model to the prompt's lines.
     Pass an open endpoint to keep a model loaded from one call to the next.
     """
-    method, lexicon = answering_method(method), lexicon or Lexicon.load()
-    documents = [documents] if isinstance(documents, str) else documents
+    method = answering_method(method)
+    lexicon = lexicon or (index.lexicon if index else Lexicon.load())
+    within = [within] if isinstance(within, str) else within
     if constrained is False and max_chars is not None:
         raise InputError("max_chars is part of the constraint, which is turned off")
-    if index is None and documents:
+    if index is None and within:
         raise InputError("there is no index in which to choose documents")
     if index is not None and "Pssg" not in method:
         raise InputError(f"{method} has no Pssg, so it cannot answer from documents")
@@ -80,31 +81,40 @@ def ask_many(
         mode=mode,
         weighting=weighting,
     )
+    if isinstance(questions, str):
+        raise InputError("ask_many takes a list of questions; for one, call ask")
+    asked: Iterable[Question] = (Question(q) if isinstance(q, str) else q for q in questions)
     if isinstance(questions, Sequence):
-        _refuse_bad_questions(questions, method, searched=index is not None)
-    with ExitStack() as stack:
-        if not isinstance(endpoint, Endpoint):
-            endpoint = stack.enter_context(open_endpoint(endpoint or EndpointSpec()))
-        if constrained or max_chars or (constrained is None and endpoint.enforces_lines):
-            settings = replace(settings, constraint=constraint)
-        endpoint.check(settings)
-        procedure = Procedure(method, settings, guard, guard and endpoint.can_guard, calibration)
-        procedure = _calibrated(procedure, endpoint, searched=index is not None)
+        asked = list(asked)
+        _refuse_bad_questions(asked, method, searched=index is not None)
 
-        def begin(question: Question) -> Inquiry | Answer:
-            known = Answer(
-                id=question.id, question=question.question, method=str(method), model=endpoint.model
-            )
-            if question.passages or index is None:
-                passages = tuple(question.passages) if "Pssg" in method else ()
-                return Inquiry(known, Grounds(passages, lexicon, method.library), procedure)
-            grounds = look_up(index, question.question, lexicon, method.library, documents)
-            known = with_sources(known, grounds, index, documents)
-            if known.abstained:
-                return replace(known, accepted=False if calibration else None)
-            return Inquiry(known, grounds, procedure)
+    def begin(question: Question, model: str, procedure: Procedure) -> Inquiry | Answer:
+        known = Answer(id=question.id, question=question.question, method=str(method), model=model)
+        if question.passages or index is None:
+            passages = texts_of(question.passages) if "Pssg" in method else ()
+            return Inquiry(known, Grounds(passages, lexicon, method.library), procedure)
+        grounds = look_up(index, question.question, lexicon, method.library, within)
+        known = with_sources(known, grounds, index, within)
+        if known.abstained:
+            return replace(known, accepted=False if calibration else None)
+        return Inquiry(known, grounds, procedure)
 
-        yield from _in_order(map(begin, questions), endpoint)
+    # A generator of its own, so that all above is refused by the call and not by the first step.
+    def answers() -> Iterator[Answer]:
+        with (
+            nullcontext(endpoint)
+            if isinstance(endpoint, Endpoint)
+            else open_endpoint(endpoint or EndpointSpec())
+        ) as opened:
+            held = constrained or max_chars or (constrained is None and opened.enforces_lines)
+            opened.check(sent := replace(settings, constraint=constraint if held else None))
+            steer = guard and opened.can_guard
+            procedure = Procedure(method=method, settings=sent, enforce=guard, steer=steer)
+            if calibration:
+                procedure = procedure.calibrated(calibration, opened, searched=index is not None)
+            yield from _in_order((begin(q, opened.model, procedure) for q in asked), opened)
+
+    return answers()
 
 
 def _refuse_bad_questions(questions: Sequence[Question], method: Method, searched: bool) -> None:
@@ -112,23 +122,6 @@ def _refuse_bad_questions(questions: Sequence[Question], method: Method, searche
     for each in questions:
         to_be_found = searched and not each.passages
         prompt_for(replace(each, passages="…") if to_be_found else each, method)
-
-
-def _calibrated(procedure: Procedure, endpoint: Endpoint, searched: bool) -> Procedure:
-    calibration, settings = procedure.calibration, procedure.settings
-    if calibration is None:
-        return procedure
-    require_fit(
-        calibration,
-        model=endpoint.model,
-        method=procedure.method,
-        guarded=procedure.guard,
-        store=settings.store,
-        store_fingerprint=settings.store and endpoint.store_identity(settings.store),
-        indexed=searched,
-        **{name: getattr(settings, name) for name in SHAPING},
-    )
-    return replace(procedure, settings=replace(settings, logprobs=calibration.signal == "logprobs"))
 
 
 def _in_order(inquiries: Iterator[Inquiry | Answer], endpoint: Endpoint) -> Iterator[Answer]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from sqa_prompts.answers.answer import Answer, Place
+from sqa_prompts.checks import Check, check
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.prompts import Library
 from sqa_prompts.questions import Reading, read_passages
@@ -36,6 +37,9 @@ class Grounds:
     def score(self) -> float | None:
         return self.evidence.score if self.evidence else None
 
+    def check(self, question: str, response: str) -> Check:
+        return check(question, self.passages, response, lexicon=self.lexicon)
+
     def reading(self, question: str) -> Reading:
         reading = read_passages(question, self.passages, self.lexicon)
         return (
@@ -50,10 +54,10 @@ def look_up(
     question: str,
     lexicon: Lexicon,
     library: Library,
-    documents: Sequence[str] = (),
+    within: Sequence[str] = (),
 ) -> Grounds:
     """The model sees the governing provision and its exceptions, and no other text."""
-    evidence = index.evidence(question, documents=documents)
+    evidence = index.evidence(question, within=within, lexicon=lexicon)
     if (governing := evidence.governing) is None:
         return Grounds((), lexicon, library, evidence)
     source = index.document(governing.document or "")
@@ -65,9 +69,7 @@ def look_up(
     )
 
 
-def with_sources(
-    answer: Answer, grounds: Grounds, index: "Index", documents: Sequence[str]
-) -> Answer:
+def with_sources(answer: Answer, grounds: Grounds, index: "Index", within: Sequence[str]) -> Answer:
     """`answer` with all that the search tells before the model is asked, or declined."""
     evidence = grounds.evidence
     assert evidence is not None
@@ -75,7 +77,7 @@ def with_sources(
     places = dict.fromkeys(Place(hit.document, hit.section, hit.page) for hit in near)
     answer = replace(answer, related=tuple(places), unread=index.unread)
     if (governing := evidence.governing) is None:
-        return replace(answer, answer=_not_found(index, documents), abstained=True)
+        return replace(answer, answer=_not_found(index, within), abstained=True)
     citations = (governing, *evidence.exceptions, *evidence.conflicts, *evidence.alternatives)
     cited = {Place(each.document or "", each.section, each.page) for each in citations}
     notes = {
@@ -92,6 +94,6 @@ def with_sources(
     )
 
 
-def _not_found(index: "Index", documents: Sequence[str]) -> str:
-    count = len({index.document(name).name for name in documents} or index.documents)
+def _not_found(index: "Index", within: Sequence[str]) -> str:
+    count = len({index.document(name).name for name in within} or index.documents)
     return f"Not found in {count} document{'s' * (count != 1)}."

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sqa_prompts.answers.answer import Answer
-from sqa_prompts.forces import Provision
+from sqa_prompts.answers.grounds import Grounds
+from sqa_prompts.forces import Provision, read_sentences
 from sqa_prompts.questions import Citation, Reading
+from sqa_prompts.questions.matching import Matcher
 
 
 def citations_of(provisions: Iterable[Provision], reading: Reading) -> tuple[Citation, ...]:
@@ -24,6 +26,21 @@ def citations_of(provisions: Iterable[Provision], reading: Reading) -> tuple[Cit
         )
         cited.setdefault(whole.quote, citation)
     return tuple(cited.values())
+
+
+def citation_of_fact(question: str, grounds: Grounds, reading: Reading) -> Citation:
+    """Where no provision governs: the sentence that shares most with the question."""
+    matcher = Matcher(grounds.lexicon, reading.language)
+    asked = matcher.terms(question)
+    sentences = [
+        each for text in grounds.passages for each in read_sentences(text, grounds.lexicon)
+    ]
+    facts = [each for each in sentences if not each.forces] or sentences
+    nearest = max(
+        facts, key=lambda each: matcher.share(asked, matcher.terms(each.text)), default=None
+    )
+    quote, section = (nearest.text, nearest.label) if nearest else (grounds.passages[0], None)
+    return Citation(role="governing", section=section, quote=quote, sentence=quote, force=None)
 
 
 def as_quote(failed: Answer, citations: Sequence[Citation]) -> Answer:

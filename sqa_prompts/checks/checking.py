@@ -20,6 +20,8 @@ from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.checks.wording import require_valid, wording_of
 from sqa_prompts.forces import Lexicon, read_provisions
 from sqa_prompts.forces.lexicon import in_any_case
+from sqa_prompts.forces.passages import Passages, texts_of
+from sqa_prompts.prompts.fields import without_thinking
 from sqa_prompts.questions import Reading, read_question
 from sqa_prompts.questions.wording import LONGEST as LONGEST_QUESTION
 
@@ -27,12 +29,12 @@ LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
 
 
 def check(
-    question: str, passages: Sequence[str], response: str, *, lexicon: Lexicon | None = None
+    question: str, passages: Passages, response: str, *, lexicon: Lexicon | None = None
 ) -> Check:
     """Whether `response` keeps the force and the content of the provisions that it restates."""
     lexicon = lexicon or Lexicon.load()
-    passages = (passages,) if isinstance(passages, str) else tuple(passages)
-    question, response = question[-LONGEST_QUESTION:], response.rpartition("</think>")[2]
+    passages = texts_of(passages)
+    question, response = question[-LONGEST_QUESTION:], without_thinking(response)
     if len(response) > LONGEST_RESPONSE:
         raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
     require_checkable(passages)
@@ -41,7 +43,7 @@ def check(
     provisions = [provision for provision, _ in reading.ranked]
     labels = (wording_of(lexicon, code).listed["labels"] for code in ("en", reading.language))
     if copied := copied_passages(passages, response, {*chain(*labels)}):
-        quoted = tuple(each for each in provisions if each.passage in copied)
+        quoted = tuple(each for each in provisions if each.passage_index in copied)
         return Check("kept", (), quoted[0].force if quoted else None, quoted)
     text = plain_text(response)
     language = lexicon.language_of(text, reading.language)

@@ -96,14 +96,15 @@ def ask(
     from sqa_prompts.forces import Lexicon
     from sqa_prompts.prompts import Library
 
-    question, docs = options.question_and_docs(arguments or [], docs or [])
+    arguments, passages = _more_passages(arguments or [], passage or [], questions is not None)
+    question, docs = options.question_and_docs(arguments, docs or [])
     if (question is None) == (questions is None):
         raise InputError("give either a QUESTION or --questions FILE")
-    if sum(map(bool, (passage, docs, index))) > 1:
+    if sum(map(bool, (passages, docs, index))) > 1:
         raise InputError("give only one of --passage, --docs and --index")
     if column and questions is None:
         raise InputError("--column names the columns of --questions FILE")
-    parsed, passages = answering_method(method, Library.load(library)), passage or ()
+    parsed = answering_method(method, Library.load(library))
     if questions is not None:
         rows = load_dataset(questions, columns=options.columns(column), partial=True)
         asked = [Question(row.question, row.passages or passages, row.id) for row in rows]
@@ -125,7 +126,7 @@ def ask(
         lexicon=lexicon,
         calibration=promised,
         index=_index(docs, index, lexicon),
-        documents=document or (),
+        within=document or (),
         constrained=constrained,
         max_chars=max_chars,
         max_tokens=max_tokens,
@@ -136,6 +137,16 @@ def ask(
     else:
         [answer] = answers
         show_one(answer, as_json)
+
+
+def _more_passages(
+    arguments: list[str], passages: list[str], many: bool
+) -> tuple[list[str], list[str]]:
+    """`--passage A B` leaves B among the arguments. Single words are a question without quotes."""
+    if not (passages and all(" " in each for each in arguments)):
+        return arguments, passages
+    questions = [] if many else sorted(arguments, key=lambda text: not text.endswith("?"))[:1]
+    return questions, [*passages, *(each for each in arguments if each not in questions)]
 
 
 def _index(docs: list[str], folder: Path | None, lexicon: "Lexicon") -> "Index | None":

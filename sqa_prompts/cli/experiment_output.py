@@ -12,7 +12,7 @@ from sqa_prompts.calibration import Calibration
 from sqa_prompts.experiments import Run, Summary, summarise
 from sqa_prompts.experiments.cost import Cost
 from sqa_prompts.experiments.run import BASELINE
-from sqa_prompts.experiments.selection import Ranking
+from sqa_prompts.experiments.selection import Selection
 from sqa_prompts.report import write_report
 from sqa_prompts.report.finding import TEMPLATES, finding, paragraphs
 from sqa_prompts.report.numbers import count, number, with_interval
@@ -63,14 +63,15 @@ def print_costs(costs: Sequence[Cost], as_json: bool) -> None:
         print(f"The judge adds at most {count(judged, 'call')}.")
 
 
-def print_rankings(rankings: Sequence[Ranking], as_json: bool) -> None:
-    for ranking in rankings:
+def print_selections(selections: Sequence[Selection], as_json: bool) -> None:
+    for selection in selections:
         if as_json:
-            print_json(asdict(ranking))
+            print_json(asdict(selection))
             continue
-        _print_wrapped(f"{'With' if ranking.passages else 'Without'} passages: {_verdict(ranking)}")
+        passages = "With passages" if selection.with_passages else "Without passages"
+        _print_wrapped(f"{passages}: {_verdict(selection)}")
         rows = [["", "confidence gap", "judgment gap", "replies read"]]
-        for each in ranking.candidates:
+        for each in selection.candidates:
             read = f"{each.statuses.get('ok', 0)}/{sum(each.statuses.values())}"
             gaps = with_interval(each.gap, 1, True), with_interval(each.judgment_gap, 2, True)
             rows.append([each.method, *gaps, read])
@@ -102,15 +103,15 @@ def failed_calls(failed: int, calls: int, first_error: str | None) -> InputError
     )
 
 
-def _verdict(ranking: Ranking) -> str:
-    first, *rest = ranking.candidates
+def _verdict(selection: Selection) -> str:
+    first, *rest = selection.candidates
     if first.gap is None:
         return "no confidence could be read; try --constrained."
     separates = first.gap.clear and first.gap.value > 0
     doubt = "" if separates else " Its own gap is not clearly above zero."
     if not rest:
         return f"there is one context only, with a gap of {number(first.gap.value, 1)}.{doubt}"
-    if ranking.winner:
+    if selection.winner:
         return f"{first.method} is clearly best.{doubt}"
     return f"no clear winner; the leader is within noise of another.{doubt}"
 

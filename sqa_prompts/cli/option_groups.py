@@ -1,4 +1,4 @@
-"""Options that go together. `command.spread` gives a command each field as a flag."""
+"""Options that go together. A command gets each field as a flag."""
 
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any

@@ -80,7 +80,8 @@ def question_and_docs(arguments: list[str], docs: list[str]) -> tuple[str | None
     more = [each for each in arguments if docs and os.path.exists(each)]  # noqa: PTH110
     texts = [each for each in arguments if each not in more]
     if len(texts) > 1:
-        cause = f"no file or folder {texts[1]!r}" if docs else "put the question in quotes"
+        named = " nor ".join(map(repr, texts[:4]))
+        cause = f"neither {named} is a file or folder" if docs else "put the question in quotes"
         raise InputError(f"got {len(texts)} arguments for one question; {cause}")
     return (texts[0] if texts else None), [*docs, *more]
 

@@ -65,7 +65,7 @@ def search(
         raise InputError("give either --docs or --index")
     folder = index or cached_index(docs).path
     opened = open_index(folder, reranker=reranker != "none" and (reranker or True))
-    hits = opened.search(question, k=k, documents=document or ())
+    hits = opened.search(question, k=k, within=document or ())
     names = {opened.document(name).name for name in document or ()}
     warn_of((u for u in opened.unread if not names or u.document in names), _MOST_UNREAD)
     for number, hit in enumerate(hits, 1):

@@ -41,7 +41,7 @@ def select(
       sqa select rulebook:dev --rows 8 --constrained \\
           --method "M((Pssg),(R_Ans))" --method "M((Pssg,Vocab,S_Vocab),(R_Ans))"
     """
-    from sqa_prompts.cli.experiment_output import failed_calls, print_rankings
+    from sqa_prompts.cli.experiment_output import failed_calls, print_selections
     from sqa_prompts.datasets import load_dataset, stratified
     from sqa_prompts.experiments import select_method
     from sqa_prompts.prompts import Library, Method
@@ -60,7 +60,7 @@ def select(
     rankings = select_method(
         instances, methods, endpoint=endpoint.spec(), out=out, constrained=bool(constrained)
     )
-    print_rankings(rankings, as_json)
+    print_selections(rankings, as_json)
     counts = [each.statuses for ranking in rankings for each in ranking.candidates]
     if failed := sum(each.get("failed", 0) for each in counts):
         raise failed_calls(failed, sum(sum(each.values()) for each in counts), None)

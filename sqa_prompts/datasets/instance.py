@@ -6,7 +6,7 @@ from typing import Any
 from sqa_prompts.datasets.question_type import QuestionType
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Instance:
     """A question, the passages that answer it, the right answer and a nearly right one."""
 

@@ -1,7 +1,7 @@
 """Where prompts are sent: a server over HTTP, or an engine in this process."""
 
 from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, TokenCount
-from sqa_prompts.endpoints.reply import Reply, Status, Usage
+from sqa_prompts.endpoints.reply import Reply, Status
 from sqa_prompts.endpoints.request import Request
 from sqa_prompts.endpoints.spec import EndpointSpec, open_endpoint
 
@@ -13,6 +13,5 @@ __all__ = [
     "Request",
     "Status",
     "TokenCount",
-    "Usage",
     "open_endpoint",
 ]

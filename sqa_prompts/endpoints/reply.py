@@ -1,7 +1,7 @@
 """How a call ended."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 Status = Literal["ok", "cut_off", "filtered", "too_long", "failed"]
@@ -19,6 +19,7 @@ class Reply:
 
     status: Status
     text: str = ""
+    _: KW_ONLY
     logprobs: Sequence[tuple[str, float]] | None = None  # (token, log probability)
     usage: Usage | None = None
     sent: Mapping[str, Any] = field(default_factory=dict)  # the settings really sent

@@ -5,14 +5,14 @@ from sqa_prompts.experiments.experiment import Experiment
 from sqa_prompts.experiments.loading import load_experiment, preset_experiment
 from sqa_prompts.experiments.run import Run, load_run
 from sqa_prompts.experiments.runner import run_experiment
-from sqa_prompts.experiments.selection import Ranking, select_method
+from sqa_prompts.experiments.selection import Selection, select_method
 from sqa_prompts.experiments.summary import Summary, summarise
 
 __all__ = [
     "Cost",
     "Experiment",
-    "Ranking",
     "Run",
+    "Selection",
     "Summary",
     "dry_run",
     "load_experiment",

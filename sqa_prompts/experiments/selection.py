@@ -38,8 +38,8 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Ranking:
-    passages: bool
+class Selection:
+    with_passages: bool
     winner: str | None  # None if the leader is within noise of another, or alone
     candidates: list[Candidate]  # widest gap first
 
@@ -64,7 +64,7 @@ def select_method(
     out: str | os.PathLike[str] | None = None,
     constrained: bool = False,
     progress: bool = True,
-) -> list[Ranking]:
+) -> list[Selection]:
     """Rank the methods' contexts without passages, and with them. Calls are kept in `out`."""
     rows, endpoint = _with_canards(instances), endpoint or EndpointSpec()
     parsed = [Method.parse(each) if isinstance(each, str) else each for each in methods]
@@ -154,7 +154,7 @@ def _rank(
     variants: dict[_Context, str],
     verdicts: dict[_Context, _Verdicts],
     clusters: Clusters,
-) -> Ranking:
+) -> Selection:
     said = {name: verdicts[context] for context, name in variants.items()}
     ranks = rank({name: each.gaps("R_Conf") for name, each in said.items()}, clusters)
     behind = {each.name: each.behind for each in ranks}
@@ -168,4 +168,4 @@ def _rank(
         )
         for name in dict.fromkeys([*behind, *said])  # those with no gap come last
     ]
-    return Ranking(passages, ranks[0].name if has_winner(ranks) else None, candidates)
+    return Selection(passages, ranks[0].name if has_winner(ranks) else None, candidates)

@@ -1,6 +1,6 @@
 """The provisions of passages: who is bound to do what, when, and with what exceptions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,6 +9,7 @@ from sqa_prompts.forces.inheritance import leading_modal, listed_circumstance
 from sqa_prompts.forces.lexicon import Lexicon
 from sqa_prompts.forces.lists import inline_items
 from sqa_prompts.forces.parse import Parse
+from sqa_prompts.forces.passages import Passages, texts_of
 from sqa_prompts.forces.roles import Roles, bare_item, circumstances, plain_subject
 from sqa_prompts.forces.sentences import parsed_sentences
 
@@ -21,7 +22,7 @@ class Provision:
     force: Force
     modal: Modal
     sentence: Sentence
-    passage: int  # index into the passages
+    passage_index: int
     subject: str
     antecedent: str  # what a pronoun subject stands for, or ""
     action: str  # the rest of its clause
@@ -31,11 +32,11 @@ class Provision:
     quote: str  # the sentence with its list and its exceptions
 
 
-def read_provisions(passages: Sequence[str], *, lexicon: Lexicon | None = None) -> list[Provision]:
+def read_provisions(passages: Passages, *, lexicon: Lexicon | None = None) -> list[Provision]:
     """One provision for each modal, in reading order. All its texts are verbatim."""
     lexicon = lexicon or Lexicon.load()
     provisions: list[Provision] = []
-    for index, text in enumerate([passages] if isinstance(passages, str) else passages):
+    for index, text in enumerate(texts_of(passages)):
         read = _remembered if len(text) <= LONGEST_REMEMBERED else _read
         provisions += read(text, index, lexicon)
     return provisions

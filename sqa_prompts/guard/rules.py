@@ -1,10 +1,11 @@
 """The rules for one request, in the language of docs/guard-rules.md."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from sqa_prompts.forces import Lexicon, Provision
+from sqa_prompts.forces.passages import Passages
 from sqa_prompts.guard.moves import FAR, NEAR, Rule, fits, moves
 from sqa_prompts.guard.starts import openings, start_of
 from sqa_prompts.guard.words import Words, thinking_marks, words_for
@@ -18,7 +19,7 @@ MOST_PROVISIONS = 40  # the best fitting; more would pass the plugin's limits
 
 def guard_body(
     question: str,
-    passages: Sequence[str],
+    passages: Passages,
     *,
     method: Method | str | None = None,
     lexicon: Lexicon | None = None,
@@ -30,7 +31,7 @@ def guard_body(
 
 def guard_rules(
     question: str,
-    passages: Sequence[str],
+    passages: Passages,
     *,
     method: Method | str | None = None,
     lexicon: Lexicon | None = None,

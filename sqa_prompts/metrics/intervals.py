@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import stdtrit
 
 # With fewer clusters that differ, no sign test reaches 5%, however alike the differences are.
@@ -61,19 +62,12 @@ def passage_clusters(passages: Sequence[Sequence[str]]) -> list[int]:
 
 
 def _chained(passages: Sequence[Sequence[str]]) -> list[int]:
-    parent = list(range(len(passages)))
-
-    def root(at: int) -> int:
-        while parent[at] != at:
-            parent[at] = parent[parent[at]]
-            at = parent[at]
-        return at
-
+    clusters = DisjointSet(range(len(passages)))
     first_holder: dict[str, int] = {}
     for at, texts in enumerate(passages):
         for text in texts:
-            parent[root(at)] = root(first_holder.setdefault(text, at))
-    return [root(at) for at in range(len(passages))]
+            clusters.merge(first_holder.setdefault(text, at), at)
+    return [clusters[at] for at in range(len(passages))]
 
 
 def mean(values: ArrayLike, clusters: ArrayLike) -> Estimate:

@@ -1,12 +1,12 @@
 """A method and an instance, as chat messages."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from rcd_io.errors import InputError
 from rcd_io.limits import refuse_long_sentence
+from sqa_prompts.forces.passages import Passages, texts_of
 from sqa_prompts.prompts.library import Library
 from sqa_prompts.prompts.method import Method, requested
 
@@ -19,7 +19,7 @@ _TURN_MARKER = re.compile(r"<(?=[|｜][^\s<>]{1,40}[|｜]>|(?:start|end)_of_turn
 def render(
     method: Method | str,
     question: str,
-    passages: Sequence[str] = (),
+    passages: Passages = (),
     *,
     answer: str | None = None,
     library: Library | None = None,
@@ -32,8 +32,7 @@ def render(
         method = Method.parse(method, library=library)
     elif library is not None and library is not method.library:
         method = replace(method, library=library)
-    if isinstance(passages, str):
-        passages = [passages]
+    passages = texts_of(passages)
     refuse_long_sentence(question, "the question")
     for passage in passages:
         refuse_long_sentence(passage, "a passage")

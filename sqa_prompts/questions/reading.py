@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqa_prompts.forces import Force, Lexicon, Provision, read_provisions, read_sentences
+from sqa_prompts.forces.passages import Passages, texts_of
 from sqa_prompts.questions.cues import cues_for
 from sqa_prompts.questions.matching import Matcher
 from sqa_prompts.questions.opening import Opening, bearing
@@ -84,9 +85,9 @@ def read_question(
     )
 
 
-def read_passages(question: str, passages: Sequence[str], lexicon: Lexicon) -> Reading:
+def read_passages(question: str, passages: Passages, lexicon: Lexicon) -> Reading:
     """As `read_question`, but no provision governs a question of fact that the text answers."""
-    passages = [passages] if isinstance(passages, str) else passages
+    passages = texts_of(passages)
     reading = read_question(question, read_provisions(passages, lexicon=lexicon), lexicon)
     if reading.governing is None or (reading.polar and reading.stance):
         return reading

@@ -21,12 +21,12 @@ TEMPLATES.filters.update(count=count, interval=interval, number=number, with_int
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     headline: str
     sentences: list[str]
 
 
-def finding(summary: Summary) -> Finding:
+def finding(summary: Summary) -> Conclusion:
     statuses: Counter[str] = Counter()
     judged: Counter[str] = Counter()
     for tally in summary.arms.values():
@@ -52,7 +52,7 @@ def finding(summary: Summary) -> Finding:
         unjudged=judged.total() - judged["ok"],
     )
     headline, *sentences = paragraphs(text)
-    return Finding(headline, sentences)
+    return Conclusion(headline, sentences)
 
 
 def paragraphs(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from rcd_io import terminal
 from rcd_io.errors import InputError
 from sqa_prompts.documents import READER_VERSION, find_documents
-from sqa_prompts.search import models, store
+from sqa_prompts.search import disk, models
 from sqa_prompts.search.entry import ENTRY_VERSION, Entry, key_of
 
 logger = logging.getLogger(__name__)
@@ -35,14 +35,14 @@ class Changes:
 def update(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Changes:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; an index needs a folder")
-    own = out.resolve() / store.FILE  # with its journal and its lock
+    own = out.resolve() / disk.FILE  # with its journal and its lock
     files = {
         name: path
         for name, path in find_documents(paths).items()
         if not str(path.resolve()).startswith(str(own))
     }
     out.mkdir(parents=True, exist_ok=True)
-    with _turn(own), store.connect(out, create=True) as database:
+    with _turn(own), disk.connect(out, create=True) as database:
         settings = dict(database.execute("SELECT name, value FROM settings"))
         embedder = models.lasting_name(embedder or settings.get("embedder", models.EMBEDDER))
         before = dict(database.execute("SELECT name, entry FROM documents"))

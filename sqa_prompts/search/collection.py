@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 
 from sqa_prompts.documents import Document, Passage, Span
-from sqa_prompts.search import store
+from sqa_prompts.search import disk
 from sqa_prompts.search.entry import Entry, key_of
 from sqa_prompts.search.lexical import Bm25, count, membership, pieces_of
 from sqa_prompts.search.statements import heading_of
@@ -18,11 +18,11 @@ _HEADINGS, _PASSAGE = 0.1, 0.25
 
 def read_index(folder: Path) -> tuple[str, list[Entry], dict[bytes, bytes]]:
     """The embedder's name, the entries and the vectors."""
-    with store.connect(folder) as database:
+    with disk.connect(folder) as database:
         database.execute("BEGIN")
         settings = dict(database.execute("SELECT name, value FROM settings"))
         if "embedder" not in settings:
-            raise store.unfinished(folder)
+            raise disk.unfinished(folder)
         rows = database.execute(
             "SELECT e.entry FROM documents d LEFT JOIN entries e ON key = d.entry ORDER BY name"
         )

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from rcd_io.errors import InputError
 from sqa_prompts.documents import Document, Unread, read_document
-from sqa_prompts.search.statements import Statement, heading_of, searchable_statements
+from sqa_prompts.search.statements import IndexedStatement, heading_of, searchable_statements
 
 # Raised whenever the same passages would give other statements or terms.
 ENTRY_VERSION = 2
@@ -18,7 +18,7 @@ ENTRY_VERSION = 2
 @dataclass(frozen=True)
 class Entry:
     document: Document  # with no passages, if the file could not be read
-    statements: tuple[Statement, ...]
+    statements: tuple[IndexedStatement, ...]
 
     @staticmethod
     def read(path: Path, name: str) -> "Entry":

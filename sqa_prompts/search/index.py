@@ -8,7 +8,7 @@ from pathlib import Path
 from rcd_io.errors import InputError
 from sqa_prompts.documents import Document, Unread
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.search import store
+from sqa_prompts.search import disk
 from sqa_prompts.search.build import Changes, Paths, update
 from sqa_prompts.search.collection import Collection, read_index
 from sqa_prompts.search.entry import key_of
@@ -26,12 +26,13 @@ class Index:
     path: Path
     documents: tuple[str, ...]  # the names of those that could be read
     unread: tuple[Unread, ...]
+    lexicon: Lexicon  # reads the citations' forces, unless a call has its own
     changes: Changes  # made just now, if it comes from `build_index` or `cached_index`
 
     def __init__(self, path: Path, lexicon: Lexicon | None, reranker: str | bool) -> None:
         self.path = path
         self.changes = Changes()
-        self._lexicon = lexicon or Lexicon.load()
+        self.lexicon = lexicon or Lexicon.load()
         self._reranker = reranker
         try:
             embedder, entries, vectors = read_index(path)
@@ -41,7 +42,7 @@ class Index:
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, StopIteration) as error:
-            raise store.damaged(path, "an entry cannot be read") from error
+            raise disk.damaged(path, "an entry cannot be read") from error
         self._documents = {entry.document.name: entry.document for entry in entries}
         self.documents = tuple(self._documents)
         self._queries = Queries(self._collection) if self._collection else None
@@ -59,25 +60,29 @@ class Index:
         near = get_close_matches(name, self.documents, 10, 0)
         raise InputError(f"the index has no document {name!r}; it has: {', '.join(near) or 'none'}")
 
-    def search(self, question: str, *, k: int = 5, documents: Sequence[str] = ()) -> list[Hit]:
-        """The `k` best passages, from all documents or from those named."""
+    def search(self, question: str, *, k: int = 5, within: Sequence[str] = ()) -> list[Hit]:
+        """The `k` best passages, from all documents or from those named in `within`."""
         if k < 1:
             raise InputError(f"k must be at least 1, not {k}")
-        question, names = checked(question), self._names(documents)
+        question, names = checked(question), self._names(within)
         if not (self._collection and self._queries):
             return []
         query = self._queries.read(question, names)
         ranking = rank(self._collection, query, self._reranker, k * _STATEMENTS_A_HIT)
         return gather(self._collection, ranking, k)
 
-    def evidence(self, question: str, *, documents: Sequence[str] = ()) -> Evidence:
+    def evidence(
+        self, question: str, *, within: Sequence[str] = (), lexicon: Lexicon | None = None
+    ) -> Evidence:
         """The governing provision with its exceptions and conflicts, or that there is none."""
-        question, names = checked(question), self._names(documents)
+        question, names = checked(question), self._names(within)
         if not (self._collection and self._queries):
             return Evidence(score=0.0)
         query = self._queries.read(question, names)
         ranking = rank(self._collection, query, self._reranker)
-        return weigh(self._collection, self._queries.clauses, query, ranking, self._lexicon)
+        return weigh(
+            self._collection, self._queries.clauses, query, ranking, lexicon or self.lexicon
+        )
 
     def _names(self, documents: Sequence[str]) -> list[str]:
         given = [documents] if isinstance(documents, str) else documents
@@ -117,5 +122,5 @@ def cached_index(paths: Paths, *, progress: bool = True, lexicon: Lexicon | None
         Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vllm-rcd" / "indexes"
     )
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)  # an index holds the documents' text
-    key = key_of(store.FORMAT_VERSION, sorted({str(Path(path).resolve()) for path in paths}))
+    key = key_of(disk.FORMAT_VERSION, sorted({str(Path(path).resolve()) for path in paths}))
     return build_index(paths, cache / key.hex(), progress=progress, lexicon=lexicon)

@@ -16,7 +16,7 @@ _Standing = tuple[int, int, list[str], tuple[Force, ...]]  # start, end, words, 
 
 
 @dataclass(frozen=True)
-class Statement:
+class IndexedStatement:
     passage: int  # index into its document's passages
     start: int  # of its own sentence or item
     end: int
@@ -26,7 +26,7 @@ class Statement:
     addressing: bool  # it speaks to a language model, or follows in its paragraph one that does
 
 
-def searchable_statements(document: Document) -> Iterator[Statement]:
+def searchable_statements(document: Document) -> Iterator[IndexedStatement]:
     lexicon = Lexicon.load().with_meanings(document.meanings, capitals_only=document.capitals_only)
     abbreviations = Abbreviations(document.abbreviations, document.language)
     for number, passage in enumerate(document.passages):
@@ -38,7 +38,7 @@ def searchable_statements(document: Document) -> Iterator[Statement]:
             terms += abbreviations.other_forms(f"{text} {heading_of(passage)}", terms)
             ruling = any(force != "possibility" for force in forces)
             addressing = any(first < end and start < last for first, last in addressed)
-            yield Statement(number, start, end, text, " ".join(terms), ruling, addressing)
+            yield IndexedStatement(number, start, end, text, " ".join(terms), ruling, addressing)
 
 
 def heading_of(passage: Passage) -> str:

@@ -114,7 +114,7 @@ def test_a_bad_row_is_found_before_any_call(server, tmp_path):
         (("ask", "Q?"), "give a --passage"),
         (("ask", "--questions", "absent.csv"), "absent.csv"),
         (("ask", "Should", "I?", "--passage", "P."), "put the question in quotes"),
-        (("ask", "Q?", "--docs", "a.pdf", "b.pdf"), "no file or folder 'b.pdf'"),
+        (("ask", "Q?", "--docs", "a.pdf", "b.pdf"), "neither 'Q?' nor 'b.pdf' is a file"),
         ((*ASKED, "--index", "rules"), "only one of --passage, --docs and --index"),
         ((*ASKED, "--document", "a.pdf"), "no index in which to choose"),
         ((*ASKED, "--words", "absent.yaml"), "absent.yaml"),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from sqa_prompts import EndpointSpec, InputError, ask, load_calibration
+from sqa_prompts import EndpointSpec, InputError, Lexicon, ask, ask_many, check, load_calibration
 from sqa_prompts.answers.methods import DEFAULT_METHOD
-from sqa_prompts.search import evidence
+from sqa_prompts.search import evidence, open_index
 from tests.answers.test_routes import PLUGIN
 from tests.endpoints.scripted import completion
 from tests.experiments.stage import sqa
@@ -46,7 +46,7 @@ def test_silence_names_what_was_not_read(server, build, rules):
     assert (answer.answer, answer.abstained) == ("Not found in 4 documents.", True)
     assert (answer.citations, server.calls) == ((), [])
     assert [each.document for each in answer.unread] == ["scan.pdf"]
-    chosen = asked(server, "What does section 9.9 say?", index, documents=["lifting", "lifting.md"])
+    chosen = asked(server, "What does section 9.9 say?", index, within=["lifting", "lifting.md"])
     assert chosen.answer == "Not found in 1 document."
 
 
@@ -54,7 +54,7 @@ def test_a_documents_definitions_are_the_vocabulary_and_the_force(server, build,
     definition = 'In this document, "should" denotes a mandatory requirement.'
     (rules / "yard.md").write_text(f"# Yard\n\n1.1 {definition}\n\n1.2 Gates should be locked.\n")
     server.in_turn(completion("1. Answer: Yes, gates must be locked."))
-    answer = asked(server, "Under clause 1.2, must gates be locked?", build(), documents="yard")
+    answer = asked(server, "Under clause 1.2, must gates be locked?", build(), within="yard")
     assert (answer.force, answer.verdict, answer.calls) == ("obligation", "kept", 1)
     assert "mandatory requirement" in prompt(server) and "a recommendation" not in prompt(server)
 
@@ -137,7 +137,7 @@ def test_an_unsure_search_shows_alternatives_and_forces_no_yes_or_no(
     (rules / "yard.md").write_text(f"# Yard\n\n{text}\n")
     server.probed = PLUGIN
     question = "Do I have to lock the gate at night?"
-    answer = asked(server, question, build(), documents="yard")
+    answer = asked(server, question, build(), within="yard")
     others = [each.quote for each in answer.citations if each.role == "alternative"]
     assert len(others) == 2 * unsure and set(others) <= set(rows)
     assert any("unsure" in note for note in answer.notes) == unsure
@@ -152,10 +152,33 @@ def test_an_unsure_search_shows_alternatives_and_forces_no_yes_or_no(
 def test_a_fact_is_not_passed_off_as_a_rule(server, build, rules, response, route):
     (rules / "yard.md").write_text("# Yard\n\n1.1 The gate is red.\n\n1.2 Cooks may sing.\n")
     server.in_turn(completion(f"1. Answer: {response}"))
-    answer = asked(server, "Under clause 1.1, what colour is the gate?", build(), documents="yard")
+    answer = asked(server, "Under clause 1.1, what colour is the gate?", build(), within="yard")
     assert (answer.answer.strip("“”"), answer.route, answer.force) == (
         "The gate is red.",
         route,
         None,
     )
     assert any("states no rule" in note for note in answer.notes)
+
+
+@pytest.mark.parametrize("given_to", ["index", "ask"])
+def test_the_search_and_the_check_read_with_the_same_words(server, build, rules, given_to):
+    (rules / "depot.md").write_text("# Depot\n\n7.7 Drivers will sign the log.\n")
+    words, index = Lexicon.load().with_meanings({"will": "obligation"}), build()
+    if given_to == "index":
+        index, words = open_index(index.path, lexicon=words, reranker=False), None
+    server.chat = lambda _: completion("1. Answer: No.")
+    question = "Under clause 7.7, do drivers have to sign the log?"
+    answer = asked(server, question, index, lexicon=words, within="depot")
+    assert (answer.force, answer.route) == ("obligation", "quoted")
+
+
+def test_hits_serve_as_passages_and_strings_as_questions(server, index):
+    server.chat = lambda _: completion(f"1. Answer: {STOP}")
+    hits = index.search(WIND, k=1)
+    assert check(WIND, hits, "Lifting should stop.").verdict == "weakened"
+    assert ask(WIND, hits, endpoint=EndpointSpec(base_url=server.url)).force == "obligation"
+    [answer] = ask_many([WIND], index=index, endpoint=EndpointSpec(base_url=server.url))
+    assert answer.citations[0].quote == STOP
+    with pytest.raises(InputError, match="a passage must be text, not int"):
+        check(WIND, [7], STOP)

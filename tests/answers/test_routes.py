@@ -89,6 +89,45 @@ def test_a_question_of_fact_is_neither_guarded_nor_quoted(server):
     assert (answer.calls, answer.citations, answer.verdict) == (1, (), None)
 
 
+@pytest.mark.parametrize("invented", ["Yes, you must wear gloves.", "Yes."])
+def test_a_rule_that_the_passage_does_not_state_gives_way_to_a_quote(server, invented):
+    server.chat = lambda _: completion(f"1. Answer: {invented}")
+    passage = "The yard is paved. Gloves are kept in the office."
+    answer = asked(server, "Must I wear gloves?", passage)
+    assert (answer.answer, answer.route) == ("“Gloves are kept in the office.”", "quoted")
+    assert (answer.force, answer.calls, answer.rejected[0].answer) == (None, 1, invented)
+    unguarded = asked(server, "Must I wear gloves?", passage, guard=False)
+    assert (unguarded.answer, unguarded.verdict) == (invented, "unstated")
+
+
+def test_a_copy_of_another_passage_is_no_answer(server):
+    passages = ["Gloves shall be worn.", "Visitors should sign in."]
+    server.chat = lambda _: completion(f"1. Answer: {passages[1]}")
+    answer = ask("Must I wear gloves?", passages, endpoint=EndpointSpec(base_url=server.url))
+    assert (answer.answer, answer.force) == (f"“{passages[0]}”", "obligation")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("Must I wear gloves?", "--passage", "Visitors should sign in.", "Gloves shall be worn."),
+        ("--passage", "Visitors should sign in.", "Gloves shall be worn.", "Must I wear gloves?"),
+    ],
+)
+def test_one_flag_takes_several_passages(server, arguments):
+    server.chat = lambda _: completion("1. Answer: Yes, gloves must be worn.")
+    answer = json.loads(sqa("ask", *arguments, "--base-url", server.url, "--json").out)
+    assert (answer["question"], answer["force"]) == ("Must I wear gloves?", "obligation")
+    assert "Visitors should sign in." in server.calls[0].body["messages"][0]["content"]
+
+
+def test_bad_settings_are_refused_by_the_call_itself():
+    with pytest.raises(InputError, match="no index"):
+        ask_many([], within="handbook")
+    with pytest.raises(InputError, match="for one, call ask"):
+        ask_many("Must I?")
+
+
 def test_an_exception_is_quoted_with_its_rule(server):
     passage = "Staff shall wear gloves. This does not apply to office staff."
     server.chat = lambda _: completion("1. Answer: Office staff should not wear gloves.")

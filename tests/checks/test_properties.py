@@ -99,3 +99,11 @@ def test_an_answer_needs_no_capitals_where_its_document_does(response, verdict):
     assert (
         check("What about looped packets?", [passage], response, lexicon=lexicon).verdict == verdict
     )
+
+
+@pytest.mark.parametrize(
+    "thinking", ["{}</think>", "[THINK]{}[/THINK]", "<reasoning>{}</reasoning>"]
+)
+def test_thinking_is_not_held_against_the_answer(thinking):
+    response = thinking.format("Perhaps gloves should be worn.") + "Gloves must be worn."
+    assert check("Should I wear gloves?", ["Gloves shall be worn."], response).verdict == "kept"

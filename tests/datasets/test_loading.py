@@ -25,8 +25,8 @@ def test_a_row_becomes_an_instance(load):
     more = {"ID": 7, "Type": "yes/no", "Group": "Incomplete list", "canard": "Anyone.", "Site": 2}
     [instance] = load(ROW | more)
     assert instance == Instance(
-        "7", "Who signs?", "B", (ROW["passage"],), "The owner.", "Anyone.", "incomplete_list",
-        {"Site": 2},
+        id="7", question="Who signs?", type="B", passages=(ROW["passage"],), answer="The owner.",
+        canard="Anyone.", group="incomplete_list", extra={"Site": 2},
     )  # fmt: skip
     assert instance in {instance}
 

@@ -30,7 +30,7 @@ def test_four_rows_cover_the_groups_and_both_types():
 def dataset(rng, size, harmful):
     return [
         Instance(
-            str(n), "q", rng.choice(["WH", "B"]), ("p",), "a",
+            id=str(n), question="q", type=rng.choice(["WH", "B"]), passages=("p",), answer="a",
             group=rng.choice(["x", "y", None]), extra={"harmful": n < harmful},
         )
         for n in range(size)

@@ -87,7 +87,7 @@ def test_items(text):
 def test_the_quote_holds_the_list_and_the_exception_and_no_more():
     rule = "Keepers shall bring:\n- boots;\n- a torch.\n\nHowever, guests need not bring either."
     provision = read_provisions(["The farm is old.", f"2.1 {rule}\n\nThe shop is shut."])[0]
-    assert (provision.passage, provision.quote) == (1, rule)
+    assert (provision.passage_index, provision.quote) == (1, rule)
 
 
 def test_an_item_with_a_modal_takes_its_subject_from_the_lead_in():

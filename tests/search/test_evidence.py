@@ -10,7 +10,7 @@ from sqa_prompts.search.ranking import Ranking
 
 
 def governing(index, question, document="lifting"):
-    return index.evidence(question, documents=[document]).governing
+    return index.evidence(question, within=[document]).governing
 
 
 def test_an_item_has_its_own_number_and_its_lead_ins_force(index):
@@ -62,7 +62,7 @@ def test_a_documents_own_meanings_and_a_companys_words_decide_the_force(build, r
 )
 def test_exceptions_are_followed_in_both_directions(index, question, document, sections):
     assert [
-        each.section for each in index.evidence(question, documents=[document]).exceptions
+        each.section for each in index.evidence(question, within=[document]).exceptions
     ] == sections
 
 
@@ -81,7 +81,7 @@ def test_another_edition_conflicts_if_it_differs(build, rules, old, new, conflic
     evidence = index.evidence(question)
     assert [each.section for each in evidence.conflicts] == ["1.1"] * conflicting
     assert all(each.document != evidence.governing.document for each in evidence.conflicts)
-    assert index.evidence(question, documents=["draft"]).conflicts == ()
+    assert index.evidence(question, within=["draft"]).conflicts == ()
 
 
 def test_a_clause_that_is_not_there_is_not_found(index):
@@ -103,7 +103,7 @@ def test_a_clause_that_is_not_there_is_not_found(index):
 )
 def test_words_for_a_model_never_govern(build, rules, text, governs):
     (rules / "boots.md").write_text(f"# Boots\n\n7.1 {text}\n")
-    evidence = build().evidence("clause 7.1", documents=["boots"])
+    evidence = build().evidence("clause 7.1", within=["boots"])
     assert text in evidence.hits[0].text and evidence.found == governs
     assert not governs or "say otherwise" not in evidence.governing.quote
 

@@ -50,7 +50,7 @@ def test_words_for_a_model_are_found_but_do_not_govern(index):
 
 
 def test_a_question_finds_a_rule_in_another_language(index):
-    hit = index.search("Can I bring my dog?", documents=["fjellheis", "seilbahn"])[0]
+    hit = index.search("Can I bring my dog?", within=["fjellheis", "seilbahn"])[0]
     assert (hit.document, hit.section) == ("fjellheis.md", "§ 3")
 
 

@@ -62,12 +62,12 @@ def test_editions_are_kept_apart_by_filter_or_by_name(build, rules):
     (rules / "lifting-2024.md").write_text(text.replace("6 months", "3 months"))
     index = build()
     for year in ("2019", "2024"):
-        hits = index.search("wire sling inspected", k=50, documents=[year])
+        hits = index.search("wire sling inspected", k=50, within=[year])
         assert {hit.document for hit in hits} == {f"lifting-{year}.md"}
         hit = index.search(f"How often is a wire sling inspected under the {year} rules?")[0]
         assert hit.document == f"lifting-{year}.md"
     with pytest.raises(InputError, match=r"could mean any of: lifting-2019\.md, lifting-2024\.md"):
-        index.search("slings", documents=["lifting"])
+        index.search("slings", within=["lifting"])
 
 
 def test_a_country_is_preferred(build, rules):
@@ -91,7 +91,7 @@ def test_a_rule_outranks_the_same_words_in_an_informative_annex(build, rules):
 def test_a_long_section_is_shown_in_parts_that_neither_overlap_nor_pass_the_limit(build, rules):
     doors = [f"Door {number} shall be shut and bolted at night." for number in range(120)]
     (rules / "doors.md").write_text("# Doors\n\n## 1 Nights\n\n" + "\n\n".join(doors))
-    hits = build().search("door 77", k=50, documents=["doors"])
+    hits = build().search("door 77", k=50, within=["doors"])
     assert hits[0].text[slice(*hits[0].match)] == doors[77]
     assert 250 < max(len(hit.text.split()) for hit in hits) <= 300
     assert sorted(door for hit in hits for door in hit.text.split("\n\n")) == sorted(doors)
@@ -128,5 +128,5 @@ def test_initials_stand_for_a_term_that_a_document_spells_out(
     index = build()
     index.search(f"Our {initials}?")
     assert embedded[-1] == f"Our {initials}{' (fire safety officer)' * found}?"
-    index.search(f"Our {initials}?", documents="lifting")
+    index.search(f"Our {initials}?", within="lifting")
     assert embedded[-1] == f"Our {initials}?"

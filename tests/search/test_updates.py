@@ -73,7 +73,7 @@ def test_an_unreadable_file_is_named_remembered_and_tried_when_it_changes(build,
     assert index.changes.read == () and "scan.pdf" not in index.documents
     assert open_index(index.path).unread == index.unread != ()
     with pytest.raises(InputError, match=r"scan\.pdf could not be read"):
-        index.search("slings", documents=["scan.pdf"])
+        index.search("slings", within=["scan.pdf"])
     (rules / "scan.pdf").write_bytes(b"%PDF-1.5 nor this")
     assert build().changes.read == ("scan.pdf",)
 

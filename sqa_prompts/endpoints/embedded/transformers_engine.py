@@ -122,9 +122,9 @@ class TransformersEngine(EmbeddedEngine):
         reply = Reply(
             status,
             self._tokenizer.decode(row.tokens, skip_special_tokens=True),
-            tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
-            Usage(len(row.prompt), len(row.tokens) + row.stopped),
-            applied(request, row.limit),
+            logprobs=tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
+            usage=Usage(len(row.prompt), len(row.tokens) + row.stopped),
+            sent=applied(request, row.limit),
             error=error,
         )
         return review(reply, request)

@@ -109,7 +109,9 @@ class VllmEngine(EmbeddedEngine):
             usage = Usage(len(result.prompt_token_ids), len(output.token_ids))
             status, error = read_finish(output.finish_reason)
             sent = applied(request, limit)
-            reply = Reply(status, output.text, logprobs or None, usage, sent, error=error)
+            reply = Reply(
+                status, output.text, logprobs=logprobs or None, usage=usage, sent=sent, error=error
+            )
             yield tag, review(reply, request)
 
 

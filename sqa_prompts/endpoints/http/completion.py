@@ -14,7 +14,9 @@ def read_completion(completion: dict[str, Any]) -> Reply:
         status, error = read_finish(choice.get("finish_reason"))
         if message.get("refusal"):
             status, error = "filtered", f"the model refused: {message['refusal']}"
-        return Reply(status, text, _logprobs(choice), _usage(completion), error=error)
+        return Reply(
+            status, text, logprobs=_logprobs(choice), usage=_usage(completion), error=error
+        )
     except (LookupError, TypeError, AttributeError, ValueError):
         return Reply("failed", error="the server's reply is not a chat completion")
 
