@@ -4,17 +4,16 @@ import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rcd_io import limits
 from rcd_io.errors import InputError
 from rcd_io.rows import Row, read_rows
-from rcd_io.text import read_text
 from sqa_prompts.datasets.cells import extra_field, is_blank, texts
 from sqa_prompts.datasets.columns import Columns
 from sqa_prompts.datasets.instance import Instance
+from sqa_prompts.datasets.question_list import listed_questions
 from sqa_prompts.datasets.question_type import question_type
 from sqa_prompts.datasets.words import usual_name
 
@@ -38,7 +37,9 @@ def load_dataset(
     """
     layout = Columns(columns or {})
     expect = [name for ours in _NEEDED for name in layout.names[ours]]
-    rows = [row for path in _paths(source) for row in _rows(path, expect)]
+    rows: list[Row] = []
+    for path in _paths(source):
+        rows += listed_questions(path, expect) or read_rows(path, expect=expect)
     _refuse_absent_columns(rows, layout, source, _NEEDED[:1] if partial else _NEEDED)
     instances = []
     places: dict[str, str] = {}
@@ -63,17 +64,6 @@ def _paths(source: str | os.PathLike[str]) -> list[Path]:
     if name.startswith("rulebook:") and not Path(name).exists():
         raise InputError(f"{name}: the shipped datasets are {', '.join(_SHIPPED)}")
     return [Path(source)]
-
-
-def _rows(path: Path, expect: list[str]) -> Iterable[Row]:
-    """A text file that opens with a question has no header, but a question a line."""
-    lines = read_text(path).split("\n", limits.HELD_ROWS) if path.suffix.lower() == ".txt" else []
-    first = next(filter(None, map(str.strip, lines)), "")
-    if "\t" in first or not first.endswith("?"):
-        return read_rows(path, expect=expect)
-    limits.refuse_above(len(lines), limits.HELD_ROWS, "rows", str(path))
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    return [Row(f"{path}, line {number}", {"question": line}) for number, line in numbered]
 
 
 def _refuse_absent_columns(

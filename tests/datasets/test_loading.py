@@ -137,6 +137,26 @@ def test_a_text_file_holds_a_question_a_line(tmp_path, header):
     assert asked == ["If it rains, may I?", "Name the rule."]
 
 
+@pytest.mark.parametrize("first", ["Name the rule.", "If it rains, say why", "可以吗？"])
+def test_a_list_of_questions_need_not_open_with_a_question_mark(tmp_path, first):
+    (path := tmp_path / "asked.txt").write_text(f"{first}\nMay I?\n", encoding="utf-8")
+    assert [each.question for each in load_dataset(path, partial=True)] == [first, "May I?"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Export\nid;Question\n1;May I?\n", '"question"\nMay I?\n', '{"question": "May I?"}']
+)
+def test_a_text_file_with_named_fields_is_no_list(tmp_path, text):
+    (path := tmp_path / "asked.txt").write_text(text)
+    assert [each.question for each in load_dataset(path, partial=True)] == ["May I?"]
+
+
+def test_a_text_file_of_unknown_columns_is_no_list(tmp_path):
+    (path := tmp_path / "asked.txt").write_text("Nr;Frage\n1;Darf ich?\n")
+    with pytest.raises(InputError, match="no 'question' column"):
+        load_dataset(path, partial=True)
+
+
 def test_all_absent_columns_are_named_with_the_cure(load):
     with pytest.raises(InputError, match=r"no 'question' or 'passages' column.*--column question="):
         load({"Frage": "Wer?", "answer": "a"})
