@@ -11,14 +11,14 @@ from sqa_prompts.documents.words import any_of, pattern
 
 # The label, a number, "to entry" or "to paragraph (a)", and what ends it.
 _LABEL = (
-    r"(?P<word>{})(?:\s\d{{1,2}})?(?:\s(?:to|til|zu|zum)\s[^:]{{1,60}}(?=:))?"
+    r"(?P<word>{})(?:\s\d{{1,2}})?(?:\s{}\s[^:]{{1,60}}(?=:))?"
     r"(?P<end>\s?[:.—–]|\s-\s|\s|$)"
 )
 
 
 @cache
 def _label() -> re.Pattern[str]:
-    return re.compile(_LABEL.format(any_of("notes")), re.IGNORECASE)
+    return re.compile(_LABEL.format(any_of("notes"), any_of("note_to")), re.IGNORECASE)
 
 
 def _note_label(text: str) -> re.Match[str] | None:

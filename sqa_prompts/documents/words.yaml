@@ -1,6 +1,9 @@
 # The words by which the parts of a document are known, in English, Norwegian and German.
 # List entries are regular expressions, matched as whole words in either case.
 
+# What a Markdown file's front matter calls the title.
+title_keys: [title, tittel, titel]
+
 # Words before a number, from the largest part to the smallest.
 annexes: [annex, appendix, schedule, attachment, exhibit, enclosure, vedlegg, tillegg, bilag, anlage, anhang]
 divisions:
@@ -64,6 +67,7 @@ notes: ['notes?', 'examples?', discussion, implementation, rationale, commentary
         guidance, 'guidance notes?', 'informative note', 'explanatory note', tip, 'merknad(er)?', 'merk',
         'eksempel', eksempler, veiledning, kommentar, 'anmerkung(en)?', 'hinweise?', 'beispiele?', 'erläuterung(en)?',
         'fußnoten?', whereas, 'in erwägung nachstehender gründe', 'ut fra følgende betraktninger']
+note_to: [to, til, zu, zum]  # "Note 1 to entry:"
 # Headers of a table's column that explains the rule beside it.
 explaining_columns: [guidance, rationale, discussion, commentary, explanation, 'examples?', veiledning, begrunnelse,
                      'eksemp(el|ler)', 'erläuterung(en)?', begründung, 'beispiele?']

@@ -12,9 +12,9 @@ from sqa_prompts.documents.block import Content
 from sqa_prompts.documents.formats.html import read_html
 from sqa_prompts.documents.formats.markup import markup, roles
 from sqa_prompts.documents.formats.text import refuse_large
+from sqa_prompts.documents.words import any_of
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)((?:.*\n){1,80}?)(?:---|\.\.\.)\n")
-_TITLE = re.compile(r"^(?:title|tittel|titel): *(.*)", re.IGNORECASE | re.MULTILINE)
 _NESTING = 60
 _TAG = re.compile(r"(?<!\]\()(?<!\\)<(?=(/?)([A-Za-z][A-Za-z\d-]{0,40})(?=[\s/>])([^<>]{0,300}))")
 _PICTURE = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]{200,}")  # as word processors export them
@@ -27,7 +27,8 @@ def read(path: Path) -> Content:
     text, title = read_text(path).replace("\xa0", " "), ""
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
-        title = found[1].strip("\"' ") if (found := _TITLE.search(front[1])) else ""
+        found = re.search(rf"(?im)^{any_of('title_keys')}: *(.*)", front[1])
+        title = found[1].strip("\"' ") if found else ""
     text = re.sub(r"\[\^[\w-]{1,80}\]:?", "", text)  # the marks of footnotes
     refuse_large(text := _PICTURE.sub("picture", text))
     limits.refuse_above(sum(map(text.count, "\n*_`[<|")), limits.TAGS, "marks and lines")
