@@ -115,7 +115,7 @@ def test_text_stays_text_and_no_signal_is_shown(run, stage, out):
     ],
 )
 def test_the_first_guess_does_not_follow_the_check(answer, extra, scores, guess):
-    answer = "Yes, 2 permits shall be signed."
-    row = Instance(id="q", question="?", type="B", passages=(), answer=answer, extra=extra)
+    gold = "Yes, 2 permits shall be signed."
+    row = Instance(id="q", question="?", type="B", passages=(), answer=gold, extra=extra)
     result = Result("q", "arm", answer=answer, scores=scores, verdict="kept")
     assert prefill(result, row, english())[0] is guess

@@ -72,9 +72,16 @@ def test_a_bad_row_is_named(table, text, cause):
     assert cause in str(error)
 
 
-@pytest.mark.parametrize("arguments", [[], ONE, ["rows.csv", "--response", "Yes."]])
-def test_it_wants_a_file_or_all_three_options(arguments):
-    assert str(sqa(*arguments).exception).startswith("give ")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "missing --question, --passage, --response;"),
+        (ONE, "missing --response;"),
+        (["rows.csv", "--response", "Yes."], "give "),
+    ],
+)
+def test_it_wants_a_file_or_all_three_options(arguments, message):
+    assert str(sqa(*arguments).exception).startswith(message)
 
 
 def test_a_response_cannot_steer_the_terminal():
