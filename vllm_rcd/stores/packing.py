@@ -1,5 +1,6 @@
 """Answers as one tree of tokens, so that what they have in common is computed once."""
 
+import inspect
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
@@ -37,7 +38,7 @@ def pack(model: Any, paths: Sequence[list[int]], firsts: Sequence[int]) -> Itera
     )
     memory = DynamicCache()
     if shared:
-        head_inputs(model, torch.tensor([paths[0][:shared]]), past_key_values=memory)
+        head_inputs(model, torch.tensor([paths[0][:shared]]), memory)
     for nodes, wanted in _trees([path[shared:] for path in paths], [f - shared for f in firsts]):
         sees = torch.eye(len(nodes), dtype=torch.bool)
         for node, (parent, _) in enumerate(nodes):
@@ -47,9 +48,9 @@ def pack(model: Any, paths: Sequence[list[int]], firsts: Sequence[int]) -> Itera
         states = head_inputs(
             model,
             torch.tensor([[token for _, token in nodes]]),
+            memory,
             attention_mask=mask[None, None],
             position_ids=mask.sum(1)[None] - 1,
-            past_key_values=memory,
         )
         memory.crop(-len(nodes))
         yield [states[0, places] for places in wanted]
@@ -73,14 +74,17 @@ def _trees(
     yield list(nodes), wanted
 
 
-def head_inputs(model: Any, tokens: Tensor, **inputs: Any) -> Tensor:
+def head_inputs(model: Any, tokens: Tensor, memory: Any = None, **inputs: Any) -> Tensor:
     """[rows, tokens, hidden] for `tokens` [rows, tokens]."""
     seen = []
+    if memory is not None:  # Transformers renamed this argument
+        renamed = "cache" in inspect.signature(model.forward).parameters
+        inputs["cache" if renamed else "past_key_values"] = memory
 
     def divert(_: Any, given: tuple[Tensor]) -> Tensor:
         seen.append(given[0])
         return given[0][:, :1]  # whole logits for every place would take gigabytes
 
     with model.get_output_embeddings().register_forward_pre_hook(divert), torch.no_grad():
-        model(tokens.to(model.device), use_cache="past_key_values" in inputs, **inputs)
+        model(tokens.to(model.device), use_cache=memory is not None, **inputs)
     return seen[0]
