@@ -37,7 +37,7 @@ def test_auroc_agrees_with_scikit_learn(replies):
 
 def test_calibration_error_agrees_with_scikit_learn(replies):
     stated, correct = replies
-    right, said = calibration_curve(correct, stated / 100, n_bins=10)
+    right, said = calibration_curve(correct, stated / 100, n_bins=10, strategy="uniform")
     sizes = np.unique(stated // 10, return_counts=True)[1]
     expected = np.average(abs(right - said), weights=sizes)
     assert calibration_error(stated, correct) == pytest.approx(expected)
