@@ -60,8 +60,9 @@ def assert_agrees(source, target, windows, path, limit=256):
         def run(chunk):
             return kernels(chunk, torch.full_like(chunk[:, 0], chunk.shape[1]).contiguous())
 
+    size = len(source)
     # Alike lengths together: a chunk takes as long as its longest row.
-    known = [[token for token in row if 0 <= token < len(source)] for row in windows.tolist()]
+    known = [[token for token in row if 0 <= token < size] for row in windows.tolist()]
     texts = source.backend_tokenizer.decode_batch(known, skip_special_tokens=True)
     order = torch.tensor([len(text.encode()) for text in texts]).argsort()
     for rows in order.split(8192):

@@ -39,7 +39,7 @@ def by_entry_point(program, *arguments):
 
 
 def read_and_check():
-    assert "Usage: rcd" in by_script("rcd", "--help")
+    assert "Usage: rcd build" in by_script("rcd", "build", "--help")
     prompt = by_script("sqa", "render", "M((Pssg,Vocab,S_Vocab),(R_Ans))", *PASSAGE)
     assert RULE in prompt and "requirement" in prompt
     response = ("--response", "They should sign in at the gate.")
