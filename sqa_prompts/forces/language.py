@@ -13,10 +13,11 @@ from sqa_prompts.forces.tokens import Tokens, fold, tokenise
 _NAMING = ("none", "definition")
 _DENYING = ("not_negation", "negative_opening", "negative_object", "refraining", "restriction")
 _OPENING = ("condition", "time", "exception", "purpose", "question", "subordinate", "relative")
-_CLAUSES = ("complement", "not_subordinate", "takes_clause", "condition_phrase", "exception_phrase")
+_CLAUSES = ("complement", "not_subordinate", "takes_clause", "takes_noun")
+_PHRASES = ("condition_phrase", "exception_phrase")
 _LEAVE = ("permits_surely", "happens_surely", "permits", "happens", "acts")
 _ACROSS = ("exception_sentence", "points_ahead", "points_back")
-CUES = (*_NAMING, *_DENYING, *_OPENING, *_CLAUSES, *_LEAVE, *_ACROSS)
+CUES = (*_NAMING, *_DENYING, *_OPENING, *_CLAUSES, *_PHRASES, *_LEAVE, *_ACROSS)
 
 # Classes of words that the grammar itself asks for. A language may lack any, and have others.
 _TERMS = ("stop", "force", "particle", "infix")

@@ -250,6 +250,7 @@ command:
 takes_clause:
   - make|be sure|certain
   - ensure|verify|confirm|check (<determiner>|you|it|there)
+  - (<edge> do?) not|never|always (... than)
 
 points_ahead:
   - following|follows|below
@@ -282,11 +283,17 @@ none:
   - (as ~) may|might|can (be? ~ <needed>|appropriate|agreed|specified|directed|prescribed|applicable|seen|requested|determined)
   - (as <word> <word>? <word>?) may (~ require|direct|specify|determine|deem|agree|see|think|prescribe|request)
   - (as <word> <word>? <word>?) requires|require|permits|permit|allows|allow|recommends (<stop>)
-  - (as <word> as <word>? <word>?) can|may
   - (i ~) can|could (~ help|find|answer|say|tell|see|provide|confirm|determine|assist|give|explain)
   - (it) should|must (be noted|remembered|emphasised|emphasized|mentioned|said ,? however? ,? that)
   - shall!<capitals> (mean)
   - (i|we) shall (see|now|call|discuss|return)
+  # A comparison's own clause. After "loads heavier than 25 kg", the modal is the rule's.
+  - (<word>!other than i|you|we|he|she|it|they ~) can|may|could|should|need|needs
+  - (than <word> <word>? ~) can|may|could|should|need|needs (be? <end>)
+  - (than the|its|their|your <word> ~) can|could (~ <word> <end>)
+  - (<tensed>|<modal> ... than <word>!<number> <word>? ~) can|could
+  - (as <word>!well as i|you|we|he|she|it|they? ~) can|may
+  - (as <word>!well as the|its|their|your <word> ~) can|may
   # Words of force that are spoken of.
   - (word|words|term|terms|verb|verbs|keyword|keywords|modal|auxiliary|between) <modal> (not? <stop>|<tensed>|and|or|in|<third_person>)
   - (word|verb|keyword) <modal>
@@ -310,7 +317,6 @@ none:
   - <be> ~ free (to air)
   - (<mishap_noun>) <be> ~ allowed to
   - (time|minutes|hours|days|tolerance ..) <be> ~ allowed (for)
-  - (than <word> <word>? ~) can|may|could|should|need|needs
   - has|have (to date|hand)
   - <be> ~ free (to <third_person>|all|everyone)
   - require|requires (little|less|more|much|fewer|minimal)
@@ -387,6 +393,12 @@ exception:
   - apart|aside from
   - with the exception of
 
+takes_noun:
+  - except|excepting|excluding (<word>!where|when|if|that|as|while|those|what)
+  - other than (<word>!where|when|if|that|as|while|those|what)
+  - apart|aside from
+  - with the exception of
+
 purpose:
   - so that|as
   - so (<pronoun>|you can|could|may)
@@ -457,6 +469,7 @@ permits:
   - may|can (.. for up to)
   - may|can (... subject to)
   - may|can (... as|so long as)
+  - (<agent> as <word> as ..) may
 
 happens:
   - may|can (~ be ~ <word>!<participle>|of|up|in|on|at|either|no|<number>|accompanied|present|absent|away|oral|written|verbal|electronic|<comparative>)

@@ -204,6 +204,11 @@ exception:
   - med unntak av|for
   - bortsett fra|frå
 
+takes_noun:
+  - unntatt|unnateke (<word>!når|der|dersom|hvis|om|viss)
+  - med unntak av|for (<word>!når|der|at)
+  - bortsett fra|frå (<word>!når|der|at)
+
 purpose:
   - slik|for|sånn|så|uten|utan at
   - (sikre|sikres|påse|sørge|sørgje|kontrollere|til|på|måte) at
