@@ -348,6 +348,7 @@ not_negation:
 negative_opening:
   - (under|in|at|on|by|for) no (<occasion>)
   - (<edge>) not (more|one|a|even|until)
+  - (<edge>) not (under|in|at|on|by|for any <occasion>)
   - (<edge>) nowhere|never
 
 negative_object:
