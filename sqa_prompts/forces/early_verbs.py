@@ -76,12 +76,7 @@ class EarlyVerbs(ClauseReader):
             return True
         if self._is_empty(waiting) and clause.kind != "question":
             return "," not in self.words[at : at + LOOKAHEAD]
-        return self.marks.has(at, "binding") or self._takes_noun(clause)
-
-    def _takes_noun(self, clause: Clause) -> bool:
-        """Whether a clause can have no verb: "vehicles other than forklifts | may"."""
-        marks = self.marks
-        return clause.places[0] in marks.language.cue("takes_noun").places(marks.tokens)
+        return self.marks.has(at, "binding") or clause.places[0] in self.marks.verbless
 
     def _is_empty(self, clause: Clause) -> bool:
         words = filter(self.marks.tokens.is_word, clause.places[:8])

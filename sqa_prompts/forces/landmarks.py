@@ -1,5 +1,7 @@
 """The words by which a sentence is cut into clauses."""
 
+from functools import cached_property
+
 from sqa_prompts.forces.language import Language
 from sqa_prompts.forces.tokens import Tokens
 
@@ -26,6 +28,11 @@ class Landmarks:
         self.joints = self.conjunctions | self._places(frozenset(","))
         self.modals = self._places(language["modal"].whole)
         self.verbs = set(filter(self._is_finite, self._places(language.finite)))
+
+    @cached_property
+    def verbless(self) -> set[int]:
+        """The openers whose clause can have no verb: "vehicles other than forklifts | may"."""
+        return self.language.cue("takes_noun").places(self.tokens)
 
     def has(self, at: int, *classes: str) -> bool:
         return not self.language.classes_of(self.tokens.at(at)).isdisjoint(classes)
