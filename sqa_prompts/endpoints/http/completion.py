@@ -15,7 +15,12 @@ def read_completion(completion: dict[str, Any]) -> Reply:
         if message.get("refusal"):
             status, error = "filtered", f"the model refused: {message['refusal']}"
         return Reply(
-            status, text, logprobs=_logprobs(choice), usage=_usage(completion), error=error
+            status,
+            text,
+            logprobs=_logprobs(choice),
+            usage=_usage(completion),
+            error=error,
+            served_by=_served_by(completion),
         )
     except (LookupError, TypeError, AttributeError, ValueError):
         return Reply("failed", error="the server's reply is not a chat completion")
@@ -38,3 +43,8 @@ def _usage(completion: dict[str, Any]) -> Usage | None:
     usage = completion.get("usage") or {}
     read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
     return None if read is None or written is None else Usage(int(read), int(written))
+
+
+def _served_by(completion: dict[str, Any]) -> dict[str, str]:
+    names = ("model", "system_fingerprint")
+    return {name: str(completion[name]) for name in names if completion.get(name)}
