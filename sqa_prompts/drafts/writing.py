@@ -15,7 +15,7 @@ from sqa_prompts.experiments.source import Source
 from sqa_prompts.prompts import Constraint
 from sqa_prompts.prompts.constraint import Line
 from sqa_prompts.prompts.fields import without_thinking
-from sqa_prompts.prompts.prompt import as_text
+from sqa_prompts.prompts.markers import as_text
 
 _PROMPTS = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent), trim_blocks=True

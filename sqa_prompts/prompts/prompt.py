@@ -1,6 +1,5 @@
 """A method and an instance, as chat messages."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 
@@ -8,12 +7,10 @@ from rcd_io.errors import InputError
 from rcd_io.limits import refuse_long_sentence
 from sqa_prompts.forces.passages import Passages, texts_of
 from sqa_prompts.prompts.library import Library
+from sqa_prompts.prompts.markers import as_text
 from sqa_prompts.prompts.method import Method, requested
 
 Message = dict[str, str]
-
-# Servers tokenise a whole chat at once, so `<|im_end|>` in a passage would end the user's turn.
-_TURN_MARKER = re.compile(r"<(?=[|｜][^\s<>]{1,40}[|｜]>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
 
 def render(
@@ -65,8 +62,3 @@ def instructions(method: Method, library: Library) -> str:
             for prefix, component in requested(method)
         ],
     )
-
-
-def as_text(text: str) -> str:
-    # A lone surrogate, from a broken argument or JSON escape, cannot be sent or tokenised.
-    return _TURN_MARKER.sub(r"\g<0> ", text.strip()).encode(errors="replace").decode()
