@@ -1,6 +1,5 @@
 """YAML, measured before it is built so that no file can exhaust memory or the stack."""
 
-import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,12 +22,12 @@ _MISTAKES = {
 _TEXT, _BOOL = "tag:yaml.org,2002:str", "tag:yaml.org,2002:bool"
 # YAML 1.1 reads 010 as 8, 1:30 as 90 and 2030-02-01 as a date. No one who types them means that.
 _MISREAD = re.compile(r"[-+]?0[\d_]+\Z|[-+]?[\d_]+:\d|\d{4}-\d")
-_NUMBER_SIGN = re.compile(r" #\d")  # as in "valve #3"
-
-log = logging.getLogger(__name__)
+_COMMENT = re.compile(r"(?P<gap>[ \t]+|[ \t]*\n(?P<indent> +))#(?P<next>.?)")
 
 
 class Loader(_SafeLoader):
+    holds_prose = False  # whether its values are sentences, in which a # may be part of the text
+
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         if kind is yaml.ScalarNode and _MISREAD.match(value):
             return _TEXT
@@ -56,7 +55,7 @@ def compose(text: str, name: str, loader: type[Loader], most_values: int) -> lis
     _measure(text, name, most_values)
     nodes = [node for node in yaml.compose_all(text, loader) if node.value != ""]
     for node in nodes:
-        _review(node, text, name)
+        _review(node, text, name, loader.holds_prose)
     return nodes
 
 
@@ -120,12 +119,12 @@ def _measure(text: str, name: str, most_values: int) -> None:
             )
 
 
-def _review(node: yaml.Node, text: str, name: str) -> None:
+def _review(node: yaml.Node, text: str, name: str, prose: bool, indent: int = 0) -> None:
     """Refuse repeated keys, and look for what YAML reads otherwise than its writer meant."""
     if isinstance(node, yaml.SequenceNode):
         for item in node.value:
             _keep_word(item)
-            _review(item, text, name)
+            _review(item, text, name, prose, node.start_mark.column)
     elif isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
@@ -134,10 +133,29 @@ def _review(node: yaml.Node, text: str, name: str) -> None:
                     raise InputError(f"{located(key, name)}: duplicate key {key.value!r}")
                 seen.add(key.value)
             _keep_word(key)
-            _review(value, text, name)
-    elif _NUMBER_SIGN.match(text, node.end_mark.index) and not getattr(node, "style", None):
-        where = located(node, name)
-        log.warning("%s: # starts a comment, which cuts the text short; put it in quotes", where)
+            _review(value, text, name, prose, key.start_mark.column)
+    elif not getattr(node, "style", None):
+        comment = _COMMENT.match(text, node.end_mark.index)
+        if comment and _may_be_text(comment, node.value, prose, indent):
+            line = text.count("\n", 0, comment.start("next")) + 1
+            raise InputError(
+                f"{name}, line {line}: the # is ambiguous: YAML takes it for a comment and drops "
+                "the rest of the line. Put the text in quotes, or the comment on its own line"
+            )
+
+
+def _may_be_text(comment: re.Match[str], value: str, prose: bool, indent: int) -> bool:
+    """Whether the comment after an unquoted value could be the rest of that value."""
+    if comment["indent"]:  # on the next line, where a wrapped value would go on
+        return bool(value) and len(comment["indent"]) > indent and comment["next"].isdigit()
+    if comment["next"].isdigit():  # valve #3
+        return True
+    if not prose:
+        return False
+    if comment["next"].strip():  # tag #A7
+        return True
+    is_unfinished = " " in value and not value.endswith((".", "?", "!"))
+    return comment["gap"] == " " and is_unfinished  # what is the # of bolts?
 
 
 def _keep_word(node: yaml.Node) -> None:

@@ -13,6 +13,8 @@ from rcd_io.yaml_documents import Loader, compose, located, yaml_errors
 class _AsTyped(Loader):
     """Leaves `No`, `007` and `12:30` as text, where YAML 1.1 reads False, 7 and 750."""
 
+    holds_prose = True
+
 
 def _scalar(_: Any, node: yaml.Node) -> Any:
     if not isinstance(node, yaml.ScalarNode):

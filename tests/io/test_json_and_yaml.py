@@ -73,3 +73,36 @@ def test_numbers_keep_their_type_unless_that_loses_their_spelling(rows, name):
 def test_yaml_scalars_stay_as_typed(rows, typed):
     [row] = rows("a.yaml", f"- answer: {typed}\n  answers:\n  - {typed}\n")
     assert (row.text("answer"), row.get("answers")) == (typed, [typed])
+
+
+@pytest.mark.parametrize(
+    ("question", "line"),
+    [
+        ("open valve #3?", 3),
+        ("open valve  #3?", 3),
+        ("open valve # 3?", 3),
+        ("#3 valve open?", 3),
+        ("Is tag #A7 valid?", 3),
+        ("What is the # of bolts?", 3),
+        ("open valve\n    #3?", 4),
+        ("\n    - open valve #3?", 4),
+    ],
+)
+def test_yaml_text_that_a_comment_would_cut_is_refused(rows, question, line):
+    with pytest.raises(InputError, match=f"a.yaml, line {line}: the # is ambiguous"):
+        rows("a.yaml", f"- id: blåbær 😀\n  answer: No\n  question: {question}\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("'open valve #3?'", "open valve #3?"),
+        (">-\n    open valve #3?", "open valve #3?"),
+        ("Is C# allowed?", "Is C# allowed?"),
+        ("Is it open? # asked twice", "Is it open?"),
+        ("is it open  # asked twice", "is it open"),
+        ("is it open\n  #2 is the answer", "is it open"),
+    ],
+)
+def test_yaml_quotes_and_clear_comments_are_read(pairs, written, read):
+    assert pairs("a.yaml", f"- question: {written}\n  answer: No\n") == [(read, "No")]

@@ -77,11 +77,11 @@ def test_yaml_settings_keep_what_was_meant_as_text(save):
     }
 
 
-def test_a_number_sign_that_cuts_a_text_short_is_named(save, caplog):
-    read_yaml(save("a.yaml", "ø: 'valve #1' #2\nb: x # 3\nc: Is valve #4 shut?"))
-    assert [record.message.partition("a.yaml, ")[2][:18] for record in caplog.records] == [
-        "line 3: # starts a"
-    ]
+def test_a_number_sign_that_cuts_a_setting_short_is_refused(save):
+    comments = "ø: 'valve #1' #2\nb: x y # 3\n#4 is a comment\nc: 5 #old\n"
+    assert read_yaml(save("a.yaml", comments)) == {"ø": "valve #1", "b": "x y", "c": 5}
+    with pytest.raises(InputError, match="line 5: the # is ambiguous"):
+        read_yaml(save("a.yaml", comments + "d: Is valve #4 shut?"))
 
 
 def alias_chain(links, width):
