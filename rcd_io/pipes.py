@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rcd_io import limits
+from rcd_io.atomic import writing
 from rcd_io.errors import InputError
 
 _CHUNK = 1 << 20
@@ -26,7 +27,7 @@ def on_disk(path: Path, limit: int = limits.PIPE_BYTES) -> Path:
     if _identity(pipe) not in _copies:
         descriptor, name = tempfile.mkstemp(dir=_folder().name)
         try:
-            with os.fdopen(descriptor, "wb") as copy, pipe.open("rb") as file:
+            with writing(name), os.fdopen(descriptor, "wb") as copy, pipe.open("rb") as file:
                 _copy(file, copy, str(path), min(limit, limits.PIPE_BYTES))
         except BaseException:
             Path(name).unlink()

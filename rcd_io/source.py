@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from rcd_io import limits
+from rcd_io.atomic import NO_ROOM
 from rcd_io.errors import InputError
 from rcd_io.pipes import on_disk
 
@@ -36,6 +37,8 @@ def open_bytes(path: Path, limit: int) -> BinaryIO:
         limits.refuse_above(source.stat().st_size, limit, "bytes", str(path))
         return source.open("rb")
     except OSError as error:
+        if error.errno in NO_ROOM:  # for the copy of a pipe
+            raise
         reason = "this is a folder, not a file" if os.path.isdir(path) else error.strerror  # noqa: PTH112
         raise InputError(f"{path}: {reason}") from None
 

@@ -8,9 +8,10 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from rcd_io.atomic import NO_ROOM, writing
 from rcd_io.errors import InputError
 from rcd_io.names import name_of
 
@@ -28,12 +29,27 @@ def run(app: Callable[[], Any], name: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a character
     try:
-        app()
+        try:
+            app()
+        finally:
+            _flush_output()
     except Exception as error:
         if os.environ.get("RCD_TRACEBACK"):
             raise
-        print(f"{name}: error: {_message(_describe(error))}", file=sys.stderr)
+        with suppress(OSError):  # stderr may go to the same full disk
+            print(f"{name}: error: {_message(_describe(error))}", file=sys.stderr, flush=True)
         sys.exit(2)
+
+
+def _flush_output() -> None:
+    """Left to Python's exit, a failed write gives a raw error and status 120."""
+    try:
+        with writing("the output"):
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # discard what is left
+        if not isinstance(error, BrokenPipeError):  # the reader has enough, as with `| head`
+            raise
 
 
 def printable(text: str) -> str:
@@ -57,6 +73,13 @@ def _message(text: str) -> str:
 
 
 def _describe(error: Exception) -> str:
+    if full := _no_room(error):
+        return (
+            f"cannot write {full.filename or 'a file or the output'}: {NO_ROOM[full.errno or 0]}. "
+            "What was saved earlier is intact; make room and run the same command again"
+        )
+    if "No usable temporary directory" in str(error):  # tempfile hides the cause
+        return "cannot write a temporary file: the disk is full or read-only; free it or set TMPDIR"
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, MemoryError):
@@ -64,6 +87,13 @@ def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return f"{type(error).__name__}: {error} (set RCD_TRACEBACK=1 to see where)"
+
+
+def _no_room(error: BaseException | None) -> OSError | None:
+    """The failed write behind `error`, which a library may have wrapped in one of its own."""
+    while error and not (isinstance(error, OSError) and error.errno in NO_ROOM):
+        error = error.__cause__ or error.__context__
+    return error if isinstance(error, OSError) else None
 
 
 def print_json(value: Any) -> None:

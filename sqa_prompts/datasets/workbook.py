@@ -1,9 +1,13 @@
 """A table as an xlsx workbook that is laid out for reading and ticking."""
 
+import errno
+import io
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+from lxml.etree import SerialisationError
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -35,7 +39,13 @@ def write_workbook(table: Sequence[Sequence[Any]], path: Path, ticked: Collectio
             choice.add(f"{letter}2:{letter}{len(table)}")
     sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions
     with atomic_file(path) as file:
-        workbook.save(file)
+        # In memory first: a zip file that meets a full disk prints a traceback when collected.
+        try:
+            workbook.save(packed := io.BytesIO())
+        except SerialisationError as error:  # "IO_ENOSPC", from a sheet's temporary file
+            code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+            raise OSError(code, os.strerror(code), str(path)) from error
+        file.write(packed.getbuffer())
 
 
 def _storable(value: Any) -> str:

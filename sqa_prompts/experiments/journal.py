@@ -12,7 +12,7 @@ from typing import BinaryIO
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from rcd_io.atomic import write_text
+from rcd_io.atomic import write_text, writing
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints import Reply
 from sqa_prompts.experiments.stored import check_mark, mark, stored_lines
@@ -100,7 +100,8 @@ def open_journal(folder: Path) -> Iterator[Journal]:
     with held:
         if not (folder / JOURNAL).exists():
             write_text(folder / JOURNAL, json.dumps(mark(_KIND)) + "\n")
-        with (folder / JOURNAL).open("rb") as file, (folder / JOURNAL).open("ab") as tail:
+        path = folder / JOURNAL
+        with writing(path), path.open("rb") as file, path.open("ab") as tail:
             yield Journal(file, tail)
             os.fsync(tail.fileno())
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError, model_validator
 from pydantic_core import to_json
 
-from rcd_io.atomic import atomic_file
+from rcd_io.atomic import atomic_file, sync
 from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
 from sqa_prompts.datasets import Instance
@@ -80,13 +80,18 @@ _RUN, _RESULT = TypeAdapter(Run), TypeAdapter(Result)
 
 
 def write_run(run: Run, folder: Path) -> None:
-    """run.json is away while the results change, so it never describes another run's results."""
+    """Both files are written in full before either replaces the earlier run's.
+
+    run.json is away while the results change, so it never describes another run's results.
+    """
     manifest = mark(_KIND) | _RUN.dump_python(run, mode="json", exclude={"results"})
-    with atomic_file(folder / RESULTS) as file:
-        file.writelines(_RESULT.dump_json(result) + b"\n" for result in run.results)
-        (folder / MANIFEST).unlink(missing_ok=True)
-    with atomic_file(folder / MANIFEST) as file:
-        file.write(to_json(manifest, indent=1) + b"\n")
+    with atomic_file(folder / MANIFEST) as manifest_file:
+        manifest_file.write(to_json(manifest, indent=1) + b"\n")
+        sync(manifest_file)
+        with atomic_file(folder / RESULTS) as file:
+            file.writelines(_RESULT.dump_json(result) + b"\n" for result in run.results)
+            sync(file)
+            (folder / MANIFEST).unlink(missing_ok=True)
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
