@@ -9,6 +9,7 @@ import torch
 from tests.rcd.conftest import DEVICE
 from vllm_rcd.models import load_model
 from vllm_rcd.shaping import loading, paths
+from vllm_rcd.stores.weights import sample_model
 
 
 def require_numba():
@@ -29,7 +30,9 @@ def open_library(model, stores, path="torch", *, whole_rows=False, half=False, r
         mock.patch.object(paths, "takes_numba", lambda *_: path == "numba"),
     ):
         weight = network.get_output_embeddings().weight.detach()
-        library = loading.load_library(stores, tokenizer, weight, device, rows, model)
+        library = loading.load_library(
+            stores, tokenizer, weight, device, rows, model, layers=sample_model(network)
+        )
     if path == "kernels" and device.type == "cpu":
         pytest.importorskip("triton")
         from vllm_rcd.kernels.step import KernelStep

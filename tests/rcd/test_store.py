@@ -63,15 +63,6 @@ def test_another_model_is_refused(tiny_store, tmp_path, options, message):
         open_library(tiny.save_model(tmp_path, **options), {"s": tiny_store})
 
 
-def test_the_same_model_in_bfloat16_elsewhere_is_taken(tiny_model, tiny_store, tmp_path, caplog):
-    from transformers import AutoModelForCausalLM
-
-    folder = shutil.copytree(tiny_model, tmp_path / "copy")
-    AutoModelForCausalLM.from_pretrained(tiny_model, dtype="bfloat16").save_pretrained(folder)
-    assert open_library(str(folder), {"s": tiny_store}).stores
-    assert "head and tokenizer match" in caplog.text
-
-
 def test_an_embedder_that_has_changed_is_refused(copy, tiny_model, tmp_path):
     manifest = json.loads((copy / "store.json").read_text())
     manifest["embedder"] = tiny.save_embedder(tmp_path, seed=5)

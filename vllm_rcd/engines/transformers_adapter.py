@@ -19,6 +19,7 @@ from vllm_rcd.models import lasting_name
 from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.shaping.shaper import Shaper, read_request
 from vllm_rcd.stores.head import head_of
+from vllm_rcd.stores.weights import sample_model
 from vllm_rcd.windows.text import NO_TOKEN
 
 _USUAL_ROWS = 32  # larger batches work too, this many at a time
@@ -42,7 +43,15 @@ class TransformersProcessor:
         self._model, self._tokenizer, self._library = model, tokenizer, None
         if paths := name_stores({} if stores is None else stores):
             weight, name = head_of(model).weight.detach(), lasting_name(model.name_or_path)
-            self._library = load_library(paths, tokenizer, weight, weight.device, _USUAL_ROWS, name)
+            self._library = load_library(
+                paths,
+                tokenizer,
+                weight,
+                weight.device,
+                _USUAL_ROWS,
+                name,
+                layers=sample_model(model),
+            )
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:

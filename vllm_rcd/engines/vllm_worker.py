@@ -24,7 +24,7 @@ from vllm_rcd.params import Params
 from vllm_rcd.shaping.cap import in_units
 from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.shaping.shaper import Shaper, read_request
-from vllm_rcd.stores.checkpoint import read_head_weight
+from vllm_rcd.stores.checkpoint import read_head_weight, sample_checkpoint
 from vllm_rcd.stores.manifest import read_manifest
 
 logger = logging.getLogger(__name__)
@@ -52,6 +52,7 @@ def open_shaper(config: Any, device: torch.device, slots: int) -> Shaper | None:
         *(paths, tokenizer, weight, device, slots, lasting_name(model.model)),
         cap=configured_cap(config.additional_config),
         host_memory=current_platform.get_device_total_memory() if current_platform.is_cpu() else 0,
+        layers=sample_checkpoint(model.model, revision=model.revision, **hub),
     )
     if not reports(config):
         return Shaper(library, slots)

@@ -24,6 +24,7 @@ from vllm_rcd.stores.forcing import Example, tokenise
 from vllm_rcd.stores.head import head_of
 from vllm_rcd.stores.manifest import read_manifest
 from vllm_rcd.stores.pairs import Pair, PairSource, read_pairs
+from vllm_rcd.stores.weights import sample_model
 
 # The mildest first, as the first wins a tie.
 ALPHAS = (0.1, 0.25, 0.5, 1.0)
@@ -65,7 +66,15 @@ def evaluate_store(
 
     network, tokenizer = models.load_model(str(model), models.choose_device(device))
     weight, name = head_of(network).weight.detach(), models.lasting_name(str(model))
-    library = load_library({_NAME: Path(store)}, tokenizer, weight, weight.device, 32, name)
+    library = load_library(
+        {_NAME: Path(store)},
+        tokenizer,
+        weight,
+        weight.device,
+        32,
+        name,
+        layers=sample_model(network),
+    )
     questions: list[list[Example]] = []
     leaked = 0
     for number, pair in enumerate(given):

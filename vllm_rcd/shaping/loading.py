@@ -2,20 +2,25 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
+from rcd_io.errors import InputError
 from vllm_rcd.embedding.embedder import open_embedder
 from vllm_rcd.shaping.bank import open_bank
 from vllm_rcd.shaping.cap import budget_within, in_units, itemised
 from vllm_rcd.shaping.footprint import held
 from vllm_rcd.shaping.paths import open_step
 from vllm_rcd.shaping.shaper import Library
+from vllm_rcd.stores.checkpoint import sample_checkpoint
 from vllm_rcd.stores.head import Head
 from vllm_rcd.stores.store import Store, fingerprint, load_store
+from vllm_rcd.stores.weights import Sample, difference, is_comparable
 
 logger = logging.getLogger(__name__)
 
@@ -33,16 +38,18 @@ def load_library(
     model: str,
     cap: int | None = None,
     host_memory: int = 0,
+    layers: Sample | None = None,
 ) -> Library:
     """Load stores for `model`, whose head is `weight` [vocab, hidden], and about `rows` a step.
 
     They hold at most `cap` bytes. With no cap, whole rows may take a share of a GPU's memory, or
-    on a CPU of `host_memory`.
+    on a CPU of `host_memory`. `layers` is a sample of the model's weights.
     """
     stores = {name: load_store(path) for name, path in paths.items()}
     by_embedder: dict[str, dict[str, Store]] = {}
     for name, store in stores.items():
         _check_fit(store, model, tokenizer, weight)
+        _check_layers(store, model, layers or {})
         by_embedder.setdefault(store.manifest.embedder, {})[name] = store
 
     dtype = _precision(device)
@@ -86,11 +93,25 @@ def _check_fit(store: Store, model: str, tokenizer: Any, weight: Tensor) -> None
         )
     if not store.probe.matches(weight[store.probe.tokens]):
         raise store.refusal(f"does not fit {model}: the output head has other weights")
-    if model != store.manifest.model:
-        # It may be a copy or a quantised twin; it may also be a fine-tune that kept the head.
+
+
+def _check_layers(store: Store, model: str, layers: Sample) -> None:
+    built, is_renamed = store.weights, model != store.manifest.model
+    if not built and layers and is_renamed:
+        with suppress(InputError, OSError, ValueError, SafetensorError):  # it may be gone
+            saved = sample_checkpoint(store.manifest.model, local_files_only=True)
+            if is_comparable(layers, saved):
+                built = {key: saved[key] for key in layers if key in saved}
+    if found := difference(built, layers):
+        raise store.refusal(
+            f"does not fit {model}: {found}, as in a fine-tune; build a store for this model"
+        )
+    if is_renamed and not is_comparable(built, layers):
         logger.warning(
-            "store %s was built for %s, not %s; it is used because head and tokenizer match",
+            "store %s was built for %s, not %s. Head and tokenizer match, but the layers cannot be "
+            "compared, as %s; if this is a fine-tune, build the store again",
             *(store.path, store.manifest.model, model),
+            "the model is quantised or renames them" if built else "the store has no sample",
         )
 
 

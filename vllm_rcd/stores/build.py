@@ -30,6 +30,7 @@ from vllm_rcd.stores.manifest import (
 )
 from vllm_rcd.stores.pairs import Pair, PairSource, read_pairs
 from vllm_rcd.stores.store import Entries, fingerprint
+from vllm_rcd.stores.weights import sample_model
 from vllm_rcd.windows.text import embed_on_host
 
 _PART_TOKENS = 32_768  # prompts included: this bounds both memory and what a crash costs
@@ -84,7 +85,9 @@ def build_store(
     probe = take_probe(layer, vocab)
     head = Head(layer.weight[:vocab], layer.bias, recipe.head.scale, recipe.head.cap)
     corrector = Corrector(head) if corrects else None
-    job = f"{FORMAT_VERSION} {content} {recipe.model_dump_json()} {probe.logits.sum().item()}"
+    weights = dict(sample_model(network))
+    checksum = sum(each.double().sum().item() for each in (probe.logits, *weights.values()))
+    job = f"{FORMAT_VERSION} {content} {recipe.model_dump_json()} {checksum}"
 
     with (
         Draft(Path(out), job) as draft,
@@ -105,6 +108,7 @@ def build_store(
             key_size=sentences.encode([""]).shape[1],
             head_file=draft.write("head", tensors),
             parts=draft.parts,
+            weights_file=draft.write("weights", weights) if weights else None,
         )
         draft.publish(manifest)
     return describe(manifest)

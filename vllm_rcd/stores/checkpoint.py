@@ -1,4 +1,4 @@
-"""The output head, read from a checkpoint: vLLM hands a logits processor no model."""
+"""Weights read from a checkpoint: vLLM hands a logits processor no model."""
 
 import json
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from rcd_io.errors import InputError
 from vllm_rcd.stores.head import QUANTISED, WEIGHT_DTYPES
+from vllm_rcd.stores.weights import Sample, sample_tensor
 
 _HEAD_NAMES = {"lm_head", "embed_out", "output", "output_layer"}
 _EMBEDDING_NAMES = {"embed_tokens", "wte", "word_embeddings", "tok_embeddings", "embeddings"}
@@ -32,6 +33,20 @@ def read_head_weight(model: str, **hub: Any) -> Tensor:
             if layer[-1] in wanted:
                 return _plain_weight(model, ".".join(layer), files)
     raise InputError(f"{model}: found no output head in its safetensors files")
+
+
+def sample_checkpoint(model: str, **hub: Any) -> Sample:
+    """What `sample_model` gives for the loaded model. Takes `read_head_weight`'s arguments."""
+    sample = {}
+    for file in _weight_files(model, hub):
+        tensors = safe_open(file, "pt")
+        for name in tensors.keys():  # noqa: SIM118 (it is no dict)
+            tensor = tensors.get_slice(name)
+            if tensor.get_dtype() in ("F64", "F32", "F16", "BF16"):
+                sample.update([sample_tensor(name, tensor, tensor.get_shape())])
+            elif name.endswith(("weight", "weight_packed", "blocks")):
+                return {}  # quantised, which may also have rescaled the tensors that are not
+    return sample
 
 
 def _plain_weight(model: str, layer: str, files: dict[str, Path]) -> Tensor:

@@ -31,7 +31,7 @@ def check_destination(out: Path) -> None:
 
 
 def _is_ours(file: Path) -> bool:
-    return bool(re.fullmatch(r"(head|part-\d+)-[0-9a-f]{12}\.safetensors", file.name))
+    return bool(re.fullmatch(r"(head|weights|part-\d+)-[0-9a-f]{12}\.safetensors", file.name))
 
 
 class Draft:

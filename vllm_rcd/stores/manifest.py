@@ -56,10 +56,11 @@ class Manifest(Recipe):
     key_size: int
     head_file: File
     parts: list[Part] = Field(min_length=1)
+    weights_file: File | None = None  # optional, so that earlier releases open the store too
 
     @property
     def files(self) -> list[File]:
-        return [self.head_file, *self.parts]
+        return [self.head_file, *self.parts, *filter(None, [self.weights_file])]
 
     @property
     def fingerprint(self) -> str:

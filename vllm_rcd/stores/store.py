@@ -1,7 +1,7 @@
 """A store, read into memory."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from torch import Tensor
 from rcd_io.errors import InputError
 from vllm_rcd.stores.head import Probe
 from vllm_rcd.stores.manifest import Manifest, read_file, read_manifest
+from vllm_rcd.stores.weights import Sample
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Store:
     entries: Entries
     probe: Probe
     prompts: Tensor | None  # [pairs] int64: each pair's digest, from format 2 on
+    weights: Sample = field(default_factory=dict)  # of the model; empty in older stores
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"store {self.path}, built for {self.manifest.model}, {reason}")
@@ -41,12 +43,13 @@ class Store:
 def load_store(path: Path) -> Store:
     manifest = read_manifest(path)
     probe, *parts = (safetensors.torch.load(read_file(path, file)) for file in manifest.files)
+    weights = parts.pop() if manifest.weights_file else {}
     entries = Entries(*(torch.cat([part[f.name] for part in parts]) for f in fields(Entries)))
     found = (entries.keys.shape[1], entries.states.shape[1], entries.windows.shape[1])
     if found != (manifest.key_size, manifest.head.hidden_size, manifest.window):
         raise InputError(f"store {path} is damaged: its manifest does not describe its tensors")
     prompts = torch.cat([part["prompts"] for part in parts]) if "prompts" in parts[0] else None
-    return Store(path, manifest, entries, Probe(**probe), prompts)
+    return Store(path, manifest, entries, Probe(**probe), prompts, weights)
 
 
 def fingerprint(tokenizer: Any) -> str:
