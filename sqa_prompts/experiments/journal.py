@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -48,6 +48,10 @@ class Journal:
         assert self._file is not None
         self._file.seek(self._places[key])
         return _REPLY.validate_python(json.loads(self._file.readline()))
+
+    def in_order(self, keys: Iterable[str]) -> Iterator[Reply]:
+        """The replies of `keys`, oldest first."""
+        return (self[key] for key in sorted(keys, key=self._places.__getitem__))
 
     def append(self, key: str, reply: Reply) -> None:
         assert self._tail is not None

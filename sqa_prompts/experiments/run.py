@@ -43,6 +43,7 @@ class Arm:
     notes: list[str] = field(default_factory=list)
     guarded: bool = False
     store: str | None = None
+    served_by: list[str] = field(default_factory=list)  # the models that its replies name
 
 
 @dataclass
@@ -77,6 +78,15 @@ class Run:
 
 
 _RUN, _RESULT = TypeAdapter(Run), TypeAdapter(Result)
+
+
+def mixed_models(run: Run) -> dict[str, list[str]]:
+    """The endpoints whose replies name more than one model, with those models."""
+    named = {
+        name: sorted({model for arm in run.arms if arm.endpoint == name for model in arm.served_by})
+        for name in run.endpoints
+    }
+    return {name: models for name, models in named.items() if len(models) > 1}
 
 
 def write_run(run: Run, folder: Path) -> None:

@@ -103,6 +103,9 @@ def _record_settings(arm: Arm, reply: Reply) -> None:
         xargs = arm.sent.pop("vllm_xargs", {})
         if xargs := {name: value for name, value in xargs.items() if name != "rcd_guard"}:
             arm.sent["vllm_xargs"] = xargs
+    model = reply.served_by.get("model")
+    if model and model not in arm.served_by and len(arm.served_by) < _MOST_NOTES:
+        arm.served_by = sorted([*arm.served_by, model])
     for note in reply.notes:
         if note not in arm.notes and len(arm.notes) < _MOST_NOTES:
             arm.notes = sorted([*arm.notes, note])

@@ -8,6 +8,7 @@ from pathlib import Path
 from rcd_io.atomic import atomic_file
 from sqa_prompts.checks import VERDICTS
 from sqa_prompts.experiments import Run, summarise
+from sqa_prompts.experiments.run import mixed_models
 from sqa_prompts.metrics.keywords import FORCES
 from sqa_prompts.report.analysis import Analysis
 from sqa_prompts.report.answers import answer_lines
@@ -30,6 +31,7 @@ def write_report(run: Run, out: str | os.PathLike[str]) -> Path:
         finding=finding(summary),
         figures=write_figures(analysis, summary, folder / "figures"),
         answer_lines=answer_lines(analysis),
+        mixed_models=mixed_models(run),
         tau_kind=tau_kind,
         most_boxes=MOST_BOXES,
         forces=FORCES,
