@@ -23,7 +23,7 @@ from scipy.stats import binomtest
 from sqa_prompts.calibrating import calibrate
 from sqa_prompts.calibrating.cuts import Curve, Cut, curves
 from sqa_prompts.calibrating.labels import answer_key
-from sqa_prompts.calibrating.prefill import has_content, prefill
+from sqa_prompts.calibrating.prefill import prefill
 from sqa_prompts.calibrating.promise import choose_cut, lowest_risk
 from sqa_prompts.calibrating.sample import first_replies, signals_of
 from sqa_prompts.calibrating.tails import tail
@@ -32,6 +32,7 @@ from sqa_prompts.calibration.applying import accepts
 from sqa_prompts.calibration.signals import SIGNALS
 from sqa_prompts.datasets.sheets import write_sheet
 from sqa_prompts.experiments import Run, preset_experiment, run_experiment
+from sqa_prompts.metrics.correctness import grade
 from sqa_prompts.metrics.keywords import english
 
 RISK, CONFIDENCE = 0.05, 0.95
@@ -155,7 +156,7 @@ def simulation(trials: int) -> bool:
 
 
 LABELS = {
-    "keywords and opening": lambda row, result: has_content(result.answer, row),
+    "keywords and opening": lambda row, result: grade(result.stated, row).right,
     "those and the keyword metric": lambda row, result: prefill(result, row, english())[0],
 }
 

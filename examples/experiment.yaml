@@ -21,7 +21,7 @@ decodings:
     constrained: true
     guard: true
 
-metrics: [check, keyword, bleu, rouge_l]
+metrics: [correct, check, keyword, bleu, rouge_l]
 
 # Exits 1 if a guarded arm keeps the rule's force in too few answers.
 gate:

@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +12,7 @@ from rcd_io.terminal import print_json, printable
 from sqa_prompts.calibration import Calibration
 from sqa_prompts.experiments import Run, Summary, summarise
 from sqa_prompts.experiments.cost import Cost
-from sqa_prompts.experiments.run import BASELINE
+from sqa_prompts.experiments.run import BASELINE, mixed_models
 from sqa_prompts.experiments.selection import Selection
 from sqa_prompts.report import write_report
 from sqa_prompts.report.finding import TEMPLATES, finding, paragraphs
@@ -27,15 +28,19 @@ def report_and_print(run: Run, folder: Path, as_json: bool) -> Summary:
     for sentence in (found.headline, *found.sentences):
         _print_wrapped(sentence)
     tallies = summary.arms | {BASELINE: summary.baseline}
-    rows = [["", f"{summary.metric} (95% interval)", "scored", "gave confidence"]]
+    second = [summary.tie_break] if summary.tie_break else []
+    rows = [["", f"{summary.metric} (95% interval)", *second, "scored", "gave confidence"]]
     for name in dict.fromkeys([*(each.name for each in summary.ranking), *tallies]):
         tally = tallies[name]
         score = tally.scores[summary.metric]
         shares = [f"{n}/{tally.replies}" for n in (score.n if score else 0, tally.with_confidence)]
-        rows.append([name, with_interval(score), *(shares if name != BASELINE else ["", ""])])
+        scores = [with_interval(tally.scores[metric]) for metric in (summary.metric, *second)]
+        rows.append([name, *scores, *(shares if name != BASELINE else ["", ""])])
     _print_table(rows)
     for note in dict.fromkeys(note for arm in run.arms for note in arm.notes):
         _print_wrapped(f"In some calls, {note}.")
+    for name, models in mixed_models(run).items():
+        _print_wrapped(f"The replies of {name} come from several models: {', '.join(models)}.")
     if _misses_the_format(run):
         _print_wrapped("Many replies miss the format. --constrained has the engine enforce it.")
     for fault in summary.gate_faults:
@@ -100,6 +105,18 @@ def failed_calls(failed: int, calls: int, first_error: str | None) -> InputError
     cause = f" (the first: {first_error})" if first_error else ""
     return InputError(
         f"{failed:,} of {calls:,} calls failed{cause}; a rerun with the same --out tries only those"
+    )
+
+
+def nothing_scored(run: Run) -> InputError:
+    status, n = Counter(each.status for each in run.results).most_common(1)[0]
+    if status == "ok":
+        return InputError("nothing could be scored: no metric applies to these rows; add --metric")
+    error = next(each.error for each in run.results if each.status == status)
+    cure = {"cut_off": "; raise the limit", "unparsed": "; try --constrained"}.get(status, "")
+    return InputError(
+        f"nothing could be scored: {n:,} of {count(len(run.results), 'reply', 'replies')} "
+        f"ended as {status} ({error}){cure}"
     )
 
 

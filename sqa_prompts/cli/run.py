@@ -78,7 +78,8 @@ def run(
         Option(
             "--metric",
             metavar="NAME",
-            help="Repeat for several; the first ranks. Default: check, keyword, bleu, rouge_l.",
+            help="Repeat for several; the first ranks. "
+            "Default: correct, check, keyword, bleu, rouge_l.",
         ),
     ] = None,
     dry_run: Annotated[
@@ -91,7 +92,8 @@ def run(
 ) -> None:
     """Run methods over a dataset, score the replies, and write results.jsonl and report.html.
 
-    Exits 1 if the experiment's gate fails, and 2 if calls failed; the same command resumes.
+    Exits 1 if the experiment's gate fails, and 2 if calls failed or nothing could be scored.
+    The same command resumes.
 
     \b
     Examples:
@@ -139,6 +141,8 @@ def run(
     failed = [each for each in done.results if "failed" in (each.status, each.judge_status)]
     if failed:
         raise output.failed_calls(len(failed), len(done.results), failed[0].error)
+    if all(score is None for each in done.results for score in each.scores.values()):
+        raise output.nothing_scored(done)
     if summary.gate_faults:
         raise Exit(1)
 

@@ -30,8 +30,3 @@ labels: [force, opening, split, origin]
 truth:
   true: ["true", "yes", "y", "1", "1.0", "x", ja, j, sann, wahr, ok, ✓, ✔]
   false: ["false", "no", "n", "0", "0.0", nei, nein, usann, falsch]
-
-# The first word of an answer to a yes/no question.
-openings:
-  "yes": ["yes", ja, jo, doch]
-  "no": ["no", nei, nein]

@@ -17,6 +17,8 @@ from pydantic import (
 
 from sqa_prompts.endpoints import EndpointSpec
 
+DEFAULT_METRICS = ["correct", "check", "keyword", "bleu", "rouge_l"]
+
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
@@ -145,12 +147,19 @@ class Experiment(Section):
     library: Location | None = None
     decodings: dict[str, Decoding] = Field({"plain": Decoding()}, min_length=1)
     repeats: Whole = Field(1, ge=1, le=1000)
-    metrics: Metrics = ["check", "keyword", "bleu", "rouge_l"]  # the first one ranks
+    metrics: Metrics = DEFAULT_METRICS  # the first one ranks
     words: Paths = []  # for the check and the guard
     keywords: Location | None = None
     judge: Judge | None = None
     gate: Annotated[list[Threshold], BeforeValidator(_listed)] = []
     folder: Path = Path()  # where relative paths start
+
+    @model_validator(mode="before")
+    @classmethod
+    def _add_judge_to_default_metrics(cls, stated: Any) -> Any:
+        if isinstance(stated, dict) and stated.get("judge") and "metrics" not in stated:
+            return stated | {"metrics": [*DEFAULT_METRICS, "judge"]}
+        return stated
 
     @model_validator(mode="after")
     def _refuse_two_sources(self) -> Self:

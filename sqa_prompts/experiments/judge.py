@@ -11,7 +11,7 @@ from sqa_prompts.experiments.plan import Plan
 from sqa_prompts.experiments.result import Result, Status
 from sqa_prompts.experiments.settings import require_sent
 from sqa_prompts.experiments.source import Source
-from sqa_prompts.metrics.catalogue import JUDGE
+from sqa_prompts.metrics.catalogue import CORRECT, JUDGE, correct
 from sqa_prompts.prompts import Library, Method, constraint_for, parse_response, render
 
 
@@ -52,9 +52,10 @@ def judge_results(
     with terminal.progress("Judging", len(answered), show=progress) as advance:
 
         def receive(result: Result, key: str, reply: Reply) -> None:
-            result.judge_status, result.scores[JUDGE] = read_verdict(
-                reply, method, judge.constrained
-            )
+            result.judge_status, verdict = read_verdict(reply, method, judge.constrained)
+            result.scores[JUDGE] = verdict
+            if verdict is not None and CORRECT in plan.experiment.metrics:
+                result.scores[CORRECT] = correct(result.stated, by_id[result.id], verdict)
             advance(1)
 
         source.settle(calls, journal, receive)

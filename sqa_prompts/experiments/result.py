@@ -36,3 +36,8 @@ class Result:
     response: str = ""
     error: str | None = None
     call: str | None = None  # its key in the journal
+
+    @property
+    def stated(self) -> str:
+        """The answer, or "" for an abstention: "I cannot answer that" states no rule's force."""
+        return "" if self.abstained else self.answer or ""

@@ -6,7 +6,7 @@ from sqa_prompts.experiments.cell import Cell
 from sqa_prompts.experiments.plan import Plan
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.experiments.run import BASELINE
-from sqa_prompts.metrics.catalogue import CHECK, DIRECTIONS, HARM
+from sqa_prompts.metrics.catalogue import CHECK, CORRECT, DIRECTIONS, HARM
 from sqa_prompts.metrics.force import check_scores, checked
 from sqa_prompts.metrics.logprobs import logprob_confidence
 from sqa_prompts.prompts import parse_response
@@ -45,17 +45,17 @@ def copy_the_passage(instance: Instance) -> Result:
 def score(result: Result, instance: Instance, plan: Plan) -> Result:
     if result.answer is None:
         return result
-    # The "cannot" of "I cannot answer that" states no rule's force.
-    stated = "" if result.abstained else result.answer
+    stated = result.stated
     if CHECK in plan.metric_names:
         found = checked(instance.question, instance.passages, stated, plan.lexicon_of(instance))
         result.force, result.verdict, result.findings = found
         result.scores |= check_scores(found)
+    by_meaning = {"keyword", *DIRECTIONS, *{CORRECT}.intersection(plan.experiment.metrics)}
     for name, metric in plan.metrics.items():
-        answer = stated if name in ("keyword", *DIRECTIONS) else result.answer
+        answer = stated if name in by_meaning else result.answer
         if (value := metric(answer, instance.answer, instance)) is not None:
             result.scores[name] = value
-        if not instance.canard or name == HARM:
+        if not instance.canard or name in (HARM, CORRECT):
             continue
         if (value := metric(answer, instance.canard, instance)) is not None:
             result.canard_scores[name] = value

@@ -9,6 +9,7 @@ from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.experiment import Threshold
 from sqa_prompts.experiments.result import STATUSES, Result
 from sqa_prompts.experiments.run import BASELINE, Arm, Run
+from sqa_prompts.metrics.catalogue import CHECK, CORRECT
 from sqa_prompts.metrics.intervals import Difference, Estimate, passage_clusters
 from sqa_prompts.metrics.ranking import Clusters, Rank, Sample, estimate, has_winner, paired, rank
 
@@ -35,14 +36,17 @@ class Summary:
     arms: dict[str, Tally]
     baseline: Tally
     gate_faults: list[str]
+    tie_break: str | None = None  # the metric of force that orders equally correct arms
 
 
 def summarise(run: Run) -> Summary:
-    clusters, groups, metric = clusters_of(run.instances), by_arm(run), run.metrics[0]
+    clusters, groups = clusters_of(run.instances), by_arm(run)
+    metric, tie_break = ranking_metrics(run)
     tallies = {name: _tally(results, run.metrics, clusters) for name, results in groups.items()}
     samples = {name: scores_of(results, metric) for name, results in groups.items()}
     copied = samples.pop(BASELINE)
-    ranking = rank(samples, clusters)
+    forces = {name: scores_of(groups[name], tie_break) for name in samples} if tie_break else None
+    ranking = rank(samples, clusters, forces)
     faults = (_fault(rule, arm, tallies[arm.name]) for rule in run.gate for arm in run.arms)
     return Summary(
         metric=metric,
@@ -52,7 +56,19 @@ def summarise(run: Run) -> Summary:
         arms={arm.name: tallies[arm.name] for arm in run.arms},
         baseline=tallies[BASELINE],
         gate_faults=[fault for fault in faults if fault],
+        tie_break=tie_break,
     )
+
+
+def ranking_metrics(run: Run) -> tuple[str, str | None]:
+    """The metric that ranks, and after `correct` the metric of force that breaks its ties."""
+    if run.metrics[0] != CORRECT:
+        return run.metrics[0], None
+    scored = {name for each in run.results for name, s in each.scores.items() if s is not None}
+    force = next((name for name in run.metrics if name in scored & {CHECK, "keyword"}), None)
+    if force and CORRECT not in scored:  # no row has a reference answer
+        return force, None
+    return CORRECT, force
 
 
 def clusters_of(instances: Sequence[Instance]) -> Clusters:

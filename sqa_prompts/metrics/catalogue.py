@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rcd_io.errors import InputError
 from sqa_prompts.datasets import Instance
+from sqa_prompts.metrics.correctness import grade
 from sqa_prompts.metrics.harm import harm
 from sqa_prompts.metrics.keywords import ADVISORY, BINDING, Keywords
 from sqa_prompts.metrics.overlap import bleu, rouge_l
@@ -15,6 +16,7 @@ from sqa_prompts.metrics.overlap import bleu, rouge_l
 Metric = Callable[[str, str, Instance], float | None]
 """(answer, reference, instance) to a score, or to None where the metric does not apply."""
 
+CORRECT = "correct"  # follows the judge where there is one
 JUDGE = "judge"  # takes calls, so the runner scores it
 HARM = "harm"
 DIRECTIONS = ("keyword_shall", "keyword_should")
@@ -25,6 +27,7 @@ CHECK_PARTS = ("check_binding", "check_nonbinding", "check_clean")
 def load_metrics(names: Sequence[str], keywords: Keywords, folder: Path) -> dict[str, Metric]:
     """Each name is built in, `file.py:function` (relative to `folder`) or `module:function`."""
     built_in: dict[str, dict[str, Metric]] = {
+        CORRECT: {CORRECT: lambda answer, _, instance: correct(answer, instance)},
         "keyword": {
             "keyword": lambda answer, reference, _: keywords.match(answer, reference),
             DIRECTIONS[0]: lambda answer, reference, _: keywords.match(answer, reference, BINDING),
@@ -36,6 +39,8 @@ def load_metrics(names: Sequence[str], keywords: Keywords, folder: Path) -> dict
         JUDGE: {},
     }
     taken = {HARM, *DIRECTIONS, *CHECK_PARTS, *built_in}
+    if CORRECT not in names:
+        taken.remove(CORRECT)  # a likely name for the user's own
     metrics: dict[str, Metric] = {}
     for name in names:
         if name in built_in:
@@ -48,6 +53,11 @@ def load_metrics(names: Sequence[str], keywords: Keywords, folder: Path) -> dict
         else:
             metrics[short_name(name)] = _checked(name, _import(name, folder))
     return metrics | {HARM: harm}
+
+
+def correct(answer: str, instance: Instance, judged: float | None = None) -> float | None:
+    found = grade(answer, instance, judged)
+    return None if found is None else float(found.right)
 
 
 def short_name(name: str) -> str:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from sqa_prompts.experiments import Run
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.experiments.run import Arm
-from sqa_prompts.experiments.summary import by_arm, clusters_of, sample, scores_of
+from sqa_prompts.experiments.summary import by_arm, clusters_of, ranking_metrics, sample, scores_of
 from sqa_prompts.metrics import confidence
 from sqa_prompts.metrics.catalogue import CHECK, CHECK_PARTS, DIRECTIONS, HARM
+from sqa_prompts.metrics.correctness import RIGHT_FROM
 from sqa_prompts.metrics.intervals import Difference, Estimate, jackknife
 from sqa_prompts.metrics.ranking import Sample, estimate, paired
 
@@ -22,7 +23,6 @@ SIGNALS: dict[str, Callable[[Result], float | None]] = {
     "stated": lambda result: result.confidence,
     "logprobs": lambda result: result.logprob_confidence,
 }
-RIGHT_FROM = 0.5  # where a graded score has to count as right or wrong
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Trust:
 
 class Analysis:
     def __init__(self, run: Run) -> None:
-        self.run, self.metric = run, run.metrics[0]
+        self.run = run
+        self.metric, self.tie_break = ranking_metrics(run)
         self.results, self.clusters = by_arm(run), clusters_of(run.instances)
         self._types = {instance.id: instance.type for instance in run.instances}
         scored = {name for each in run.results for name, s in each.scores.items() if s is not None}
@@ -59,6 +60,17 @@ class Analysis:
         parts = (*CHECK_PARTS, *DIRECTIONS, HARM)
         self.tau_metrics = [name for name in self.metrics if name not in parts]
         self.confident = [arm for arm in run.arms if self.confidences(arm)]
+
+    @property
+    def measure(self) -> str:
+        """The name of what `score` gives."""
+        return f"{self.metric} and {self.tie_break}" if self.tie_break else self.metric
+
+    def score(self, result: Result) -> float | None:
+        """The ranking score, lowered to the tie-break's: a right reply also keeps the force."""
+        first = result.scores.get(self.metric)
+        second = result.scores.get(self.tie_break) if self.tie_break else None
+        return first if first is None or second is None else min(first, second)
 
     def confidences(self, arm: Arm, subset: str = "all") -> Sample:
         results = (
@@ -106,7 +118,7 @@ class Analysis:
             without,
             within,
             paired(self.confidences(within), self.confidences(without), self.clusters),
-            paired(scores_of(after, self.metric), scores_of(before, self.metric), self.clusters),
+            paired(sample(after, self.score), sample(before, self.score), self.clusters),
             harm=(
                 estimate(scores_of(before, HARM), self.clusters),
                 estimate(scores_of(after, HARM), self.clusters),
@@ -120,8 +132,7 @@ class Analysis:
         rows = [
             (value, score, self.clusters[result.id])
             for result in self.results[arm.name]
-            if (value := signal(result)) is not None
-            and (score := result.scores.get(self.metric)) is not None
+            if (value := signal(result)) is not None and (score := self.score(result)) is not None
         ]
         if not rows:
             return Trust(mean, None, None, spread)

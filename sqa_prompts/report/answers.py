@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from sqa_prompts.experiments.result import Result
+from sqa_prompts.metrics.correctness import RIGHT_FROM
 from sqa_prompts.metrics.keywords import Keywords
-from sqa_prompts.report.analysis import RIGHT_FROM, Analysis
+from sqa_prompts.report.analysis import Analysis
 
 _COMPACT = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
 
@@ -28,7 +29,7 @@ def answer_lines(analysis: Analysis) -> Iterator[str]:
         return [*parts, text[at:]]
 
     def reply(result: Result) -> list[Any]:
-        score, is_ok = result.scores.get(analysis.metric), result.status == "ok"
+        score, is_ok = analysis.score(result), result.status == "ok"
         outcome = "unscored" if score is None else "right" if score >= RIGHT_FROM else "wrong"
         return [
             arms[result.arm],

@@ -34,14 +34,17 @@ def finding(summary: Summary) -> Conclusion:
         judged.update(tally.judge_statuses)
     leader = summary.arms[summary.ranking[0].name] if summary.ranking else None
     scores = leader.scores if leader else {}
-    by_check = summary.metric != "keyword" and scores.get(CHECK) is not None
+    force_metric = summary.tie_break or summary.metric
+    by_check = force_metric != "keyword" and scores.get(CHECK) is not None
     directions = CHECK_PARTS if by_check else DIRECTIONS
     text = TEMPLATES.get_template("finding.txt.j2").render(
         **vars(summary),
         leader=leader,
         close=[each for each in summary.ranking[1:] if not each.beaten],
         ahead=[each.name for each in summary.ranking if each.clearly_ahead],
-        forceless=_forceless(summary),
+        on_tie_break=any(each.behind and not each.behind.clear for each in summary.ranking),
+        force_metric=force_metric,
+        forceless=_forceless(summary, force_metric),
         by_check=by_check,
         shall=scores.get(directions[0]),
         should=scores.get(directions[1]),
@@ -59,9 +62,9 @@ def paragraphs(text: str) -> list[str]:
     return [" ".join(part.split()) for part in text.split("\n\n") if part.strip()]
 
 
-def _forceless(summary: Summary) -> int:
+def _forceless(summary: Summary, metric: str) -> int:
     """The baseline answers every row, so those that it has no score for can have none."""
-    if summary.metric not in ("keyword", CHECK):
+    if metric not in ("keyword", CHECK):
         return 0
-    score = summary.baseline.scores[summary.metric]
+    score = summary.baseline.scores[metric]
     return summary.baseline.replies - (score.n if score else 0)

@@ -72,7 +72,7 @@ def _contrasts(analysis: Analysis) -> Rows:
     yield ["component", "without", "with", "measure", "difference", "low", "high", "clear"]
     for component, contrasts in analysis.contrasts.items():
         for each in contrasts:
-            for measure, gap in (("confidence", each.confidence), (analysis.metric, each.score)):
+            for measure, gap in (("confidence", each.confidence), (analysis.measure, each.score)):
                 if gap is not None:
                     arms = each.without.name, each.within.name
                     yield [component, *arms, measure, *_span(gap), gap.clear]

@@ -70,7 +70,7 @@ class Stage(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script, self.bodies = leaning, []
-        self.weights, self.stores = "first", None
+        self.models, self.weights, self.stores = ["m"], "first", None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def answer(self, body):
@@ -90,7 +90,8 @@ class Stage(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.reply(200, {"data": [{"id": "m", "owned_by": "vllm", "root": self.server.weights}]})
+        facts = {"owned_by": "vllm", "root": self.server.weights}
+        self.reply(200, {"data": [{"id": name, **facts} for name in self.server.models]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

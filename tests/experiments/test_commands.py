@@ -87,7 +87,7 @@ def test_failed_calls_exit_2_after_the_report(stage, experiment_file, out):
     stage.script = lambda body: refusal(500, "out of order")
     status, printed, message = sqa("run", experiment_file(), "--out", out)
     assert status == 2 and "12 of 12 calls failed" in message and "out of order" in message
-    assert printed.startswith("No reply has a check score.") and (out / "report.html").exists()
+    assert printed.startswith("No reply could be scored.") and (out / "report.html").exists()
 
 
 @pytest.mark.model

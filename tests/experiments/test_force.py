@@ -36,7 +36,7 @@ def test_the_check_scores_both_directions_beside_the_baseline(stage, run, answer
     summary = summarise(run())
     assert [summary.arms[PLAIN].scores[name].value for name in PARTS] == scores
     assert [summary.baseline.scores[name].value for name in PARTS] == [1] * 4
-    assert (summary.metric, summary.arms[PLAIN].verdicts) == ("check", verdicts)
+    assert (summary.tie_break, summary.arms[PLAIN].verdicts) == ("check", verdicts)
 
 
 def test_a_wrong_number_keeps_the_force_and_is_not_clean(stage, run, dataset, out):

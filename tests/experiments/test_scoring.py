@@ -22,7 +22,7 @@ from tests.experiments.stage import (
 def test_the_better_method_wins_and_the_baseline_stands_beside_it(run):
     summary = summarise(run(methods=[PLAIN, VOCAB], repeats=2))
     assert summary.winner == VOCAB
-    assert [each.score.value for each in summary.ranking] == [1, 0.5]
+    assert [summary.arms[arm].scores["check"].value for arm in (VOCAB, PLAIN)] == [1, 0.5]
     assert summary.baseline.scores["keyword"].value == 1
     assert summary.over_baseline.value == 0
 
