@@ -1,3 +1,5 @@
+import errno
+
 import numpy as np
 import pytest
 import torch
@@ -141,3 +143,16 @@ def test_bad_input_is_named_and_leaves_nothing(build, tmp_path, options, message
     with pytest.raises(InputError, match=message):
         build(out=tmp_path / "store", **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_full_disk_leaves_the_earlier_store_whole(build, monkeypatch):
+    store = build(tiny.ROWS[:2])
+    before = inspect_store(store)
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match=r"No space left on device: .*part-00000"):
+        build(tiny.ROWS[:3], out=store)
+    assert inspect_store(store) == before

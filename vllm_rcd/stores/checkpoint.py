@@ -37,7 +37,7 @@ def read_head_weight(model: str, **hub: Any) -> Tensor:
 
 def sample_checkpoint(model: str, **hub: Any) -> Sample:
     """What `sample_model` gives for the loaded model. Takes `read_head_weight`'s arguments."""
-    sample = {}
+    sample: dict[str, Tensor] = {}
     for file in _weight_files(model, hub):
         tensors = safe_open(file, "pt")
         for name in tensors.keys():  # noqa: SIM118 (it is no dict)
