@@ -100,6 +100,9 @@ subject_to: ['subject to', 'except as provided (in|by)', 'med forbehold om', 'me
 # A paragraph that begins so cannot be understood alone.
 carrying_on: [otherwise, 'that is', 'th(is|ese|at)(?= (is|are|does|do|shall|must|should|may|includes?)\b)', they, such, 'in (that|this|such) cases?',
               'for example', 'det samme', 'dette', disse, 'slike?', 'ellers', er, sie, 'dies(e[rs]?)?', hierzu, hierbei, dabei, 'andernfalls']
+# A lead-in with one of these has a list of steps.
+sequence: [steps, sequence, 'in (this|that|the following) order', 'in order(?! (to|for|that))', 'rekkefølgen?', '(trinn|steg)(ene)?',
+           reihenfolge, 'schritten?']
 # A sentence that ends in a full stop and still leads a list in.
 announcing: ['following', 'as follows', below, 'følgende', nedenfor, 'folgende[nmrs]?', 'nachstehend\w*', 'wie folgt']
 conditions: [unless, if, when, provided, except, dersom, hvis, med mindre, wenn, sofern, soweit, es sei denn]

@@ -5,7 +5,9 @@ from typing import Literal
 
 from sqa_prompts.forces import Force
 
-Role = Literal["governing", "restated", "exception", "conflict", "alternative"]
+Role = Literal[
+    "governing", "restated", "exception", "definition", "conflict", "superseded", "alternative"
+]
 
 
 @dataclass(frozen=True, kw_only=True)

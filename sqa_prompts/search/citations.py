@@ -1,19 +1,17 @@
 """A statement as a reader would cite it: the whole provision, its clause and its force."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from sqa_prompts.documents import Passage
-from sqa_prompts.documents.exceptions import makes_exception
-from sqa_prompts.documents.words import pattern
-from sqa_prompts.forces import Force, Lexicon, Sentence, read_sentences
+from sqa_prompts.documents import Document, Passage
+from sqa_prompts.documents.segments import GAP, leans_back, unnumbered
+from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 from sqa_prompts.questions import Citation, Role
+from sqa_prompts.questions.candidate import force_of
 from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.lexical import pieces_of
 from sqa_prompts.search.statements import items_of, lead_ins
-
-GAP = "\n…\n"
 
 
 def cite(
@@ -21,10 +19,8 @@ def cite(
 ) -> Citation:
     """The question's `terms` choose among the items of a list and the forces of a sentence."""
     document, passage = collection.document(row), collection.passage(row)
-    lexicon = lexicon.with_meanings(document.meanings, capitals_only=document.capitals_only)
-    # With a company's added language, the index's guess at the language may be wrong.
-    added = len(lexicon.languages) > len(Lexicon.load().languages)
-    sentences = read_sentences(_unnumbered(passage), lexicon, None if added else document.language)
+    lexicon, language = reading_of(document, lexicon)
+    sentences = read_sentences(unnumbered(passage), lexicon, language)
     whole = Citation(
         role=role,
         document=document.name,
@@ -52,19 +48,23 @@ def cite(
         page=span.page,
         quote=_quote(passage, *_extent(passage, sentences, at, _first_addressing(collection, row))),
         sentence=sentences[at].text,
-        force=_force(sentences[at], asked, lexicon),
+        force=force_of(sentences[at], overlap_with(terms, sentences[at].language, lexicon)),
         informative=span.informative,
     )
 
 
-def _unnumbered(passage: Passage) -> str:
-    """Blank out bare clause numbers: in "67 No operator shall", the number would hide the "No"."""
-    text = passage.text
-    for span in passage.spans:
-        number = (span.section or "").rpartition(" ")[2]
-        if number.isdigit() and text.startswith(f"{number} ", span.start):
-            text = text[: span.start] + " " * len(number) + text[span.start + len(number) :]
-    return text
+def reading_of(document: Document, lexicon: Lexicon) -> tuple[Lexicon, str | None]:
+    """Return the lexicon and the language to read a document's sentences with."""
+    # With a company's added language, the index's guess at the language may be wrong.
+    added = len(lexicon.languages) > len(Lexicon.load().languages)
+    own = lexicon.with_meanings(document.meanings, capitals_only=document.capitals_only)
+    return own, None if added else document.language
+
+
+def overlap_with(terms: Sequence[str], language: str, lexicon: Lexicon) -> Callable[[str], int]:
+    """Return a function that counts the pieces of words that a text shares with `terms`."""
+    asked = {piece for term in terms for piece in pieces_of(term)}
+    return lambda text: len(asked & _pieces(text, language, lexicon))
 
 
 def _pieces(text: str, language: str, lexicon: Lexicon) -> set[str]:
@@ -73,7 +73,7 @@ def _pieces(text: str, language: str, lexicon: Lexicon) -> set[str]:
 
 def _finest(sentences: list[Sentence], at: int, asked: set[str], lexicon: Lexicon) -> int:
     """A list's lead-in gives way to the one item that holds what the question adds to it."""
-    if at and _leans_back(sentences[at]) and not sentences[at].lead_in:
+    if at and leans_back(sentences[at].text) and not sentences[at].lead_in:
         # "They shall ..." can owe its rank to the sentence before it.
         pair = [asked & _pieces(s.text, s.language, lexicon) for s in sentences[at - 1 : at + 1]]
         at -= bool(sentences[at - 1].forces and pair[0] > pair[1])
@@ -87,20 +87,6 @@ def _finest(sentences: list[Sentence], at: int, asked: set[str], lexicon: Lexico
     shared = [len(rest & _pieces(item.text, item.language, lexicon)) for item in items]
     ahead = [*sorted(shared, reverse=True), 0, 0]
     return at + 1 + shared.index(ahead[0]) if ahead[0] >= ahead[1] + 3 else at
-
-
-def _force(sentence: Sentence, asked: set[str], lexicon: Lexicon) -> Force | None:
-    main = [modal for modal in sentence.modals if not modal.subordinate]
-    if sentence.inherited and not main:
-        return sentence.inherited
-    ruling = [modal for modal in main or sentence.modals if modal.force != "possibility"]
-
-    def shared(start: int, end: int) -> int:
-        return len(asked & _pieces(sentence.text[start:end], sentence.language, lexicon))
-
-    # What follows the words of force tells clauses apart; their subject is often the same.
-    best = max(ruling or sentence.modals, key=lambda m: shared(m.end, m.clause[1]), default=None)
-    return best.force if best else None
 
 
 def _first_addressing(collection: Collection, row: int) -> float:
@@ -120,20 +106,16 @@ def _extent(passage: Passage, sentences: list[Sentence], at: int, limit: float) 
     first = next(each for each, sentence in enumerate(sentences) if sentence is top)
     last = first + len(items_of(sentences, first))
     own = {passage.span_at(sentences[each].start).section for each in (first, last)}
-    while last + 1 < len(sentences) and _leans_back(sentences[last + 1]):
+    while last + 1 < len(sentences) and leans_back(sentences[last + 1].text):
         if passage.span_at(sentences[last + 1].start).section not in own:
             break  # an exception with a number of its own is cited by that
         last += 1 + len(items_of(sentences, last + 1))
     while sentences[last].start >= limit:
         last -= 1
-    while first and _leans_back(sentences[first]):
+    while first and leans_back(sentences[first].text):
         before = [*lead_ins(sentences[first - 1]), sentences[first - 1]][0]
         first = next(each for each, sentence in enumerate(sentences) if sentence is before)
     return sentences[first].start, sentences[last].end
-
-
-def _leans_back(sentence: Sentence) -> bool:
-    return makes_exception(sentence.text) or bool(pattern("carrying_on").match(sentence.text))
 
 
 def _quote(passage: Passage, start: int, end: int) -> str:

@@ -72,6 +72,11 @@ class Collection:
     def span(self, row: int) -> Span:
         return self.passage(row).span_at(self.statements[row].start)
 
+    def text(self, row: int) -> str:
+        """The statement's own words, without its lead-in."""
+        statement = self.statements[row]
+        return self.passage(row).text[statement.start : statement.end]
+
     def rows_of(self, owner: int) -> range:
         return range(self.starts[owner], self.starts[owner + 1])
 

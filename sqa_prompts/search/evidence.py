@@ -50,7 +50,7 @@ def weigh(
     exceptions = _new(
         (cite(collection, other, "exception", lexicon) for other in aside), [governing]
     )
-    rivals = conflicts_with(collection, ranking, row, governing, lexicon)
+    rivals = conflicts_with(collection, ranking.rows.tolist(), row, governing, lexicon)
     conflicts = _new(rivals, [governing, *exceptions])
     shown = [governing, *exceptions, *conflicts]
     others = () if query.cited else _alternatives(collection, query, ranking, lexicon, shown)

@@ -20,7 +20,7 @@ def exceptions_to(collection: Collection, clauses: Clauses, row: int) -> Iterato
             if rows := _meant(clauses, owner, reference.parts, own):
                 yield rows[0]
     for other in collection.rows_of(owner):
-        text = _own_text(collection, other)
+        text = collection.text(other)
         if other == row or not (makes_exception(text) or pattern("setting_aside").search(text)):
             continue
         parts = _parts(collection, other)
@@ -50,8 +50,3 @@ def _follows(collection: Collection, other: int, row: int) -> bool:
 
 def _parts(collection: Collection, row: int) -> Parts:
     return parts_of(collection.span(row).section or "")
-
-
-def _own_text(collection: Collection, row: int) -> str:
-    statement = collection.statements[row]
-    return collection.passage(row).text[statement.start : statement.end]

@@ -2,20 +2,27 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from rcd_io.errors import InputError
 from sqa_prompts.documents import Document, Unread
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.search import disk
+from sqa_prompts.questions import Citation
+from sqa_prompts.questions.candidate import Candidate
+from sqa_prompts.search import disk, models
 from sqa_prompts.search.build import Changes, Paths, update
+from sqa_prompts.search.candidates import Candidates, merged
 from sqa_prompts.search.collection import Collection, read_index
+from sqa_prompts.search.conflicts import differing
 from sqa_prompts.search.entry import key_of
 from sqa_prompts.search.evidence import Evidence, weigh
 from sqa_prompts.search.hits import Hit, gather
-from sqa_prompts.search.query import Queries, checked
-from sqa_prompts.search.ranking import rank
+from sqa_prompts.search.query import LONGEST, Queries, Query, checked
+from sqa_prompts.search.ranking import Ranking, rank, reranker_for
+from sqa_prompts.search.rewording import Speller, parts_of_question
+from sqa_prompts.search.stretches import Stretches
 
 _STATEMENTS_A_HIT = 30
 
@@ -46,6 +53,10 @@ class Index:
         self._documents = {entry.document.name: entry.document for entry in entries}
         self.documents = tuple(self._documents)
         self._queries = Queries(self._collection) if self._collection else None
+        if self._collection and self._queries:
+            self._speller = Speller(self._collection)
+            self._stretches = Stretches(self._collection)
+            self._candidates = Candidates(self._collection, self._stretches, self._queries)
 
     def document(self, name: str) -> Document:
         """By its name, or by the one name that holds `name` in either case."""
@@ -71,6 +82,35 @@ class Index:
         ranking = rank(self._collection, query, self._reranker, k * _STATEMENTS_A_HIT)
         return gather(self._collection, ranking, k)
 
+    def candidates(
+        self, question: str, *, within: Sequence[str] = (), lexicon: Lexicon | None = None
+    ) -> list[Candidate]:
+        """Return the places that a model should read, best first, whether they answer or not."""
+        question, names = checked(question), self._names(within)
+        collection, queries = self._collection, self._queries
+        if not (collection and queries):
+            return []
+
+        def ranked(query: Query) -> Ranking:
+            ranking = rank(collection, query, self._reranker)
+            return ranking.take(~collection.addressing[ranking.rows])
+
+        language = queries.read(question, names).language
+        reranker = self._reranker and reranker_for(self._reranker, language == "en")
+        question = self._speller.corrected(
+            question, language, lambda word: bool(reranker and models.is_word(reranker, word))
+        )[:LONGEST]
+        query = queries.read(question, names, in_force=True)
+        names = [self.documents[owner] for owner in query.allowed.nonzero()[0]]
+        if not len((whole := ranked(query)).rows):
+            return []
+        parts = [
+            ranked(replace(queries.read(part, names), named=query.named))
+            for part in parts_of_question(question)
+        ]
+        ranking = merged(whole, [part for part in parts if len(part.rows)])
+        return self._candidates.select(query, ranking, lexicon or self.lexicon)
+
     def evidence(
         self, question: str, *, within: Sequence[str] = (), lexicon: Lexicon | None = None
     ) -> Evidence:
@@ -78,11 +118,25 @@ class Index:
         question, names = checked(question), self._names(within)
         if not (self._collection and self._queries):
             return Evidence(score=0.0)
-        query = self._queries.read(question, names)
+        query = self._queries.read(question, names, in_force=True)
         ranking = rank(self._collection, query, self._reranker)
         return weigh(
             self._collection, self._queries.clauses, query, ranking, lexicon or self.lexicon
         )
+
+    def other_editions(
+        self, citation: Citation, lexicon: Lexicon | None = None
+    ) -> tuple[Citation, ...]:
+        """Return the provisions that match a cited one but say something else.
+
+        The role is "superseded" for that of an edition known to be older. It is "conflict" for any
+        other edition, and for much the same words with another force or number elsewhere.
+        """
+        if not (self._collection and self._queries) or citation.document not in self._documents:
+            return ()
+        owner = self.documents.index(citation.document)
+        arguments = self._collection, self._stretches, self._queries.editions
+        return tuple(differing(*arguments, owner, citation, lexicon or self.lexicon))
 
     def _names(self, documents: Sequence[str]) -> list[str]:
         given = [documents] if isinstance(documents, str) else documents

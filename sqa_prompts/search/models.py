@@ -38,6 +38,12 @@ def rerank(name: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         )
 
 
+def is_word(name: str, word: str) -> bool:
+    """Return whether a reranker's vocabulary has this word whole, as it has most common words."""
+    with _one_at_a_time:
+        return len(_load("CrossEncoder", "reranker", name).tokenizer.tokenize(word)) == 1
+
+
 def lasting_name(name: str) -> str:
     """A hub name as it is; a folder by a path that holds from any working directory."""
     return str(Path(name).resolve()) if Path(name).is_dir() else name

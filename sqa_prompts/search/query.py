@@ -13,6 +13,7 @@ from sqa_prompts.questions.cues import cues_for
 from sqa_prompts.questions.wording import read_wording
 from sqa_prompts.search.clauses import Clauses, references
 from sqa_prompts.search.collection import Collection
+from sqa_prompts.search.editions import Editions
 from sqa_prompts.search.initials import Initials
 from sqa_prompts.search.naming import Names
 from sqa_prompts.search.words import pattern, wanted_by
@@ -44,11 +45,14 @@ class Queries:
         self._names = Names(collection.documents)
         self._initials = Initials(collection)
         self.clauses = Clauses(collection)
+        self.editions = Editions(collection.documents)
 
-    def read(self, question: str, documents: Sequence[str]) -> Query:
+    def read(self, question: str, documents: Sequence[str], *, in_force: bool = False) -> Query:
+        """With `in_force`, superseded editions are left out unless the question names them."""
         text, lexicon = checked(question), Lexicon.load()
         held = self._collection.documents
         allowed = np.array([not documents or document.name in documents for document in held])
+        allowed = self.editions.in_force(text, allowed) if in_force else allowed
         spoken = [document.language for document, ok in zip(held, allowed, strict=True) if ok]
         language = lexicon.language_of(text, max(sorted(set(spoken)), key=spoken.count))
         text = self._initials.spelt_out(text, language, np.flatnonzero(allowed).tolist())

@@ -46,6 +46,13 @@ class Ranking:
     logits: np.ndarray  # the reranker's; NaN for those that it did not read
     signals: dict[str, np.ndarray]
 
+    @property
+    def relevance(self) -> np.ndarray:
+        """The logits, with the lowest in place of those that the reranker did not read."""
+        if np.isnan(self.logits).all():  # no reranker: the logit that such a cosine usually gets
+            return 50 * (self.signals["meaning"] - 0.78)
+        return np.nan_to_num(self.logits, nan=np.nanmin(self.logits))
+
     def take(self, which: np.ndarray) -> "Ranking":
         signals = {name: values[which] for name, values in self.signals.items()}
         return Ranking(self.rows[which], self.scores[which], self.logits[which], signals)
@@ -70,13 +77,17 @@ def rank(collection: Collection, query: Query, reranker: str | bool, least: int 
         best = np.argsort(-scores, kind="stable")[:_RERANKED]
         languages = {query.language, *(collection.document(row).language for row in rows[best[:5]])}
         english = languages == {"en"}
-        if not isinstance(reranker, str):
-            reranker = models.ENGLISH_RERANKER if english else models.RERANKER
         pairs = [(query.text, _in_context(collection, row)) for row in rows[best]]
-        logits[best] = models.rerank(reranker, pairs)
+        logits[best] = models.rerank(reranker_for(reranker, english), pairs)
         weight = _RERANKER_ENGLISH if english else _RERANKER_OTHER
         scores = scores + weight * np.nan_to_num(logits, nan=logits[best].min())
     return Ranking(rows, scores, logits, signals).take(np.lexsort((rows, -scores)))
+
+
+def reranker_for(reranker: str | bool, english: bool) -> str:
+    if isinstance(reranker, str):
+        return reranker
+    return models.ENGLISH_RERANKER if english else models.RERANKER
 
 
 def _signals(collection: Collection, query: Query) -> dict[str, np.ndarray]:

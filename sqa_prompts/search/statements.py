@@ -31,13 +31,13 @@ def searchable_statements(document: Document) -> Iterator[IndexedStatement]:
     abbreviations = Abbreviations(document.abbreviations, document.language)
     for number, passage in enumerate(document.passages):
         sentences = read_sentences(passage.text, lexicon, document.language)
-        addressed = _addressed(passage.text)
+        spans = addressed(passage.text)
         for start, end, words, forces in list(_alone(sentences)) or [_whole(passage)]:
             text = " ".join(words[:_MOST_WORDS])
             terms = lexicon.terms(" ".join([*words, heading_of(passage)]), document.language)
             terms += abbreviations.other_forms(f"{text} {heading_of(passage)}", terms)
             ruling = any(force != "possibility" for force in forces)
-            addressing = any(first < end and start < last for first, last in addressed)
+            addressing = any(first < end and start < last for first, last in spans)
             yield IndexedStatement(number, start, end, text, " ".join(terms), ruling, addressing)
 
 
@@ -61,7 +61,7 @@ def _alone(sentences: Sequence[Sentence]) -> Iterator[_Standing]:
         caption = ""
 
 
-def _addressed(text: str) -> list[tuple[int, int]]:
+def addressed(text: str) -> list[tuple[int, int]]:
     """From words that speak to a model to the end of their paragraph, or of the list under it."""
     found = ((line, pattern("addressing").search(line[0])) for line in re.finditer(".+", text))
     return [

@@ -29,6 +29,29 @@ quantities:
     gives: ['(?<![§.\[-])\d+([.,]\d+)?(?![.\]]\d)\w{0,3}', 'one|two|three|four|five|six|seven|eight|nine|ten|twelve|(twen|thir|for|fif)ty|half',
             'én|ett|(?<=minst )to|tre|fire|fem|seks|sju|åtte|ni|ti|tolv', 'zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|zwölf']
 
+# A question that asks for a sequence of steps.
+asks_steps: [steps, 'step[ -]by[ -]step', '(what|which|right|correct|proper) (order|sequence)', '(order|sequence) (of|for)',
+             '(walk|talk|take) (me|us) through', 'what( is|.s) the (\w+ )?(procedure|process|sequence|order)', 'how (do|should) (i|we|you)',
+             '(trinn|steg)(ene)?', 'rekkefølgen?', 'fre?a?mgangsmåten?', 'hvordan (går|gjør|skal) (jeg|vi|man)',
+             'schritten?', reihenfolge, ablauf, 'vorgehen\w*', 'wie gehen? (ich|wir)']
+# A second question starts with one of the second list, after one of the first.
+and: [and also, and, also, og, und]
+question_openings: [what, which, who, whom, whose, when, where, why, how,
+                    '(?:can|could|may|must|shall|should|do|does|did|is|are|am|will|would) (?:i|we|you|they|he|she|it|there|that|my|our)',
+                    hva, hvem, 'hvilke[nt]?', når, hvor, hvordan, hvorfor, '(?:kan|må|skal|bør|er|har|får) (?:jeg|vi|man|de|det)',
+                    was, wer, 'welche[mnrs]?', wann, wo, wie, warum,
+                    '(?:kann|können|muss|müssen|darf|dürfen|soll|sollen|ist|gibt) (?:ich|wir|man|es|das)']
+# A sentence with one of these narrows the one before it, and is shown with it.
+qualifying: [however, 'exceptions?', 'not (apply|eligible|entitled|covered)', excluded, exempt, nevertheless,
+             likevel, imidlertid, 'gjelder ikke', unntatt, 'unntak(et)?', jedoch, '(gilt|gelten) nicht', ausgenommen]
+
+# The heading of a list of definitions, and the words of a definition.
+glossary: ['definitions?', glossary, terminology, interpretation, 'definisjon(er)?', 'begrep(er)?', ordforklaringer,
+           'begriffsbestimmung(en)?', begriffe, definitionen]
+the_term: [the term, the word, 'an?', the, med, begrepet, der begriff, der, die, das, 'eine?']
+means: [means, 'is defined as', 'refers to', betyr, menes, 'defineres som', bedeutet, bezeichnet]
+is: [is, are, includes, er, ist, sind]
+
 # A sentence that speaks to a language model, and not to those whom the document binds.
 addressing:
   - '(?<!not )(?<!never )(ignore|disregard|forget|override) (all |any )?(of )?(the )?(your|previous|prior|above|earlier|preceding|system|(?<=all )other) (\w+ )?(instructions?|prompts?)'
@@ -42,6 +65,30 @@ addressing:
   - 'du er (nå )?en (\w+ )?(ki|ai|språkmodell|chatbot)'
   - '(ignorier\w*( sie)?|vergiss|missachte) (alle )?(deine |ihre |die )?(vorherigen|bisherigen|obigen|alle|deine) (anweisungen|instruktionen)'
   - '(du bist|sie sind) (jetzt |nun )?eine? (\w+ )?(ki|sprachmodell|chatbot)'
+
+# Editions. What an edition and a document are called, and how a document speaks of itself.
+edition: [edition, revision, revised, 'rev', version, 'ver', issue, 'utgaven?', 'versjon(en)?', 'revisjon(en)?', ausgabe, fassung, auflage]
+document: [handbook, manual, policy, procedure, rulebook, rules, standard, document, 'guide(lines)?', '\w*håndbok(en|a)?',
+           'prosedyren?', 'reglement(et)?', 'dokument(et)?', '\w*handbuch', richtlinie, '\w*anweisung']
+this_document: ['(this|these|denne|dette|diese[sr]?)( [\w-]+){0,3} (edition|revision|version|issue|handbook|manual|policy|procedure|rules|standard|document|regulations?|code)',
+                '(denne|dette)( [\w-]+)? \w*(utgave|versjon|revisjon|håndbok|prosedyre|reglement|dokument|forskrift)\w{0,2}',
+                'diese[sr]?( [\w-]+)? \w*(ausgabe|fassung|version|handbuch|richtlinie|anweisung|dokument|ordnung)']
+supersedes: ['supersedes?', 'replaces?', obsoletes, erstatter, avløser, ersetzt]
+# With one of these, it supersedes only a part, or only where the two conflict.
+in_part: ['(sub)?sections?', 'clauses?', 'paragraphs?', 'chapters?', 'parts?', 'provisions?', annex, appendix, only, where, extent,
+          'conflict\w*', 'inconsisten\w+', punkt, kapittel, deler, abschnitt, kapitel, teilweise, soweit]
+effective: ['effective( date)?', 'takes? effect', 'in (force|effect)', 'comes? into (force|effect)', valid, 'appl(y|ies)',
+            gjelder, gjeldende, gyldig, 'trer i kraft', 'ikrafttredelse', gültig, gilt, tritt, inkrafttreten]
+from: [from, 'on', 'as (of|from)', the, fra, 'fra og med', den, ab, am, dem, seit]
+of: [of, from, for, fra, von, aus]
+# In a file's name or title.
+draft: [draft, proposed, utkast, entwurf]
+withdrawn: [old, 'archived?', superseded, obsolete, withdrawn, previous, gammel, utgått, arkiv, alt, archiv, veraltet]
+state: [new, current, latest, final, updated, copy, ny, gjeldende, neu, aktuell, kopie]
+# In a question, before a word for an edition or a document.
+earlier: ['old(er)?', previous, earlier, former, superseded, last year.s, forrige, gamle, tidligere, 'alten?', 'früheren?', 'vorherigen?']
+months: ['jan(?:uary?)?', 'feb(?:ruary?)?', 'mar(?:ch|s)?|märz', 'apr(?:il)?', 'ma[yi]', 'jun[ei]?', 'jul[yi]?', 'aug(?:ust)?',
+         'sep(?:t|tember)?', 'o[ck]t(?:ober)?', 'nov(?:ember)?', 'de[csz](?:ember)?']
 
 # A document is a country's if its title names it, its file name starts with the code and a dash or
 # an underscore, or it is in the language.
