@@ -36,7 +36,9 @@ class Meanings:
         name = _name(match, tokens)
         if name not in self.defined:
             name = " ".join(tokens.words[at] for at in places)
-        needs_capitals = self._capitals_only and (name in self.defined or not self.defined)
+        # Where a plain "must" does not bind, neither does a plain "will".
+        is_key_word = name in self.defined or _name(match, tokens) in self._language["auxiliary"]
+        needs_capitals = self._capitals_only and (is_key_word or not self.defined)
         if needs_capitals and not any(tokens.written(at).isupper() for at in match.places):
             return None
         force = self.defined.get(name, SENSES[sense][0])

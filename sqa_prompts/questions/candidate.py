@@ -59,11 +59,7 @@ def cite_segments(
     # An item with no force is a condition of its lead-in, which is the rule.
     ruling = [each for each in (*best.ancestors, best) if each.sentence.forces and each in shown]
     best = ruling[-1] if ruling and best.kind != "row" else best
-    force = force_of(best.sentence, overlap)
-    # "A switch that can be locked" describes a thing, and permits nothing.
-    describes = all(modal.subordinate for modal in best.sentence.modals) and force == "permission"
-    if best.is_header or role == "definition" or (describes and not best.sentence.inherited):
-        force = None
+    is_rule = not best.is_header and role != "definition"
     return Citation(
         role=role,
         document=document.name if document else None,
@@ -72,7 +68,7 @@ def cite_segments(
         page=best.span.page,
         quote=quote_of(shown, segments),
         sentence=best.sentence.text,
-        force=force,
+        force=force_of(best.sentence, overlap) if is_rule else None,
         informative=best.span.informative,
     )
 

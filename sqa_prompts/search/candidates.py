@@ -5,7 +5,7 @@ without, and passes some of its rank on to its neighbours, so the best places ge
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -171,9 +171,13 @@ class Candidates:
     ) -> Citation:
         document = self._collection.documents[stretch.owner]
         overlap = overlap_with(query.subject, document.language, lexicon)
-        return cite_segments(
+        cited = cite_segments(
             shown, stretch.uncut, role=role, document=document, scores=scores, overlap=overlap
         )
+        # "Valve: a device that can be shut" describes a thing, and permits nothing.
+        defining = map(self._collection.text, self._defined(stretch.owner).values())
+        describes = cited.force == "permission" and cited.sentence in defining
+        return replace(cited, force=None) if describes else cited
 
 
 def merged(whole: Ranking, parts: Sequence[Ranking]) -> Ranking:

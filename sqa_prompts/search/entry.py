@@ -12,7 +12,7 @@ from sqa_prompts.documents import Document, Unread, read_document
 from sqa_prompts.search.statements import IndexedStatement, heading_of, searchable_statements
 
 # Raised whenever the same passages would give other statements or terms.
-ENTRY_VERSION = 2
+ENTRY_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ OWN = Path(__file__).with_name("words-v1.yaml")
 @pytest.mark.parametrize(
     ("text", "built_in", "own"),
     [
-        ("The vendor will supply spares.", [], ["obligation"]),
-        ("The vendor won't bill for travel.", [], ["prohibition"]),
+        ("The pump will run all night.", [], ["obligation"]),
+        ("The pump won't run dry.", [], ["prohibition"]),
         ("The will is in the safe.", [], []),
         ("Staff should not smoke.", ["discouragement"], ["prohibition"]),
         ("Staff are on the hook to pay.", [], ["obligation"]),
@@ -90,6 +90,8 @@ def test_an_unknown_language_is_refused():
         ({"should": None}, "Staff should wash and must dry.", ["obligation"]),
         ({"must not": "prohibition"}, "Staff must not run.", ["prohibition"]),
         ({"need not": "exemption"}, "Staff need not run.", ["exemption"]),
+        ({"will": None}, "Fares will be reimbursed. Staff will not share keys.", []),
+        ({"will": "recommendation"}, "Staff will sign the log.", ["recommendation"]),
         ({"will not": "prohibition"}, "Staff will not run.", ["prohibition"]),
         ({"may not": "exemption"}, "Staff may not run.", ["exemption"]),
         ({"can": "possibility"}, "Staff can park here.", ["possibility"]),
@@ -99,6 +101,11 @@ def test_an_unknown_language_is_refused():
 )
 def test_a_documents_meanings(meanings, text, forces):
     assert read_forces(text, lexicon=Lexicon.load().with_meanings(meanings)) == forces
+
+
+def test_will_has_no_force_where_only_capitals_bind():
+    lexicon = Lexicon.load().with_meanings({"must": "obligation"}, capitals_only=True)
+    assert read_forces("The operator will record it.", lexicon=lexicon) == []
 
 
 def test_capitals_only():

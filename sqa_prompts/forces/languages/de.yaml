@@ -5,6 +5,7 @@ word_order: verb_last
 compounds: true
 
 obligation:
+  - (wird|werden ...) erstattet|vergütet (<after_predicate>)
   - ist|sind|hat|haben|hast|habt ... zu (<infinitive>!<capital> <after_verb>)
   - ist|sind|hat|haben|hast|habt (... <zu_infinitive>!<capital> <after_verb>)
   - zu (<infinitive>!<capital>) ist|sind|hat|haben
@@ -25,6 +26,7 @@ necessity:
   - (<agent> ~) braucht|brauchen|brauchst
   - bedarf|bedürfen!<capital>
   - erfordert|erfordern
+  - (ist|sind|wird|werden ...) fällig (<after_predicate>)
   - (<agent> ~) benötigt|benötigen|benötigst
   - (wird|werden ...) benötigt|verlangt|gefordert|vorausgesetzt
   - (<rule> ~) verlangt|verlangen|fordert|fordern
@@ -68,7 +70,7 @@ permission:
   - darf|dürfen|darfst|dürft
   - <allowed> (<after_predicate>)
   - (<rule> ~) erlaubt|erlauben|gestattet|gestatten
-  - berechtigt|befugt|ermächtigt (<after_predicate>)
+  - berechtigt|befugt|ermächtigt|anspruchsberechtigt|erstattungsfähig (<after_predicate>)
   - (hat|haben|hast ...) das|ein|kein recht|anrecht
   - (hat|haben|hast ...) anspruch (auf|darauf)
   - steht|stehen ... frei (,|<stop>)

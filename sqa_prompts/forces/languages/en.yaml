@@ -71,6 +71,11 @@ obligation:
   - (it) falls to|on|upon (<word> <word>? <word>? to <verb>)
   - (the) onus is on
   - (<agent>) <be> ~ charged|tasked with (*ing)
+  # "Will" binds when someone is to do something on purpose. Otherwise it predicts.
+  - (<agent>!i|it ~) will (~ <duty>)
+  - (<agent> <preposition>|who .. ~) will (~ <duty>)
+  - will (~ be ~ <administered>|<repaid>)
+  - is|are ~ <repaid>
 
 necessity:
   - <be> ~ <needed>
@@ -116,6 +121,9 @@ necessity:
   - <be> ~ duty|honour|honor bound to
   - <be> ~ a|an mandatory|compulsory|required|obligatory (<word> <stop>|of|for|before)
   - (<agent>) <be> ~ expected to
+  - is|are ~ expected to (<duty>)
+  - is|are ~ expected to (be <administered>)
+  - is|are ~ due|payable (within|by|on|before|after|at|upon|in|until|no|not|when|each|every|monthly|weekly|annually|immediately|<number>|<end>!to)
 
 prohibition:
   - shall? ~ <be> ~ <forbidden>
@@ -135,6 +143,7 @@ prohibition:
   - <be> ~ restricted from (*ing)
   - (nothing in <determiner>? <provision>|<rule> <number>?) prevents|precludes (.. from)
   - <be> ~ a no-no|no-go
+  - <be> ~ ineligible|non-reimbursable|non-refundable|nonrefundable
   - (entry|access|admission|admittance ..) <be> ~ denied|refused (to)
 
 recommendation:
@@ -206,6 +215,8 @@ permission:
   - <be> ~ fine|ok|okay|alright (to|for|<stop>)
   - (it) <be> ~ open to (<word> <word>? <word>? to <verb>)
   - <be> ~ tolerated
+  - is|are not|never accepted|granted|honoured|honored (<preposition>|as|unless|if|when|<stop>)
+  - <be> ~ eligible|reimbursable|refundable
   - <be> ~ within (<word>) rights
   - (there) <be> ~ a|an|the right|option to (<verb>)
 
@@ -323,6 +334,8 @@ none:
   - need not (be limited to)
   - (use|meaning|sense|definition|instead of) <modal> (<preposition>|<stop>|and|or|<tensed>)
   - might (<tensed>)
+  - will (~ take <determiner>? <number>|one|two|three|about|several|some|up|longer|time|place|effect|hours|days|weeks)
+  - will (~ take a|an <word>? minute|hour|day|week|month|year|while|time)
   - (<determiner>|living|free|good|at|of) will (<stop>|<tensed>|<preposition>|and|or)
   - will (<tensed>)
 
@@ -689,6 +702,22 @@ words:
     hire lease register enrol enroll pay renew amend adjourn dismiss consult invite admit exclude
     recall reserve collect photograph camp swim fish hunt drive practise prescribe dispense publish
     disclose reproduce copy distribute transfer
+  # What people do as a duty, and what an organisation has done. After these, "will" is a rule.
+  duty: >-
+    provide supply pay reimburse refund compensate notify inform report submit return review approve
+    inspect audit assess investigate maintain keep retain record document issue conduct perform
+    complete comply follow obey attend wear sign obtain ensure verify check train deliver arrange
+    assign appoint respond tell take cover bill charge disclose share sell use enter leave operate
+    accept tolerate permit allow grant retaliate discriminate muster escort supervise
+    contact consult evaluate examine install replace repair clean test log file lock post prepare
+  administered: >-
+    paid compensated credited deducted charged billed invoiced booked provided supplied issued
+    granted approved reviewed audited inspected investigated assessed documented recorded logged
+    entered filed kept retained returned submitted reported notified informed signed trained
+    escorted supervised disciplined dismissed penalised penalized accepted admitted considered
+    forfeited withheld revoked conducted performed maintained worn disclosed shared given offered
+    honoured honored awarded scheduled treated
+  repaid: reimbursed refunded
   # What a thing is given room to do.
   latitude: >-
     include consist comprise deviate take continue begin start commence operate travel work have

@@ -5,6 +5,7 @@ word_order: verb_second
 compounds: true
 
 obligation:
+  - refunderes|refunderast|godtgjøres
   - skal
   - må
   - skall
@@ -20,6 +21,8 @@ necessity:
   - har|ha (<subject_word>? <subject_word>?) ~ en|ei|ingen|inga? plikt|*plikt (til|å|<stop>)
   - (det ~ er ~ <word> <word>? <word>?) plikt|ansvar (å)
   - påhviler|påligger|pålegges
+  - forfaller|forfell (~ til|den|innen|innan|ved|etter|<number>)
+  - (det) forventes|ventes (at <agent>)
   - (er ~ <subject_word>? ~) nødt|nøydd|nøydde til
   - kreves|krevst|krevjast|krever|krev|forlanges
   - behøver|behøves|trengs|trengst|tarv
