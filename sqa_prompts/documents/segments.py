@@ -96,7 +96,8 @@ def read_segments(
             if not original:
                 lead_in = segment.sentence.lead_in
                 stated = by_sentence.get(lead_in.start) if lead_in else None
-                segment.parent = _parent(segment, stated, last, segments)
+                is_open = not last or stated in (last, *last.ancestors)
+                segment.parent = _parent(segment, stated if is_open else None, last, segments)
                 # A passage may hold the sub-items of a list that an earlier one has finished.
                 above = segment.parent
                 late = above and above.parent and above.parent.family[-1] is not above.family[-1]

@@ -1,6 +1,7 @@
 """Bringing the index in a folder up to date with some files."""
 
 import hashlib
+import json
 import logging
 import os
 import sqlite3
@@ -58,8 +59,9 @@ def update(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Cha
             _embed(database, entry, embedder, label, progress)
             with database:
                 database.execute("INSERT INTO entries VALUES (?, ?)", (keys[name], entry.to_json()))
-        if keys != before or saved != set(keys.values()):
-            _publish(database, keys, embedder)
+        now = {"embedder": embedder, "folders": _folders(files)}
+        if keys != before or saved != set(keys.values()) or settings != now:
+            _publish(database, keys, now)
     kept = tuple(name for name in files if before.get(name) == keys[name])
     read = tuple(name for name in files if before.get(name) != keys[name])
     return Changes(read, kept, tuple(name for name in before if name not in files))
@@ -78,6 +80,14 @@ def _turn(file: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _folders(files: dict[str, Path]) -> str:
+    """Each file's folder below the one that holds them all, as JSON. It may name a site or year."""
+    parents = {name: path.parent.resolve() for name, path in files.items()}
+    top = os.path.commonpath(list(parents.values())) if parents else ""
+    below = {name: each.relative_to(top).as_posix() for name, each in parents.items()}
+    return json.dumps({name: each for name, each in below.items() if each != "."}, sort_keys=True)
 
 
 def _digest(path: Path) -> str:
@@ -107,11 +117,14 @@ def _embed(database: sqlite3.Connection, entry: Entry, name: str, label: str, sh
             advance(len(part))
 
 
-def _publish(database: sqlite3.Connection, keys: dict[str, bytes], embedder: str) -> None:
+def _publish(
+    database: sqlite3.Connection, keys: dict[str, bytes], settings: dict[str, str]
+) -> None:
+    embedder = settings["embedder"]
     with database:
         database.execute("DELETE FROM documents")
         database.executemany("INSERT INTO documents VALUES (?, ?)", keys.items())
-        database.execute("INSERT OR REPLACE INTO settings VALUES ('embedder', ?)", (embedder,))
+        database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.items())
         database.execute("DELETE FROM entries WHERE key NOT IN (SELECT entry FROM documents)")
         unused = {key for (key,) in database.execute("SELECT key FROM vectors")}
         for (entry,) in database.execute("SELECT entry FROM entries"):

@@ -33,6 +33,7 @@ _ROWS = 40
 # In the ranking's log-odds: what a neighbour loses at each step, and what steps gain if asked for.
 _NEXT, _PREVIOUS, _REACH = 2.5, 3.5, 3
 _STEPS = 5.0
+_WHOLE = 4.0  # the most that a match for one part loses by not matching the whole question
 _MOST_DEFINITIONS = 2
 
 
@@ -184,16 +185,19 @@ def merged(whole: Ranking, parts: Sequence[Ranking]) -> Ranking:
     """Put the best statements for each part of a question among the best for the whole."""
     scores = dict(zip(whole.rows.tolist(), whole.scores - whole.scores[0], strict=True))
     logits = dict(zip(whole.rows.tolist(), whole.relevance, strict=True))
-    context, floor = dict(scores), min(scores.values())
+    context = dict(scores)
     for part in parts:
         # A part seldom names its subject again, so the whole question counts too.
-        joint = part.scores + [context.get(row, floor) for row in part.rows.tolist()]
+        joint = part.scores + [
+            max(context.get(row, -_WHOLE), -_WHOLE) for row in part.rows.tolist()
+        ]
         for row, score, logit in zip(
             part.rows.tolist(), joint - joint.max(), part.relevance, strict=True
         ):
             scores[row] = max(scores.get(row, score), score)
             logits[row] = max(logits.get(row, logit), logit)
-    ranking = Ranking(*map(np.array, ([*scores], [*scores.values()], [*logits.values()])), {})
+    rows = np.array([*scores])
+    ranking = Ranking(rows, np.array([*scores.values()]), np.array([*logits.values()]), {})
     return ranking.take(np.argsort(-ranking.scores, kind="stable"))
 
 

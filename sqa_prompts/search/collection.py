@@ -1,6 +1,8 @@
 """An index in memory. It is read in one transaction, so later indexing does not disturb it."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import faiss
@@ -28,6 +30,11 @@ def read_index(folder: Path) -> tuple[str, list[Entry], dict[bytes, bytes]]:
         )
         entries = [Entry.from_json(entry) for (entry,) in rows]
         vectors = dict(database.execute("SELECT key, vector FROM vectors"))
+    folders = dict(json.loads(settings.get("folders", "{}")))
+    for at, entry in enumerate(entries):
+        if below := folders.get(entry.document.name):
+            path = Path(below, entry.document.path.name)
+            entries[at] = replace(entry, document=replace(entry.document, path=path))
     return settings["embedder"], entries, vectors
 
 

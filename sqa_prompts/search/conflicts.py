@@ -64,7 +64,7 @@ def differing(
                 scores=dict.fromkeys(stretch.by_row[match], 0),
             )
     if citation.force:
-        allowed = editions.in_force("", np.ones(len(collection.documents), bool))
+        allowed = editions.in_force()
         allowed[list(editions.others[owner])] = False
         vector = collection.nearest.reconstruct_batch(np.array([row]))
         near = collection.nearest.search(vector, _NEAREST)[1][0].tolist()

@@ -38,7 +38,10 @@ class Edition:
 
     @cached_property
     def name(self) -> frozenset[str]:
-        return frozenset(_without_marks(self._path))
+        """The words of its folder and file name that may tell a site or a country."""
+        parts = [part for part in self._path.split("/") if not pattern("nameless").fullmatch(part)]
+        found = _without_marks(" / ".join(parts))
+        return frozenset(word for word in found if not pattern("document").fullmatch(word))
 
     @cached_property
     def effective(self) -> date | None:
@@ -94,7 +97,7 @@ class Edition:
 
     @cached_property
     def _path(self) -> str:
-        return str(PurePath(self.document.name).with_suffix("")).replace("_", " ")
+        return self.document.path.with_suffix("").as_posix().replace("_", " ")
 
     @cached_property
     def _text(self) -> str:
@@ -144,15 +147,23 @@ class Editions:
         effective = self._editions[at].effective
         return effective is not None and effective > today()
 
-    def in_force(self, question: str, allowed: np.ndarray) -> np.ndarray:
-        """Narrow `allowed` to the editions that `question` names, or else to those in force."""
-        kept = allowed.copy()
-        for at in np.flatnonzero(allowed).tolist():
-            if not (rivals := [other for other in self.others[at] if allowed[other]]):
-                continue
-            named = [each for each in (at, *rivals) if self._is_named(each, question)]
+    def in_force(self, question: str = "") -> np.ndarray:
+        """Return a mask of the documents to search: editions in force, or named by `question`."""
+        kept = np.ones(len(self.others), bool)
+        for at, rivals in enumerate(self.others):
+            named = [
+                e for e in (at, *rivals) if question and rivals and self._is_named(e, question)
+            ]
             kept[at] = at in named if named else not any(self.prevails(o, at) for o in rivals)
-        return kept if kept.any() else allowed  # documents may claim to supersede one another
+        # Documents may claim to supersede one another. Then they all stay.
+        return np.array([kept[at] or not self._has_successor(at, kept) for at in range(len(kept))])
+
+    def _has_successor(self, at: int, kept: np.ndarray) -> bool:
+        """Return whether any edition that is linked to this one, however distantly, is kept."""
+        linked = {at}
+        while more := {other for each in linked for other in self.others[each]} - linked:
+            linked |= more
+        return bool(kept[list(linked)].any())
 
     def _is_named(self, at: int, question: str) -> bool:
         """ "The 2025 handbook" names an edition; "I joined in 2025" does not."""
@@ -172,11 +183,8 @@ def _alike(one: Edition, other: Edition) -> bool:
     """Return whether two documents of one title are editions, and not one for each site."""
     if one.document.language != other.document.language:
         return False
-    known = {*one.title, *(one.name & other.name)}
-    own = [
-        [word for word in each.name - known if not pattern("document").fullmatch(word)]
-        for each in (one, other)
-    ]
+    common = {*one.title, *(one.name & other.name)}
+    own = one.name - common, other.name - common
     says_so = bool(one.replaced or other.replaced)
     if any(own) and (all(own) or not says_so):
         return False
@@ -189,7 +197,9 @@ def _replaces_by_title(one: Edition, other: Edition) -> bool:
     title = " ".join(other.title)
     if len(other.title) < 2 or f" {title} " in f" {' '.join(one.title)} ":
         return False
-    return any(f" {title} " in f" {' '.join(_without_marks(each))} " for each in one.replaced)
+    # "The Site Rules for Contractors" is another document than "Site Rules".
+    whole = rf"(?:^| ){re.escape(title)}(?:$| {any_of('after_title')}\b)"
+    return any(re.search(whole, " ".join(_without_marks(each))) for each in one.replaced)
 
 
 def _is_later(one: Edition, other: Edition) -> bool:
@@ -225,7 +235,7 @@ def _revision() -> re.Pattern[str]:
 
 def _revisions(text: str) -> list[tuple[str, tuple[int, ...]]]:
     """Each revision that is named, as its kind and its numbers."""
-    found = []
+    found: list[tuple[str, tuple[int, ...]]] = []
     for match in _revision().finditer(text):
         if match["letter"]:
             found.append(("letter", (ord(match["letter"].upper()),)))

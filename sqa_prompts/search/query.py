@@ -48,11 +48,12 @@ class Queries:
         self.editions = Editions(collection.documents)
 
     def read(self, question: str, documents: Sequence[str], *, in_force: bool = False) -> Query:
-        """With `in_force`, superseded editions are left out unless the question names them."""
+        """With `in_force`, superseded editions are left out unless they are named."""
         text, lexicon = checked(question), Lexicon.load()
         held = self._collection.documents
         allowed = np.array([not documents or document.name in documents for document in held])
-        allowed = self.editions.in_force(text, allowed) if in_force else allowed
+        if in_force and not documents:
+            allowed = self.editions.in_force(text)
         spoken = [document.language for document, ok in zip(held, allowed, strict=True) if ok]
         language = lexicon.language_of(text, max(sorted(set(spoken)), key=spoken.count))
         text = self._initials.spelt_out(text, language, np.flatnonzero(allowed).tolist())

@@ -13,7 +13,7 @@ from sqa_prompts.search.collection import Collection
 from sqa_prompts.search.words import any_of
 
 _WORD = re.compile(r"(?<![\w'’-])[^\W\d_]{3,40}(?![\w'’])")
-_LONG_WORD = 8  # letters; from here on a word may have two mistakes
+_SHORT_WORD, _LONG_WORD = 4, 8  # letters
 _MOST_PARTS, _LEAST_PART_WORDS = 3, 3
 
 
@@ -30,18 +30,16 @@ class Speller:
         def correct(found: re.Match[str]) -> str:
             word = found[0].lower()
             known = self._collection.terms.keys() >= set(Lexicon.load().terms(word, language))
-            if word in counts or known or (found[0].isupper() and not question.isupper()):
+            is_name = not (found[0][1:].islower() or question.isupper())
+            if word in counts or known or is_name:
                 return found[0]
-            most = 1 + (len(word) >= _LONG_WORD)
             near = process.extract(
-                word, counts.keys(), scorer=OSA.distance, score_cutoff=most, limit=None
+                word, counts.keys(), scorer=OSA.distance, score_cutoff=2, limit=None
             )
-            # People seldom mistype the first letter. A short word is one edit from many others,
-            # so it may only have lost a letter or swapped two.
             fitting = [
-                (distance, len(other) < len(word), -counts[other], other)
-                for other, distance, _ in near
-                if other[0] == word[0] and (len(word) > 4 or not Counter(word) - Counter(other))
+                (edits, len(other) < len(word), -counts[other], other)
+                for other, edits, _ in near
+                if _is_typo(word, other, edits)
             ]
             return min(fitting)[-1] if fitting and not is_word(word) else found[0]
 
@@ -57,14 +55,25 @@ class Speller:
         return counts
 
 
+def _is_typo(word: str, meant: str, edits: float) -> bool:
+    """Many real words are an edit or two from another, so only the usual slips count."""
+    if word[0] != meant[0]:
+        return False
+    lost_or_swapped = edits == 1 and not Counter(word) - Counter(meant)
+    if len(word) <= _SHORT_WORD:
+        return lost_or_swapped
+    if len(word) >= _LONG_WORD and edits == 1:
+        return True
+    # A wrong vowel or a doubled letter.
+    bare = {re.sub(r"(.)\1", r"\1", re.sub("[aeiouy]", "a", each)) for each in (word, meant)}
+    return lost_or_swapped or (len(bare) == 1 and (edits == 1 or len(word) >= _LONG_WORD))
+
+
 def parts_of_question(question: str) -> list[str]:
     """Return the separate questions in one message, or nothing if it asks only one."""
     cut = rf"(?<=\?)\s+|[,;]?\s+{any_of('and')},?\s+(?={any_of('question_openings')}\b)"
-    parts = re.split(cut, question, flags=re.IGNORECASE)
-    opening = re.compile(rf"(?:^|[.,:;!]\s+)(?:\w+\s+)?{any_of('question_openings')}\b", re.I)
-    asking = [
-        part
-        for part in parts
-        if len(part.split()) >= _LEAST_PART_WORDS and (part.endswith("?") or opening.search(part))
-    ]
+    first, *rest = re.split(cut, question, flags=re.IGNORECASE)
+    opening = re.compile(rf"(?:\w+\s+)?{any_of('question_openings')}\b", re.IGNORECASE)
+    parts = [first, *(part for part in rest if part.endswith("?") or opening.match(part))]
+    asking = [part for part in parts if len(part.split()) >= _LEAST_PART_WORDS]
     return asking[:_MOST_PARTS] if len(asking) > 1 else []

@@ -81,6 +81,9 @@ effective: ['effective( date)?', 'takes? effect', 'in (force|effect)', 'comes? i
             gjelder, gjeldende, gyldig, 'trer i kraft', 'ikrafttredelse', gültig, gilt, tritt, inkrafttreten]
 from: [from, 'on', 'as (of|from)', the, fra, 'fra og med', den, ab, am, dem, seit]
 of: [of, from, for, fra, von, aus]
+after_title: [of, dated, from, issued, and, which, in its entirety, av, fra, og, vom, und]
+# A file's name that says nothing.
+nameless: ['(scan|doc|document|file|img|download|untitled)?[ -]?\d{3,}', '[a-z]', '[0-9a-f-]{16,}']
 # In a file's name or title.
 draft: [draft, proposed, utkast, entwurf]
 withdrawn: [old, 'archived?', superseded, obsolete, withdrawn, previous, gammel, utgått, arkiv, alt, archiv, veraltet]
