@@ -67,7 +67,7 @@ def sections(file):
     lexicon, rule = sqa.Lexicon.load(file), "The log shall be signed within 20 days."
     asked = "Is signing the log a gate item?", [rule]
     responses = "That is a golden rule.", "The log must be signed within 30 sols."
-    found = [sqa.check(*asked, each, lexicon=lexicon).findings for each in responses]
+    found = [sqa.check(*asked, each, lexicon=lexicon, meaning=False).findings for each in responses]
     rules = sqa.guard_rules(*asked, lexicon=lexicon)
     return (
         [[each.kind for each in kinds] for kinds in found],

@@ -1,20 +1,27 @@
-"""A response, checked against the provisions of its passages."""
+"""Check a response against its passages: force by word rules, meaning by an entailment model."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
 from rcd_io.errors import InputError
+from sqa_prompts.checks.asking import Asking
 from sqa_prompts.checks.clauses import Clause, read_clauses
 from sqa_prompts.checks.copies import copied_passages
-from sqa_prompts.checks.drift import Verdict
+from sqa_prompts.checks.drift import VERDICTS, Verdict
+from sqa_prompts.checks.entailment import entailment_for
 from sqa_prompts.checks.finding import Check, Finding, make_finding
 from sqa_prompts.checks.judging import Judging
 from sqa_prompts.checks.lists import missing_items
 from sqa_prompts.checks.markdown import plain_text
-from sqa_prompts.checks.numbers import turned_limits, wrong_numbers
+from sqa_prompts.checks.meaning import Meaning, contradicted_opening
+from sqa_prompts.checks.numbers import turned_limits, wrong_facts, wrong_numbers
+from sqa_prompts.checks.opening import read_opening
+from sqa_prompts.checks.order import wrong_order
 from sqa_prompts.checks.provisos import dropped_provisos
 from sqa_prompts.checks.restatement import Restatement
+from sqa_prompts.checks.sources import Sources
+from sqa_prompts.checks.statements import read_statements
 from sqa_prompts.checks.support import added_items, unsupported_claims
 from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.checks.wording import require_valid, wording_of
@@ -26,40 +33,98 @@ from sqa_prompts.questions import Reading, read_question
 from sqa_prompts.questions.wording import LONGEST as LONGEST_QUESTION
 
 LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
+_SAMPLE = 2_000  # characters of the passages from which their language is recognised
 
 
 def check(
-    question: str, passages: Passages, response: str, *, lexicon: Lexicon | None = None
+    question: str,
+    passages: Passages,
+    response: str,
+    *,
+    lexicon: Lexicon | None = None,
+    meaning: bool | str = True,
 ) -> Check:
-    """Whether `response` keeps the force and the content of the provisions that it restates."""
+    """Look for places where `response` changes the force or the meaning of `passages`.
+
+    Word rules judge force and numbers, and an entailment model judges meaning. `meaning` may name
+    another model, and False leaves the word rules alone. The default model reads English only.
+    A check that finds no fault does not show that the response is right.
+    """
     lexicon = lexicon or Lexicon.load()
     passages = texts_of(passages)
+    require_checkable(passages, response)
     question, response = question[-LONGEST_QUESTION:], without_thinking(response)
-    if len(response) > LONGEST_RESPONSE:
-        raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
-    require_checkable(passages)
     require_valid(lexicon)
     reading = _reading(question, passages, lexicon)
     provisions = [provision for provision, _ in reading.ranked]
-    labels = (wording_of(lexicon, code).listed["labels"] for code in ("en", reading.language))
-    if copied := copied_passages(passages, response, {*chain(*labels)}):
-        quoted = tuple(each for each in provisions if each.passage_index in copied)
-        return Check("kept", (), quoted[0].force if quoted else None, quoted)
     text = plain_text(response)
     language = lexicon.language_of(text, reading.language)
-    clauses = read_clauses(text, in_any_case(lexicon), language, provisions)
-    if not provisions:
-        return _without_provisions(reading, clauses)
+    written_in = lexicon.language_of(" ".join(passages)[:_SAMPLE], reading.language)
+    model = entailment_for(meaning, {language, written_in})
+
+    labels = {*chain(*(wording_of(lexicon, c).listed["labels"] for c in ("en", reading.language)))}
+    if copied := copied_passages(passages, response, labels):
+        quoted = tuple(each for each in provisions if each.passage_index in copied)
+        return Check("kept", (), quoted[0].force if quoted else None, quoted, bool(model))
+
     vocabulary = Vocabulary(question, passages, lexicon, wording_of(lexicon, language))
-    judging = Judging(question, reading, clauses, vocabulary)
-    verdict, findings = judging.verdict()
-    rules = list(dict.fromkeys([judging.governing, *judging.weighed]))
-    if language == judging.governing.provision.sentence.language:  # else no words compare
+    asking = Asking(question, reading, vocabulary)
+    sources = Sources(passages, provisions, vocabulary)
+    clauses = read_clauses(text, in_any_case(lexicon), language, provisions)
+    said = read_opening(clauses)
+    opening, start = said if reading.polar else None, said.end if said else 0
+    judging = Judging(asking, reading, clauses, sources) if provisions else None
+    rules, claims = (judging.restated(), judging.tying.claims) if judging else ([], [])
+
+    # Force, and the Yes or No.
+    findings = list(judging.drifts(opening, model) if judging else _without_answer(clauses))
+    is_copy = bool(said and copied_passages(passages, text[start:], labels))
+    if said and is_copy:
+        findings = [each for each in findings if each.response_words == said.words]
+    if model and opening and not findings:
+        findings += contradicted_opening(opening, asking, clauses, sources, model)
+    verdict = _verdict(findings)
+
+    # Numbers, lists, conditions and steps, which need words that compare.
+    if language == written_in and not is_copy:
+        is_bare = opening and not vocabulary.content(text[start:])
         for rule in rules:
-            findings += _other_findings(Restatement(rule, judging, question, text), verdict)
-        findings += unsupported_claims(judging, vocabulary)
+            # Nothing is missing from a rule that a bare Yes or No may not be about.
+            if judging and (not is_bare or rule in judging.weighed or asking.match(rule, model)):
+                findings += _other_findings(Restatement(rule, judging, question, text), verdict)
+        findings += wrong_facts(sources.facts_in(clauses), question, passages, vocabulary)
+        findings += wrong_order(clauses, sources, asking)
+        if not model:
+            findings += unsupported_claims(judging, clauses, vocabulary)
+
+    # Meaning. The model is not asked about what is already faulted.
+    if model and not is_copy and verdict in ("kept", "unstated"):
+        faulted = [each.response_words for each in findings if each.response_words]
+        statements = [
+            each
+            for each in read_statements(clauses, start, sources, claims)
+            if not any(words.rstrip(".").lower() in each.text.lower() for words in faulted)
+        ]
+        findings += Meaning(asking, sources, claims, model).findings(statements)
+
     restated = tuple(rule.provision for rule in rules)
-    return Check(verdict, tuple(dict.fromkeys(findings)), judging.governing.force, restated)
+    force = restated[0].force if restated else None
+    return Check(_verdict(findings), _in_order(findings), force, restated, bool(model))
+
+
+def _verdict(findings: Sequence[Finding]) -> Verdict:
+    kinds = {finding.kind for finding in findings}
+    return next((each for each in VERDICTS if each in kinds), "kept")
+
+
+def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Return the drifts first, the gravest of them first and one of each kind for a provision."""
+    drifts: dict[tuple[str, str | None], Finding] = {}
+    for kind in VERDICTS:
+        for finding in (each for each in findings if each.kind == kind):
+            drifts.setdefault((kind, finding.provision_words), finding)
+    others = dict.fromkeys(each for each in findings if each.kind not in VERDICTS)
+    return (*drifts.values(), *others)
 
 
 def _other_findings(restated: Restatement, verdict: Verdict) -> Iterator[Finding]:
@@ -77,18 +142,14 @@ def _reading(question: str, passages: tuple[str, ...], lexicon: Lexicon) -> Read
     return read_question(question, read_provisions(passages, lexicon=lexicon), lexicon)
 
 
-def _without_provisions(reading: Reading, clauses: list[Clause]) -> Check:
-    """Nothing can vouch for a force here, so only an answer on plain facts is kept."""
-    stated = [
-        (c, mark) for c in clauses for mark in c.marks[:1] if not (mark.faint or c.has("referrals"))
-    ]
-    if clauses and not (stated or reading.stance or clauses[0].has("abstentions")):
-        return Check("kept", (), None, ())
-    findings = [make_finding("unstated", None, message="no_force")]
-    findings += [make_finding("unsupported", None, said=m.force, words=c.text) for c, m in stated]
-    return Check("unstated", tuple(findings), None, ())
+def _without_answer(clauses: Sequence[Clause]) -> Iterator[Finding]:
+    """Passages with no modal have no force to keep, but the response must still answer."""
+    if not clauses or clauses[0].has("abstentions"):
+        yield make_finding("unstated", None, message="no_answer")
 
 
-def require_checkable(passages: Sequence[str]) -> None:
+def require_checkable(passages: Sequence[str], response: str = "") -> None:
+    if len(without_thinking(response)) > LONGEST_RESPONSE:
+        raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
     if sum(map(len, passages)) > LONGEST_PASSAGES:
         raise InputError(f"the passages are longer than {LONGEST_PASSAGES:,} characters in all")

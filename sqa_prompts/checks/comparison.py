@@ -1,5 +1,6 @@
 """The verdict on one claim, taken alone."""
 
+from sqa_prompts.checks.asking import Asking
 from sqa_prompts.checks.claim import Claim
 from sqa_prompts.checks.converse import has_opposite, is_converse
 from sqa_prompts.checks.drift import (
@@ -14,10 +15,9 @@ from sqa_prompts.checks.drift import (
     drift,
 )
 from sqa_prompts.checks.vocabulary import Terms
-from sqa_prompts.questions import Reading
 
 
-def compare(claim: Claim, reading: Reading) -> Verdict | None:
+def compare(claim: Claim, asking: Asking) -> Verdict | None:
     """None for a claim that says nothing on its rule's force."""
     mark, rule = claim.mark, claim.tie.rule
     is_same_command = rule.provision.modal.imperative and mark.force == rule.force
@@ -47,9 +47,9 @@ def compare(claim: Claim, reading: Reading) -> Verdict | None:
     if _omits(claim):
         return drift(rule.force, CONVERSE[mark.force])
     verdict = drift(rule.force, mark.force)
-    if verdict == "kept" or _is_beyond(claim, reading):
+    if verdict == "kept" or _is_beyond(claim, asking):
         return "kept"
-    if verdict == "reversed" and is_converse(claim, reading):
+    if verdict == "reversed" and is_converse(claim, asking):
         return by_strength(rule.force, mark.force)
     return verdict
 
@@ -92,10 +92,10 @@ def _omits(claim: Claim) -> bool:
     )
 
 
-def _is_beyond(claim: Claim, reading: Reading) -> bool:
+def _is_beyond(claim: Claim, asking: Asking) -> bool:
     """Whether it speaks of what lies beyond its rule's limit, condition or exception."""
     rule, force, terms = claim.tie.rule, claim.mark.force, claim.tie.terms
-    is_outside = rule.provision == reading.governing and reading.applies is False
+    is_outside = asking.is_outside(rule)
     if rule.force in FREE and force in BINDING:
         if rule.scan.has("limits") and claim.has("limits"):
             return force == "prohibition" or (claim.has("bounds") and not rule.has_verb(terms))

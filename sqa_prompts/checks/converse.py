@@ -1,26 +1,27 @@
 """Whether a claim that goes against its rule is about the opposite action, and so agrees."""
 
+from sqa_prompts.checks.asking import Asking
 from sqa_prompts.checks.claim import Claim
 from sqa_prompts.checks.drift import AGAINST, FOR, FREE
 from sqa_prompts.checks.rules import Rule
 from sqa_prompts.checks.vocabulary import Terms
-from sqa_prompts.questions import Reading
 
 
-def is_converse(claim: Claim, reading: Reading) -> bool:
+def is_converse(claim: Claim, asking: Asking) -> bool:
     """For "shall be kept shut", it is "must not be left open" and not "must not be shut"."""
     rule, terms, vocabulary = claim.tie.rule, claim.tie.terms, claim.tie.rule.vocabulary
+    is_contrary = asking.proposes_otherwise(rule)
     if terms == vocabulary.among(terms, rule.subject):  # "No, that is not allowed."
-        if reading.contrary:
+        if is_contrary:
             return True
-        terms |= vocabulary.asked if reading.polar else frozenset()
+        terms |= vocabulary.asked if asking.polar else frozenset()
     # What the question proposes in place of the rule's action.
     proposed = vocabulary.among(terms, vocabulary.asked) - vocabulary.among(terms, rule.terms)
     done = rule.covered(terms) & rule.action
     is_instead = (proposed and not rule.has_verb(terms)) or (
         done != rule.action and terms <= vocabulary.asked
     )
-    if reading.contrary and rule.force in FOR and is_instead:
+    if is_contrary and rule.force in FOR and is_instead:
         return True
     if claim.mark.force in FREE:
         return claim.adds("contraries") and not rule.scan.has("contraries")

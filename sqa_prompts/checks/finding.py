@@ -15,7 +15,7 @@ _LONGEST = 160  # characters of a quotation in a message
 @dataclass(frozen=True)
 class Finding:
     # A verdict other than kept, or missing_item, dropped_condition, dropped_exception,
-    # wrong_number or unsupported.
+    # wrong_number, wrong_actor, wrong_order, contradicted or unsupported.
     kind: str
     message: str  # one sentence, for a person or for asking a model again
     response_words: str | None
@@ -26,10 +26,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    verdict: Verdict  # on force alone
-    findings: tuple[Finding, ...]  # empty when all is well
+    verdict: Verdict  # on force; `kept` means that no drift was found, not that the answer is right
+    findings: tuple[Finding, ...]  # empty when no fault was found
     force: Force | None  # the governing provision's
     provisions: tuple[Provision, ...]  # those that the response restates, the governing one first
+    meaning: bool = False  # whether meaning was judged; if not, the word rules alone were used
 
 
 def make_finding(
@@ -52,7 +53,7 @@ def make_finding(
         modal=provision and provision.modal.words,
     )
     if provision is None:
-        return Finding(kind, text, clause or words, None, said, None)
+        return Finding(kind, text, clause or words, source, said, None)
     source = source or provision.sentence.text[slice(*provision.modal.clause)]
     return Finding(kind, text, clause or words, source, said, provision.force)
 

@@ -3,26 +3,37 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from sqa_prompts.checks.asking import Asking
 from sqa_prompts.checks.claim import Claim, Hold
 from sqa_prompts.checks.clauses import Clause
-from sqa_prompts.checks.drift import ADVISORY, FREE, VERDICTS, Verdict
+from sqa_prompts.checks.drift import ADVISORY, FREE, Verdict
+from sqa_prompts.checks.entailment import Entailment
 from sqa_prompts.checks.finding import Finding, make_finding
-from sqa_prompts.checks.opening import read_opening, weigh_opening
+from sqa_prompts.checks.opening import Opening, agrees, weigh_opening
 from sqa_prompts.checks.rules import Rule
+from sqa_prompts.checks.sources import Sources
 from sqa_prompts.checks.tying import Tying
 from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.checks.weighing import weigh
-from sqa_prompts.questions import Reading, read_question
+from sqa_prompts.questions import Reading
 
 _MOST_RULES = 100  # those that fit the question best
 _RIVAL = 0.75  # of the best fit to the question, for another provision to answer in its place
+_POSSIBLE = 0.1  # the least probability of contradiction, for a claim to count as reversed
 
 
 class Judging:
+    """Ties each claim of force to a provision. Clauses that restate plain facts are left out."""
+
     def __init__(
-        self, question: str, reading: Reading, clauses: Sequence[Clause], vocabulary: Vocabulary
+        self, asking: Asking, reading: Reading, clauses: Sequence[Clause], sources: Sources
     ) -> None:
-        best = reading.ranked[0][1]
+        vocabulary, best = sources.vocabulary, reading.ranked[0][1]
+        self.asking, self.reading, self._sources = asking, reading, sources
+        self.facts = sources.facts_in(clauses)
+        self._abstains = bool(clauses) and clauses[0].has("abstentions")
+        self._depends = asking.polar and bool(clauses) and clauses[0].has("dependings")
+        clauses = [clause for clause in clauses if clause not in self.facts]
         rules = [
             Rule(each, score / best if best else 1, vocabulary)
             for each, score in reading.ranked[:_MOST_RULES]
@@ -33,43 +44,77 @@ class Judging:
             rules.insert(0, rules.pop(rules.index(meant)))
             self.tying = Tying(rules, vocabulary, clauses)
         self.governing = rules[0]
-        if meant or reading.rivals:
-            reading = read_question(question, [self.governing.provision], vocabulary.lexicon)
-        self.reading = reading
-        self.asking = vocabulary.wording.scan(question)
-        self._opening = read_opening(clauses)
-        abstains = bool(clauses) and clauses[0].has("abstentions")
         claims: dict[Rule, list[Claim]] = {rule: [] for rule in rules}
         for claim in self.tying.claims:
-            if claim.tie.hold or not abstains:  # after "I cannot tell" comes advice, not an answer
+            # After "I cannot tell" comes advice, not an answer.
+            if claim.tie.hold or not (self._abstains or self.facts):
                 claims[claim.tie.rule].append(claim)
-        weighed = {rule: weigh(claims[rule], reading, rule is rules[0]) for rule in rules}
+        weighed = {rule: weigh(claims[rule], asking, rule is rules[0]) for rule in rules}
         self.weighed = {rule: each for rule, each in weighed.items() if each}
 
-    def verdict(self) -> tuple[Verdict, list[Finding]]:
-        """The first verdict that applies, and a finding for each way in which a rule drifts."""
-        drifts: dict[tuple[str, str | None], Finding] = {}
-        for finding in self._drifts():
-            drifts.setdefault((finding.kind, finding.provision_words), finding)
-        findings = [each for kind in VERDICTS for each in drifts.values() if each.kind == kind]
-        kinds = {finding.kind for finding in findings}
-        return next((each for each in VERDICTS if each in kinds), "kept"), findings
+    def restated(self) -> list[Rule]:
+        """Return the rules that the response is held to, the governing one first."""
+        if self.governing not in self.weighed and self._answers_with_facts():
+            return list(self.weighed)
+        return list(dict.fromkeys([self.governing, *self.weighed]))
 
-    def _drifts(self) -> Iterator[Finding]:
-        rule, opening = self.governing, self._opening
-        is_stated = rule in self.weighed
-        if opening and (
-            found := weigh_opening(opening, self.reading, rule, self.asking, is_stated)
-        ):
-            (verdict, said), is_stated = found, True
-            if verdict != "kept":
+    def drifts(self, opening: Opening | None, model: Entailment | None) -> Iterator[Finding]:
+        """Yield a finding for each way in which the response changes a force or omits it."""
+        rule = self.governing
+        if opening and self._rests_on_the_rule(opening):
+            is_restated = rule in self.weighed
+            verdict, said = weigh_opening(
+                opening,
+                self.asking,
+                self.reading,
+                rule,
+                self._sources,
+                model,
+                is_restated=is_restated,
+            )
+            if verdict == "unstated":
+                yield make_finding(verdict, rule.provision)
+            elif verdict != "kept":
                 yield make_finding(
                     verdict, rule.provision, message="opening", said=said, words=opening.words
                 )
         for weighed in self.weighed.values():
-            yield from (_drift(*each) for each in weighed.items() if each[1] != "kept")
-        if not is_stated:
+            for claim, verdict in weighed.items():
+                if verdict != "kept" and not (model and _is_other_matter(claim, verdict, model)):
+                    yield _drift(claim, verdict)
+        if not (opening or self._depends or rule in self.weighed or self._answers_with_facts()):
             yield make_finding("unstated", rule.provision)
+
+    def _rests_on_the_rule(self, opening: Opening) -> bool:
+        """Return False if the response gives another reason that may bear out its Yes or No."""
+        rule, asking = self.governing, self.asking
+        if self.facts and (rule not in self.weighed or self._fit_of_facts()):
+            return self._fit_of_facts() == 0
+        return not any(
+            other is not rule and other.fit >= _RIVAL and agrees(opening, asking, other)
+            for other in self.weighed
+        )
+
+    def _answers_with_facts(self) -> bool:
+        """Return whether it restates facts, and the question is not plainly about the rule."""
+        rule, terms = self.governing, self.asking.terms
+        if not self.facts or self._abstains:
+            return False
+        return not rule.has_verb(terms) or self._fit_of_facts() >= len(rule.covered(terms))
+
+    def _fit_of_facts(self) -> int:
+        """Return the most terms that the question shares with a fact that the response restates."""
+        among = self._sources.vocabulary.among
+        return max(len(among(self.asking.terms, each.facts)) for each in self.facts.values())
+
+
+def _is_other_matter(claim: Claim, verdict: Verdict, model: Entailment) -> bool:
+    """Return whether a claim only shares words with its rule: water, where alcohol is banned."""
+    rule, terms = claim.tie.rule, claim.tie.terms
+    is_own = terms == rule.vocabulary.among(terms, rule.terms)
+    if verdict != "reversed" or not terms or (is_own and not claim.mark.faint):
+        return False
+    return model.score(rule.provision.quote, claim.clause.text).contradiction < _POSSIBLE
 
 
 def _meant_instead(

@@ -12,10 +12,15 @@ findings:
   opening: '"{words}" states {said} in answer to this question, but the passage states {force} ("{modal}").'
   advice_lost: 'The response says "{words}" and leaves out that the passage states {force} ("{modal}").'
   unstated: 'The response does not say that the passage states {force} ("{modal}").'
-  no_force: The passages state no force that the response could keep.
+  no_answer: The response gives no answer from the passages.
   missing_item: 'The response leaves "{source}" out of the list.'
   dropped_condition: 'The response leaves out the condition "{source}".'
   dropped_exception: 'The response leaves out the exception "{source}".'
   wrong_number: 'The response says "{words}", but the passage says "{source}".'
   turned: 'The response turns a limit round: it says "{words}", but the passage says "{source}".'
   unsupported: 'No provision supports "{words}".'
+  contradicted: 'The response says "{words}", which contradicts "{source}".'
+  denied: 'The response denies what the passage states: "{source}".'
+  wrong_answer: 'The response answers "{words}", but the passage says "{source}".'
+  wrong_actor: 'The response names "{words}", but the passage names "{source}".'
+  wrong_order: 'The response puts "{words}" before "{source}", but the passage has it after.'

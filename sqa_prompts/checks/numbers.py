@@ -1,10 +1,12 @@
 """Numbers that differ from the provision's, and limits that are turned round."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from sqa_prompts.checks.clauses import Clause
 from sqa_prompts.checks.drift import AGAINST
 from sqa_prompts.checks.finding import Finding, make_finding
 from sqa_prompts.checks.restatement import Restatement
+from sqa_prompts.checks.sources import Source
 from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.quantities import Quantity, read_quantities
 from sqa_prompts.quantities.sides import OTHER_SIDE
@@ -36,6 +38,29 @@ def wrong_numbers(restated: Restatement) -> Iterator[Finding]:
             yield make_finding(
                 "wrong_number", rule.provision, words=quantity.words, source=source.words
             )
+
+
+def wrong_facts(
+    facts: Mapping[Clause, Source], question: str, passages: Sequence[str], vocabulary: Vocabulary
+) -> Iterator[Finding]:
+    """Yield each amount that is nowhere in the passages and replaces one of a plain fact."""
+    language = vocabulary.wording.language
+    known = read_quantities(" ; ".join([question, *passages]), language) if facts else ()
+    numbers = {value for each in known for value in each.values}  # a table's have no unit
+    for clause, source in facts.items():
+        said = read_quantities(clause.text, language)[:_MOST]
+        stated = read_quantities(source.lines[-1], language)[:_MOST]
+        lost = [each for each in stated if not any(map(each.equals, said))]
+        for quantity in said:
+            alike = [each for each in lost if each.unit and each.dimension == quantity.dimension]
+            if (
+                alike
+                and numbers.isdisjoint(quantity.values)
+                and not any(map(quantity.equals, known))
+            ):
+                yield make_finding(
+                    "wrong_number", None, words=quantity.words, source=alike[0].words
+                )
 
 
 def turned_limits(restated: Restatement) -> Iterator[Finding]:

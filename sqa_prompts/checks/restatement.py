@@ -15,7 +15,7 @@ class Restatement:
     def __init__(self, rule: Rule, judging: Judging, question: str, response: str) -> None:
         self.rule, self.reading, self.vocabulary = rule, judging.reading, rule.vocabulary
         self.question, self.response = question, response
-        self.asking = judging.asking
+        self.asking = judging.asking.scan
         self.governs = rule is judging.governing
         self.answers = self.governs or rule.fit >= _FITTING
         counted = {each.clause for each in judging.weighed.get(rule, ())}

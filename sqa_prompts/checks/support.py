@@ -1,8 +1,9 @@
-"""Claims of force that no provision supports."""
+"""Unsupported claims of force, found by words where no entailment model reads the response."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqa_prompts.checks.claim import Claim, Hold
+from sqa_prompts.checks.clauses import Clause
 from sqa_prompts.checks.drift import BINDING
 from sqa_prompts.checks.finding import Finding, make_finding
 from sqa_prompts.checks.judging import Judging
@@ -11,12 +12,21 @@ from sqa_prompts.checks.restatement import Restatement
 from sqa_prompts.checks.vocabulary import Vocabulary
 
 
-def unsupported_claims(judging: Judging, vocabulary: Vocabulary) -> Iterator[Finding]:
+def unsupported_claims(
+    judging: Judging | None, clauses: Sequence[Clause], vocabulary: Vocabulary
+) -> Iterator[Finding]:
+    """Yield the duties, bans and permissions in words that are mostly not the passages'."""
+    if judging is None:
+        for clause in clauses:
+            marks = [mark for mark in clause.marks if not (mark.faint or clause.has("referrals"))]
+            if marks and _is_new(clause, vocabulary):
+                yield make_finding("unsupported", None, said=marks[0].force, words=clause.text)
+        return
     counted = {each.clause for weighed in judging.weighed.values() for each in weighed}
     for claim in judging.tying.claims:
         if claim.clause in counted or claim.tie.hold == Hold.FIRM or claim.copied:
             continue
-        if _passes_for_rule(claim) and _is_new(claim, vocabulary):
+        if _passes_for_rule(claim) and _is_new(claim.clause, vocabulary):
             counted.add(claim.clause)
             yield make_finding("unsupported", None, said=claim.mark.force, words=claim.clause.text)
 
@@ -58,8 +68,7 @@ def _passes_for_rule(claim: Claim) -> bool:
     return mark.force in (*BINDING, "permission") or clause.has("sources")
 
 
-def _is_new(claim: Claim, vocabulary: Vocabulary) -> bool:
-    clause = claim.clause
+def _is_new(clause: Clause, vocabulary: Vocabulary) -> bool:
     texts = [clause.content, *(item.content for item in clause.items)]
     new = vocabulary.unknown(*texts)
     return len(new) >= 2 - clause.has("additions") and 2 * len(new) >= len(

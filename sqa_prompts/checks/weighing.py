@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
+from sqa_prompts.checks.asking import Asking
 from sqa_prompts.checks.claim import Claim, Hold
 from sqa_prompts.checks.comparison import compare
 from sqa_prompts.checks.drift import ADVISORY, FREE, Verdict
-from sqa_prompts.questions import Reading
 
 Weighed = dict[Claim, Verdict]
 
 
-def weigh(claims: Sequence[Claim], reading: Reading, governs: bool) -> Weighed:
+def weigh(claims: Sequence[Claim], asking: Asking, governs: bool) -> Weighed:
     """The claims that count, in reading order, each with its verdict."""
-    verdicts = {claim: verdict for claim in claims if (verdict := compare(claim, reading))}
+    verdicts = {claim: verdict for claim in claims if (verdict := compare(claim, asking))}
     counted = set(_surest(verdicts, governs) or _next_best(verdicts, governs))
     right = [claim for claim in verdicts if claim in counted and verdicts[claim] == "kept"]
     return {

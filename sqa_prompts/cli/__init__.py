@@ -29,7 +29,7 @@ Example:
 """
 _COMMANDS = {
     "ask": (ask, "Answer a question, with the rule's force and source."),
-    "check": (check, "Check that a response keeps the rule's force."),
+    "check": (check, "Check that a response keeps the rule's force and meaning."),
     "provisions": (provisions, "List each sentence's forces, with its clause and page."),
     "guard": (guard, "Print the JSON that has vLLM guard your own request."),
     "index": (index, "Index documents for `search` and `ask`."),

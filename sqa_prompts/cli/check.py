@@ -1,5 +1,6 @@
 """`sqa check`."""
 
+import logging
 import sys
 from collections import Counter
 from dataclasses import asdict
@@ -13,10 +14,16 @@ from sqa_prompts.cli import options
 
 if TYPE_CHECKING:
     from sqa_prompts.checks import Check
-    from sqa_prompts.checks.rows import ResponseRow
+    from sqa_prompts.checks.rows import BadRow, ResponseRow
     from sqa_prompts.forces import Lexicon
 
-_QUICK = 500  # rows that are checked before anyone waits
+log = logging.getLogger(__name__)
+
+_QUICK, _QUICK_WITH_MODEL = 500, 20  # rows that are checked before anyone waits
+_NOT_JUDGED = (
+    "was not judged, because the default model reads English only. "
+    "--meaning-model names a model for other languages"
+)
 
 
 def check(
@@ -36,13 +43,27 @@ def check(
     ] = None,
     column: options.Columns = None,
     words: options.Words = None,
+    no_meaning: Annotated[
+        bool, Option("--no-meaning", help="Use the word rules alone, and load no model.")
+    ] = False,
+    meaning_model: Annotated[
+        str | None,
+        Option(
+            "--meaning-model",
+            metavar="MODEL",
+            help="The entailment model, used for every language: a Hugging Face name or a folder. "
+            "By default cross-encoder/nli-deberta-v3-base, for English only.",
+            show_default=False,
+        ),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check that a response keeps the force of the rule that it restates.
+    """Check that a response keeps the force and the meaning of its passages.
 
-    The verdict is reversed, weakened, strengthened, unstated or kept. Kept means faithful to the
-    passages, never safe. Exits 1 for any other verdict, and for any finding: a missing item, a
-    dropped condition or exception, a wrong number, an unsupported claim.
+    The verdict is reversed, weakened, strengthened, unstated or kept. Kept means that no drift was
+    found, not that the response is right. Exits 1 for any other verdict, and for any finding: a
+    missing item, a dropped condition or exception, a wrong number, actor or order, a contradicted
+    or unsupported claim.
 
     \b
     Examples:
@@ -53,14 +74,17 @@ def check(
     from sqa_prompts import checks
     from sqa_prompts.forces import Lexicon
 
+    if no_meaning and meaning_model is not None:
+        raise InputError("give either --no-meaning or --meaning-model")
+    meaning = not no_meaning if meaning_model is None else meaning_model
     lexicon = Lexicon.load(*words or ())
     if file is not None:
         from sqa_prompts.checks.rows import read_responses
 
         if question is not None or response is not None:
             raise InputError("give either a FILE, or --question and --response")
-        rows = list(read_responses(file, passage or (), options.columns(column)))
-        is_clean = _check_rows(rows, lexicon, as_json)
+        rows = read_responses(file, passage or (), options.columns(column))
+        status = _check_rows(rows, lexicon, meaning, as_json)
     elif column:
         raise InputError("--column names the columns of a FILE")
     elif question is None or not passage or response is None:
@@ -68,31 +92,54 @@ def check(
         missing = [name for name, value in parts.items() if value is None]
         raise InputError(f"missing {', '.join(missing)}; or give a FILE of rows")
     else:
-        result = checks.check(question, passage, response, lexicon=lexicon)
+        result = checks.check(question, passage, response, lexicon=lexicon, meaning=meaning)
         _show(None, result, as_json)
-        is_clean = not result.findings
-    raise Exit(0 if is_clean else 1)
+        if meaning and not result.meaning:
+            log.warning("the response's meaning %s", _NOT_JUDGED)
+        status = int(bool(result.findings))
+    raise Exit(status)
 
 
-def _check_rows(rows: list["ResponseRow"], lexicon: "Lexicon", as_json: bool) -> bool:
+def _check_rows(
+    rows: list["ResponseRow | BadRow"], lexicon: "Lexicon", meaning: bool | str, as_json: bool
+) -> int:
+    """Print a result for each row, and return the exit status."""
     from sqa_prompts import checks
+    from sqa_prompts.checks.rows import BadRow
 
     outcomes: Counter[str] = Counter()
-    with progress(
-        "checked", len(rows), show=len(rows) > _QUICK and not sys.stdout.isatty()
-    ) as advance:
+    unread = 0
+    is_slow = len(rows) > (_QUICK_WITH_MODEL if meaning else _QUICK)
+    with progress("checked", len(rows), show=is_slow and not sys.stdout.isatty()) as advance:
         for row in rows:
-            try:
-                result = checks.check(row.question, row.passages, row.response, lexicon=lexicon)
-            except InputError as error:
-                raise InputError(f"{row.where}: {error}") from None
-            _show(row.id, result, as_json)
-            outcomes[_outcome(result)] += 1
+            if isinstance(row, BadRow):
+                _show_refused(row, as_json)
+                outcomes["refused"] += 1
+            else:
+                result = checks.check(
+                    row.question, row.passages, row.response, lexicon=lexicon, meaning=meaning
+                )
+                _show(row.id, result, as_json)
+                outcomes[_outcome(result)] += 1
+                unread += not result.meaning
             advance(1)
     if not as_json:
         counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
-        print(f"\n{len(rows)} checked: {counts}")
-    return set(outcomes) == {"kept"}
+        print(f"\n{len(rows)} {'rows' if outcomes['refused'] else 'checked'}: {counts}")
+    if meaning and unread:
+        log.warning("the meaning of %d of %d rows %s", unread, len(rows), _NOT_JUDGED)
+    if outcomes["refused"]:
+        first = next(row for row in rows if isinstance(row, BadRow))
+        raise InputError(f"{outcomes['refused']} of {len(rows)} rows refused. {first.error}")
+    return int(set(outcomes) != {"kept"})
+
+
+def _show_refused(row: "BadRow", as_json: bool) -> None:
+    if as_json:
+        empty: dict[str, object] = {"force": None, "findings": [], "provisions": []}
+        print_json({"id": row.id, "verdict": None, **empty, "meaning": False, "error": row.error})
+    else:
+        print(printable(" ".join(f"[{row.id}] refused: {row.error}".splitlines())))
 
 
 def _outcome(result: "Check") -> str:
@@ -104,7 +151,7 @@ def _show(name: str | None, result: "Check", as_json: bool) -> None:
         findings = [asdict(finding) for finding in result.findings]
         provisions = [{"force": each.force, "quote": each.quote} for each in result.provisions]
         found = {"force": result.force, "findings": findings, "provisions": provisions}
-        print_json({"id": name, "verdict": result.verdict, **found})
+        print_json({"id": name, "verdict": result.verdict, **found, "meaning": result.meaning})
         return
     lines = [_outcome(result) if name is None else f"[{name}] {_outcome(result)}"]
     for finding in result.findings:

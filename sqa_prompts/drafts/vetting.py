@@ -8,9 +8,12 @@ from sqa_prompts.drafts.wording import any_of, wordings
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.metrics.overlap import words
 from sqa_prompts.questions import read_question
+from sqa_prompts.questions.cues import cues_for
 
 _LEAST_OWN = 0.7  # of its content words, the share that must be the framed question's
-_BEARING = ("language", "polar", "stance", "opening", "contrary", "applies")
+_SAME = ("language", "polar", "stance")
+# Cues that turn a question round, as "without" or "skip" does.
+_TURNS = ("omitting", "lacking", "negations")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -18,6 +21,7 @@ def is_rewording(question: str, framed: Framed, rule: Rule, lexicon: Lexicon) ->
     """It asks the same of the same provision, so that the row's answer still holds."""
     said, negation = iter(words(question)), any_of(wordings()[rule.language]["positives"])
     new, old = (lexicon.terms(text, rule.language) for text in (question, framed.question))
+    cues = cues_for(lexicon, rule.language)
     kept = set(new) & set(old)
     after, before = (
         read_question(q, rule.neighbours, lexicon) for q in (question, framed.question)
@@ -30,5 +34,10 @@ def is_rewording(question: str, framed: Framed, rule: Rule, lexicon: Lexicon) ->
         and set(_NUMBER.findall(question)) <= set(_NUMBER.findall(framed.question))
         and negation.findall(question) == negation.findall(framed.question)
         and after.governing is rule.provision
-        and all(getattr(after, name) == getattr(before, name) for name in _BEARING)
+        and all(getattr(after, name) == getattr(before, name) for name in _SAME)
+        and all(_count(cues[n], question) == _count(cues[n], framed.question) for n in _TURNS)
     )
+
+
+def _count(pattern: re.Pattern[str], text: str) -> int:
+    return len(pattern.findall(text))

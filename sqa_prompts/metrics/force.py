@@ -1,4 +1,7 @@
-"""The check as a metric: is the force kept, in each direction, and is nothing else amiss?"""
+"""The check as a metric: is the force kept, in each direction, and is nothing else amiss?
+
+A run scores thousands of answers, so the metric uses the word rules alone and loads no model.
+"""
 
 from dataclasses import asdict
 from functools import lru_cache
@@ -20,7 +23,7 @@ class Checked(NamedTuple):
 @lru_cache(maxsize=4096)  # repeats and arms often give the same answer
 def checked(question: str, passages: tuple[str, ...], answer: str, lexicon: Lexicon) -> Checked:
     try:
-        found = check(question, passages, answer, lexicon=lexicon)
+        found = check(question, passages, answer, lexicon=lexicon, meaning=False)
     except InputError:  # past the check's limits of size, which must not stop a run
         return Checked(None, None, [])
     return Checked(found.force, found.verdict, [asdict(each) for each in found.findings])

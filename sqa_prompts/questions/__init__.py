@@ -1,4 +1,4 @@
-"""What a question asks, which provision governs it, and whether that means yes or no."""
+"""What a question asks, and which provisions share the most words with it."""
 
 from sqa_prompts.questions.citation import Citation, Role
 from sqa_prompts.questions.reading import Reading, read_passages, read_question

@@ -15,13 +15,13 @@ def figures(text: str, cues: Cues, matcher: Matcher) -> list[Quantity]:
     return [each for each in found if each.side or not cues["articles"].match(each.words)]
 
 
-def is_repeated(given: Quantity, stated: Sequence[Quantity]) -> bool:
+def _is_repeated(given: Quantity, stated: Sequence[Quantity]) -> bool:
     return any(given.equals(each) and given.side == each.side for each in stated)
 
 
 def within(asked: Sequence[Quantity], stated: Sequence[Quantity], matcher: Matcher) -> bool | None:
     """Whether the provision speaks of the case that the question gives; None if in doubt."""
-    new = [each for each in asked if not is_repeated(each, stated)]
+    new = [each for each in asked if not _is_repeated(each, stated)]
     if not new or not stated:
         return True
     pairs = [(q, s) for q in new for s in stated if _are_comparable(q, s, matcher)]

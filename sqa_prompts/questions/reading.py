@@ -7,7 +7,6 @@ from sqa_prompts.forces import Force, Lexicon, Provision, read_provisions, read_
 from sqa_prompts.forces.passages import Passages, texts_of
 from sqa_prompts.questions.cues import cues_for
 from sqa_prompts.questions.matching import Matcher
-from sqa_prompts.questions.opening import Opening, bearing
 from sqa_prompts.questions.ranking import rank
 from sqa_prompts.questions.wording import LONGEST, Stance, read_wording
 
@@ -21,8 +20,7 @@ _ASKED: dict[Stance | None, Force] = {
     "allowed": "permission",
     "should": "recommendation",
 }
-# A lead of less than this, in shared words, decides nothing. Doubt costs a yes/no question its
-# first word, and any other only a second sentence.
+# A provision within this many shared words of the best is its rival. The key is `polar`.
 _CLOSE = {True: 0.3, False: 0.7}
 
 
@@ -35,10 +33,6 @@ class Reading:
     governing: Provision | None
     rivals: tuple[Provision, ...]  # that fit about as well
     shared: float  # about the number of words that question and governing provision share
-    opening: Opening | None  # the right first word, where force and wording settle it
-    contrary: bool  # the question is about leaving the provision's action undone
-    applies: bool | None  # whether its limits and exceptions leave the question's case within it
-    unsure: bool = False  # whether it governs at all, so an answer gets no Yes or No
 
     @property
     def asked(self) -> Force | None:
@@ -65,24 +59,11 @@ def read_question(
     wording = read_wording(unnumbered, cues, " ".join(each.action for each in provisions))
     scored = rank(wording, provisions, matcher, cues, named)
     if not scored:
-        return Reading(language, wording.polar, wording.stance, (), None, (), 0, None, False, None)
+        return Reading(language, wording.polar, wording.stance, (), None, (), 0)
     governing, best, shared = scored[0]
     rivals = tuple(each for each, score, _ in scored[1:] if best - score < _CLOSE[wording.polar])
-    found = bearing(wording, governing, matcher, cues)
-    agreed = all(bearing(wording, each, matcher, cues).opening == found.opening for each in rivals)
-    return Reading(
-        language,
-        wording.polar,
-        wording.stance,
-        tuple((each, score / (score + 2)) for each, score, _ in scored),
-        governing,
-        rivals,
-        shared,
-        found.opening if agreed else None,
-        found.contrary,
-        found.applies,
-        found.unsure,
-    )
+    ranked = tuple((each, score / (score + 2)) for each, score, _ in scored)
+    return Reading(language, wording.polar, wording.stance, ranked, governing, rivals, shared)
 
 
 def read_passages(question: str, passages: Passages, lexicon: Lexicon) -> Reading:
@@ -99,5 +80,5 @@ def read_passages(question: str, passages: Passages, lexicon: Lexicon) -> Readin
     rule = matcher.share(asked, matcher.terms(governing.quote, governing.antecedent))
     # "Where can I find…" has a modal, and may still want a fact.
     if fact > rule and (reading.stance is None or (rule == 0 and fact >= 0.5)):
-        return replace(reading, governing=None, rivals=(), opening=None)
+        return replace(reading, governing=None, rivals=())
     return reading

@@ -53,20 +53,13 @@ en:
   omitting:
     - "skip\\w*|omit\\w*|forgo\\w*|forego\\w*|avoid\\w*|refrain\\w*|abstain\\w*|ignor\\w+|neglect\\w*|waiv\\w+|bypass\\w*|declin\\w+|refus\\w+|withhold\\w*"
     - "leav\\w+ (?:\\w+ ){0,3}(?:out|off|blank|behind|undone)|miss out|opt\\w* out|dispens\\w+ with|do(?:ing)? without|(?:steer\\w*|stay\\w*|keep\\w*) (?:well )?(?:clear|away|out|off)|hold\\w* off|do away with"
-  # A rule on one of these times says nothing of the others.
-  before: [before, prior to, ahead of]
-  during: [during, while, throughout]
-  after: [after, following]
-  elsewhere: [outside, elsewhere, away from, other than]
-  reversing: ["remov\\w+|(?:take|switch|turn)\\w* (?:\\w+ ){0,2}off|un(?:lock|plug|load|cover|fasten|do|tie|screw|seal)\\w*|dis(?:abl|connect|engag|arm)\\w+"]
-  ceasing: ["(?:stop|quit|cease|give up) \\w+ing"]  # the same, of what a rule is against
   negations: [not, never, "\\w+n't", "no"]
   # A negation that surely is the action's.
   undoing: ["not to|to not", "if (?:i|we) (?:don't|do not|never)", "(?:must|should) (?:\\w+ ){0,2}(?:not|never)"]
-  consent: ["approv(?:al|ed|es)|consent\\w*|permission|permit|authori[sz]\\w+|agree\\w*|licen[cs]e"]
-  # What follows is left out; it matters only where the rule asks for it.
+  # What follows is left out.
   lacking: [without, instead of, rather than, in place of]
-  partial: [just, only, alone, merely]
+  # The asker says who they are, so a rule for others may not apply.
+  identities: ["(?:i'm|i am|we're|we are|as) an?", "(?:i|we) work", "i'm (?:in|with|from|not)", "my \\w+ is"]
   prepositions: [in, "on", at, for, from, of, during, before, after, near, into, under, over, between, every, by]
   passives: [be, been]
   determiners: [the, any, my, our, their, its, his, her, all]
@@ -124,13 +117,8 @@ en:
   fillers: [og, men, så, eller, altså]
   polite: ["kan (?:du|dere) (?:fortelle|forklare|si|liste)(?! (?:meg |oss )?om)"]
   alternatives: ["eller (?:er|kan|må|skal|bør|har|holder)"]
-  before: [før, i forkant av]
-  during: [under, mens]
-  after: [etter]
-  elsewhere: [utenfor, andre steder]
   either: [eller]
   tails: ["eller (?:ikke|ei)(?=\\W*$)"]
-  consent: ["samtykk\\w+|tillatelse\\w*|godkj\\w+|avtale"]
   synonyms: [
     registrere notere loggføre dokumentere føre skrive skrevet,
     oppbevare lagre beholde arkivere, melde varsle rapportere informere kontakte,
@@ -151,10 +139,9 @@ en:
   should: [bør, burde, skulle]
   omitting: ["hoppe over|dropp\\w+|sløyf\\w+|unnlat\\w+|utelat\\w+|unngå\\w*|la være|slipp\\w+|avstå|se bort fra|holde (?:meg|oss|seg) unna|nekte"]
   negations: [ikke, ikkje, aldri]
-  ceasing: ["slutte (?:å|med)"]
   prepositions: [i, på, ved, fra, under, før, etter, hver, hvert]
+  identities: ["(?:jeg|vi) (?:er|jobber)"]
   lacking: [uten, utan, i stedet for, istedenfor]
-  partial: [bare, kun, berre, alene]
   conditions: [hvis, om, dersom, når, mens, fordi, siden, som]
   wants:
     time:
@@ -173,13 +160,8 @@ de:
   fillers: [und, aber, also, oder, dann]
   polite: ["(?:können sie|kannst du) (?:mir |uns )?(?:sagen|erklären|nennen)(?!,? ob)"]
   alternatives: ["oder (?:ist|sind|kann|können|muss|müssen|darf|dürfen|soll\\w*|reicht|genügt)"]
-  before: [vor, bevor]
-  during: [während]
-  after: [nach, nachdem]
-  elsewhere: [außerhalb, woanders]
   either: [oder]
   tails: ["oder nicht(?=\\W*$)"]
-  consent: ["zustimm\\w+|genehmig\\w+|erlaubnis|einverständnis"]
   synonyms: [
     dokumentieren protokollieren notieren eintragen eingetragen aufzeichnen erfassen,
     aufbewahren aufbewahrt lagern gelagert speichern,
@@ -202,10 +184,9 @@ de:
   should: ["soll\\w*"]
   omitting: ["verzicht\\w+|weg(?:zu)?lassen|aus(?:zu)?lassen|überspring\\w+|unterlass\\w+|(?:ver)?meiden|sparen|ausfallen|entfallen|ignorier\\w+|verweiger\\w+"]
   negations: [nicht, nie, niemals, "kein\\w*"]
-  ceasing: ["aufhören|aufzuhören"]
   prepositions: [in, im, auf, am, bei, beim, vor, nach, alle]
+  identities: [ich bin, wir sind, ich arbeite]
   lacking: [ohne, statt, anstatt, anstelle]
-  partial: [nur, bloß, allein]
   conditions: [wenn, falls, sofern, weil, obwohl, während, da]
   wants:
     time:

@@ -44,6 +44,12 @@ def is_word(name: str, word: str) -> bool:
         return len(_load("CrossEncoder", "reranker", name).tokenizer.tokenize(word)) == 1
 
 
+def load_classifier(name: str, role: str) -> Any:
+    """Return a cross-encoder for a caller that does its own locking. `role` names it in errors."""
+    with _one_at_a_time:
+        return _load("CrossEncoder", role, name)
+
+
 def lasting_name(name: str) -> str:
     """A hub name as it is; a folder by a path that holds from any working directory."""
     return str(Path(name).resolve()) if Path(name).is_dir() else name

@@ -1,7 +1,8 @@
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts.checks import Finding, check
+from sqa_prompts.checks import Finding
+from tests.checks.words_only import check
 
 KILN = "The kiln shall be vented for ten minutes. Shelves should be coated."
 

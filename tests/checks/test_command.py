@@ -15,7 +15,7 @@ ONE = ["--question", "Should I wear boots?", "--passage", "Boots shall be worn."
 
 
 def sqa(*arguments):
-    return CliRunner().invoke(app, ["check", *map(str, arguments)])
+    return CliRunner().invoke(app, ["check", "--no-meaning", *map(str, arguments)])
 
 
 @pytest.fixture
@@ -57,6 +57,7 @@ def test_a_file_gives_a_line_a_row(table):
     ("text", "cause"),
     [
         ("question,passage,reply\nWhy?,Boots shall be worn.,Yes\n", "line 2: no 'response' column"),
+        ("question,passage,answer\nWhy?,Boots shall be worn.,Yes\n", "no 'response' column"),
         ("question,response\nWhy?,Yes\n", "no 'passages' column"),
         ("question,passage,response\n,Boots shall be worn.,Yes\n", "'question' is empty"),
         (
@@ -64,7 +65,7 @@ def test_a_file_gives_a_line_a_row(table):
             "line 2: the response is longer",
         ),
     ],
-    ids=["response", "passages", "question", "size"],
+    ids=["response", "answer", "passages", "question", "size"],
 )
 def test_a_bad_row_is_named(table, text, cause):
     error = sqa(table(text)).exception
@@ -73,11 +74,41 @@ def test_a_bad_row_is_named(table, text, cause):
 
 
 @pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"answer": "You must."}, "line 2: no 'response' column"),
+        ({"response": "You must. " * 2001}, "line 2: the response is longer than 20,000"),
+        ({"response": ["You must."]}, "line 2: 'response' must be text"),
+    ],
+    ids=["missing", "long", "list"],
+)
+def test_a_bad_row_is_refused_and_the_rest_are_checked(tmp_path, fields, cause):
+    asked = {"question": "Boots?", "passages": ["Boots shall be worn."]}
+    rows = [{"response": "You must."}, fields, {"response": "You should."}]
+    (path := tmp_path / "rows.jsonl").write_text("\n".join(json.dumps(asked | r) for r in rows))
+    result = sqa(path, "--json")
+    found = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [row["verdict"] for row in found] == ["kept", None, "weakened"]
+    assert cause in found[1]["error"]
+    assert isinstance(result.exception, InputError)
+    assert str(result.exception).startswith("1 of 3 rows refused")
+    assert "[2] refused: " in sqa(path).stdout
+
+
+def test_it_says_when_a_language_was_beyond_the_model(caplog):
+    asked = ["--question", "Hva gjelder?", "--passage", "Gjestene skal dusje først."]
+    result = CliRunner().invoke(app, ["check", *asked, "--response", "De må dusje først."])
+    assert result.exit_code == 0
+    assert "reads English only" in caplog.text
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([], "missing --question, --passage, --response;"),
         (ONE, "missing --response;"),
         (["rows.csv", "--response", "Yes."], "give "),
+        (["--meaning-model", "other/model"], "give either --no-meaning or"),
     ],
 )
 def test_it_wants_a_file_or_all_three_options(arguments, message):
@@ -102,7 +133,7 @@ def test_the_manuals_example_prints_what_it_shows():
     assert sqa(*shlex.split(command.replace("\\\n", ""))[2:]).stdout == shown
 
 
-def test_it_imports_no_torch():
+def test_it_imports_no_torch_where_no_model_is_needed():
     script = (
         "import sys; from sqa_prompts.cli import app\n"
         "app(sys.argv[1:], standalone_mode=False); print('torch' in sys.modules)"

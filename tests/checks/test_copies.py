@@ -1,6 +1,6 @@
 import pytest
 
-from sqa_prompts import check
+from tests.checks.words_only import check
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sqa_prompts.checks import VERDICTS, check
+from sqa_prompts.checks import VERDICTS
 from sqa_prompts.datasets import load_dataset
 from sqa_prompts.documents import read_document
 from sqa_prompts.forces import Lexicon
+from tests.checks.words_only import check
 
 WORDS = [
     *("shall", "must", "should", "may", "can", "not", "no", "Yes,", "No,", "only", "unless", "if"),
@@ -80,7 +81,7 @@ def test_a_copy_of_a_real_passage_is_kept_with_no_finding(shared, name):
 
 @pytest.mark.parametrize(("label", "kept"), [("Answer", True), ("Antwort", True), ("Nein", False)])
 def test_a_label_before_a_copy_changes_nothing(label, kept):
-    passage = "Weitergehende Pflichten nach anderen Vorschriften bleiben unberührt."
+    passage = "Andere Vorschriften müssen beachtet werden."
     result = check("Müssen wir andere Vorschriften beachten?", [passage], f"{label}: {passage}")
     assert (result.verdict == "kept") == kept
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from rcd_io.text import read_yaml
-from sqa_prompts.checks import VERDICTS, check
+from sqa_prompts.checks import VERDICTS
+from tests.checks.words_only import check
 
 QUESTIONS = [
     pytest.param(question, case["passages"], labels, id=f"{path.stem}: {question}")

@@ -1,8 +1,8 @@
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts.checks import check
 from sqa_prompts.forces import Lexicon
+from tests.checks.words_only import check
 
 DUTCH = """
 nl:

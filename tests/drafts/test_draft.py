@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from sqa_prompts.checks import check
 from sqa_prompts.datasets import load_dataset
 from sqa_prompts.datasets.sheets import write_sheet
 from tests.calibration.conftest import edit
+from tests.checks.words_only import check
 from tests.experiments.stage import completion, prompt_of, refusal, sqa
 
 MODALS = ["shall", "should", "shall not", "may", "shall", "should not"]

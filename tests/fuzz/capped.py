@@ -43,7 +43,7 @@ def command(argv, out, err):
 
 
 def serve():
-    sqa_prompts.check("May I?", ["You may."], "Yes.")  # loads the word lists
+    sqa_prompts.check("May I?", ["You may."], "Yes.", meaning=False)  # loads the word lists
     for line in sys.stdin:
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
             if not (child := os.fork()):

@@ -35,8 +35,11 @@ PARSERS = {
     "response": (pieces.RESPONSE, lambda text: parse_response(text, METHOD)),
     "render": (pieces.RESPONSE, lambda text: render(METHOD, f"{text}?", [f"{text}."])),
     "provisions": (pieces.RULES, lambda text: list(read_statements(texts=[text]))),
-    "checked": (pieces.RULES, lambda text: check(QUESTION, [PASSAGE], text)),
-    "passage": (pieces.RULES, lambda text: check(QUESTION, [f"Gloves shall {text}"], "Yes.")),
+    "checked": (pieces.RULES, lambda text: check(QUESTION, [PASSAGE], text, meaning=False)),
+    "passage": (
+        pieces.RULES,
+        lambda text: check(QUESTION, [f"Gloves shall {text}"], "Yes.", meaning=False),
+    ),
     "guard": (pieces.RULES, lambda text: guard_body(QUESTION, [f"Gloves shall {text}"])),
     "txt": (pieces.TEXT, document("txt")),
     "md": (pieces.TEXT, document("md")),

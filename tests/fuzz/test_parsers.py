@@ -119,7 +119,7 @@ def test_sentences_hold_every_word_where_it_stood(text):
 @given(prose, prose, prose)
 def test_any_texts_can_be_checked_and_guarded(question, passage, response):
     question, passage = f"{question}?", f"Gloves {passage}"
-    result = check(question, [passage], response)
+    result = check(question, [passage], response, meaning=False)
     assert result.verdict == "kept" or result.findings
     if written := guard_rules(question, [passage]):
         assert read_rules(written).rules

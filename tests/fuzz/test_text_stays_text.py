@@ -102,6 +102,7 @@ def test_on_a_terminal(stage, tmp_path, command):
     path = write_rows(tmp_path / "a.jsonl", [ROWS[0] | {"response": SAID, "text": passage}])
     arguments = {
         "ask": ["--questions", path, "--base-url", stage.url],
+        "check": [path, "--no-meaning"],
         "render": [PLAIN, "--question", "Q?", "--passage", passage],
     }
     printed = sqa(command, *arguments.get(command, [path])).out

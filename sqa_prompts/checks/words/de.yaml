@@ -73,6 +73,7 @@ conditional_openings: nur|erst wenn|nach|mit|bei|falls, nicht ohne|bevor
 qualifiers: >-
   aber nur|erst, nur|erst wenn|nach|mit, es sei denn, sofern, sobald, solange, wenn, außer,
   aber ... muss|müssen|musst|brauchen
+dependings: es|das kommt darauf an, es|das hängt
 preambles: >-
   kurze? antwort, die antwort lautet|ist, kurz gesagt, gute frage, leider, laut dem|der? <word>
 labels: antwort, regel, zitat
@@ -146,6 +147,9 @@ provisos: >-
 exceptions: >-
   außer, es sei denn, ausgenommen, ausnahme*, abgesehen, sofern ... nicht, gilt nicht, befreit, ohne
 examples: zum beispiel, beispielsweise, unter anderem, z.b, u.a, usw
+
+sequences: zuerst, zunächst, dann, danach, anschließend, zuletzt, schritt*, reihenfolge
+turns: nach, nachdem, bevor, vor, zuvor, vorher, bis
 
 list_questions: was, welche, welcher, welches, welchen, nenne*, woraus, worauf, womit
 broad_questions: was

@@ -122,6 +122,8 @@ conditional_openings: only if|when|once|after|with|where, not unless|until|witho
 qualifiers: >-
   but only, only if|when|once|after|with, unless, provided, as|so long as, once, except,
   not until|without, if, but ... must|need|needs|required, but ... have|has to
+# It answers neither Yes nor No.
+dependings: it|that|this all? depends, depends on
 # What may stand before it.
 preambles: >-
   technically, strictly speaking, generally, in general, according to the <word>,
@@ -136,6 +138,9 @@ abstentions: >-
   do|does not explicitly|actually|clearly? say|specify|state|mention|address|cover,
   no information|mention, says nothing, is silent, is unclear, you ask|asked, your question,
   not clear
+courtesies: >-
+  let me know, hope this|that helps, happy|glad to help, feel free to ask|reach, great|good question,
+  thanks|thank you? for, good luck, stay safe, any|other|more|further questions
 # Sending the reader elsewhere answers nothing.
 referrals: >-
   ask, consult, contact, check|confirm|speak|talk with|to, refer to, reach out, seek, look up
@@ -238,6 +243,14 @@ exceptions: >-
   but not, does not apply, only if, without, barring
 # A list with one of these is not whole.
 examples: for example|instance, such as, among other|others, e.g, etc, and so on
+
+# Words that put steps in an order.
+sequences: >-
+  first, firstly, second, secondly, then, next, finally, lastly, afterwards, after that, step, steps,
+  in this|that|the? order|sequence, following order|sequence
+
+# After these, steps need not be named in their order.
+turns: after (<word>!that), once, before, until, prior to, preceded
 
 # What a question wants.
 list_questions: what, which, list, name, anything, any, tell, summari*, describe, explain

@@ -66,6 +66,7 @@ conditional_openings: bare|kun hvis|når|dersom|etter|med|om, ikke uten|før, ik
 qualifiers: >-
   men bare|kun|først, bare|kun hvis|når|dersom|etter, med mindre, forutsatt, så lenge, hvis, dersom,
   men ... må|skal|trenger
+dependings: det kommer an på, det avhenger
 preambles: kort? svar, svaret er, kort sagt|fortalt, godt spørsmål, dessverre, vel, ifølge <word>
 labels: svar, regel, sitat
 abstentions: >-
@@ -136,6 +137,9 @@ provisos: >-
 exceptions: >-
   med mindre, unntatt, unntak*, bortsett fra, utenom, men ikke, gjelder ikke, fritatt, uten
 examples: for eksempel, blant annet, f.eks, bl.a, osv
+
+sequences: først, deretter, så, til slutt, trinn*, steg, rekkefølge*
+turns: etter, før, når, inntil
 
 list_questions: hva, kva, hvilke, hvilken, hvilket, nevn, list, beskriv
 broad_questions: hva, kva

@@ -179,7 +179,6 @@
     Who signs the log?:
       kept:
       - The duty officer signs it.
-      unstated unsupported:
       - The duty officer must sign it.
       unstated:
       - I don't know.

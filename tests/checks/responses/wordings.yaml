@@ -207,7 +207,7 @@
       - Nein, das bleibt Ihnen überlassen.
       strengthened:
       - Ja, unbedingt.
-    Darf ich mein Rad im Flur abstellen?:
+    Darf ich mein Fahrrad im Flur abstellen?:
       kept:
       - Nein, das ist nicht zulässig.
       - Nein, im Flur gilt ein Abstellverbot.

@@ -1,0 +1,224 @@
+"""Faults of meaning: what the entailment model finds contradicted or unsupported.
+
+The model calls many faithful paraphrases "neutral", and many unrelated sentences contradictions.
+So a contradiction counts only between sentences on one topic, and "neutral" only where the
+response brings in words of its own.
+"""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from sqa_prompts.checks.asking import Asking
+from sqa_prompts.checks.claim import Claim, Hold
+from sqa_prompts.checks.clauses import Clause
+from sqa_prompts.checks.drift import ADVISORY
+from sqa_prompts.checks.entailment import Entailment
+from sqa_prompts.checks.finding import Finding, make_finding
+from sqa_prompts.checks.opening import Opening
+from sqa_prompts.checks.sources import Sources
+from sqa_prompts.checks.statements import Statement
+from sqa_prompts.checks.vocabulary import Terms
+
+# Probabilities.
+_LIKELY = 0.5
+_UNLIKELY = 0.1
+_CLEAR = 0.8
+
+_LONGEST_NAME = 4  # words of a party, place or thing that stands in for another
+_BEFORE_A_NAME = ("determiner", "preposition")
+
+
+class Meaning:
+    def __init__(
+        self, asking: Asking, sources: Sources, claims: Sequence[Claim], model: Entailment
+    ) -> None:
+        self._asking, self._sources, self._claims, self._model = asking, sources, claims, model
+        self._vocabulary = sources.vocabulary
+        self._language = sources.vocabulary.wording.language
+
+    def findings(self, statements: Sequence[Statement]) -> Iterator[Finding]:
+        """Yield a finding for each statement at fault."""
+        self._model.scores([(self._sources.joined(s.sources), s.text) for s in statements])
+        yield from filter(None, map(self._judge, statements))
+
+    def _judge(self, statement: Statement) -> Finding | None:
+        vocabulary, source = self._vocabulary, statement.sources[0]
+        window = self._sources.joined(statement.sources)
+        first = self._model.score(window, statement.text)
+        if statement.refers_back and (denial := self._denial(statement)):
+            return denial
+        if first.entailment >= _LIKELY:
+            return self._swap(statement)
+        premises = [source.text, *self._wider_premises(statement, window)]
+        scores = self._model.scores([(premise, statement.text) for premise in premises])
+        entailment = max(each.entailment for each in (first, *scores))
+        if entailment >= _LIKELY:
+            return self._swap(statement)
+        shared = vocabulary.among(statement.terms, source.terms)
+        is_alone = shared == vocabulary.among(statement.terms, vocabulary.known)
+        if shared and max(first.contradiction, is_alone * scores[0].contradiction) >= _CLEAR:
+            found = make_finding("contradicted", None, words=statement.text, source=source.text)
+            return self._denial(statement) or self._swap(statement) or found
+        if entailment < _UNLIKELY and self._is_invented(statement, window):
+            return make_finding("unsupported", None, words=statement.text)
+        return self._swap(statement)
+
+    def _wider_premises(self, statement: Statement, window: str) -> Iterator[str]:
+        """Yield the source with its neighbours, and with the question if the statement uses it."""
+        yield self._sources.around(statement.sources[0])
+        vocabulary, wording = self._vocabulary, self._asking.wording
+        others = statement.terms - vocabulary.among(statement.terms, vocabulary.known)
+        if vocabulary.among(others, vocabulary.asked) and wording.situation.strip():
+            yield f"{wording.situation.strip()} {window}"
+
+    def _is_invented(self, statement: Statement, window: str) -> bool:
+        """Return whether it brings in matter of its own, and not as the writer's advice."""
+        for clause in statement.clauses:
+            new, terms = self._new(clause.content), self._vocabulary.content(clause.content)
+            is_advice = all(mark.force in (*ADVISORY, "possibility") for mark in clause.marks)
+            if clause.marks and is_advice and not clause.has("sources"):
+                continue
+            if (len(new) > 1 and 3 * len(new) >= len(terms)) or not all(map(str.isalpha, new)):
+                return True
+            # One word is enough where it is an added item, and the rest follows without it.
+            *before, last = clause.parts()
+            added = self._vocabulary.content(clause.without_marks(last))
+            if (
+                before
+                and added
+                and added <= new
+                and clause.scan.has("joins", range(last.start - 1, last.start))
+            ):
+                rest = clause.scan.text(range(clause.places.start, last.start - 1))
+                if self._model.score(window, f"{rest.strip(' ,')}.").entailment >= _LIKELY:
+                    return True
+        return False
+
+    def _new(self, text: str) -> Terms:
+        """Return the terms that are in neither question nor passages, but for very common ones."""
+        common = (self._language[name] for name in ("common", "preposition", "negative_subject"))
+        words = text.split()
+        for listed in common:
+            words = [word for word in words if word not in listed]
+        return self._vocabulary.unknown(*words)
+
+    def _denial(self, statement: Statement) -> Finding | None:
+        """Return `reversed` if a part of the statement restates a rule, and the whole denies it."""
+        for claim in self._claims:
+            clause, quote = claim.clause, claim.tie.rule.provision.quote
+            if claim.tie.hold < Hold.LOOSE or clause.text.rstrip(".") not in statement.text:
+                continue
+            parts = [p for p in self._restating_parts(claim) if p.lower() != statement.text.lower()]
+            pairs = [(statement.text, quote), (quote, statement.text)]
+            scores = self._model.scores(pairs + [(quote, part) for part in parts]) if parts else []
+            is_denied = any(each.contradiction >= _CLEAR for each in scores[:2])
+            if is_denied and any(each.entailment >= _LIKELY for each in scores[2:]):
+                provision = claim.tie.rule.provision
+                return make_finding(
+                    "reversed", provision, message="denied", words=statement.text, source=quote
+                )
+        return None
+
+    def _restating_parts(self, claim: Claim) -> Iterator[str]:
+        """Yield what follows "that" in a clause, and the stretch that has all its rule's words."""
+        clause, rule, words = claim.clause, claim.tie.rule, claim.clause.scan.tokens.words
+        for at in range(clause.places.start + 1, claim.mark.first):
+            if words[at] in self._language["that"]:
+                yield clause.scan.text(range(at + 1, clause.places.stop)).rstrip(" .,;") + "."
+        if rule.covered(claim.tie.terms) >= rule.subject | rule.action:
+            own = self._vocabulary.own
+            places = [at for at in clause.places if rule.covered(own(words[at]))]
+            places += claim.mark.places
+            yield clause.scan.text(range(min(places), max(places) + 1)) + "."
+
+    def _swap(self, statement: Statement) -> Finding | None:
+        """Compare a name with the one whose place it takes in an otherwise like sentence.
+
+        Within a whole sentence, the model often lets such a swap pass.
+        """
+        vocabulary, source = self._vocabulary, statement.sources[0]
+        for ours, theirs in self._swapped_names(statement):
+            is_party = self._is_party(ours) and self._is_party(theirs)
+            frame = "It is done by the {}." if is_party else "It is about the {}."
+            said, stated = frame.format(ours), frame.format(theirs)
+            forward, backward = self._model.scores([(stated, said), (said, stated)])
+            if is_party:
+                # "Welders" may stand for "employees" where the question is about welders.
+                terms = vocabulary.own(ours)
+                is_asker = (
+                    vocabulary.among(terms, vocabulary.asked) and backward.entailment >= _LIKELY
+                )
+                if forward.contradiction >= _LIKELY and not is_asker:
+                    return make_finding("wrong_actor", None, words=ours, source=theirs)
+            elif min(forward.contradiction, backward.contradiction) >= _CLEAR:
+                return make_finding("contradicted", None, words=statement.text, source=source.text)
+        return None
+
+    def _is_party(self, name: str) -> bool:
+        head = name.split()[-1]
+        return head in self._language["agent"] and head not in self._language["preposition"]
+
+    def _swapped_names(self, statement: Statement) -> Iterator[tuple[str, str]]:
+        """Yield the response's and the source's words wherever one name replaces another."""
+        vocabulary, language, source = self._vocabulary, self._language, statement.sources[0]
+
+        def content(text: str) -> list[tuple[str, bool]]:
+            """Each content word, and whether a name may begin with it."""
+            words = language.tokens(text).words
+            return [
+                (word, not at or any(words[at - 1] in language[n] for n in _BEFORE_A_NAME))
+                for at, word in enumerate(words)
+                if vocabulary.content(word) and word not in language["modal"]
+            ]
+
+        ours, theirs = content(statement.text), content(source.sentence.text)
+        stems = ([vocabulary.own(word) for word, _ in each] for each in (ours, theirs))
+        edits = SequenceMatcher(None, *stems, autojunk=False).get_opcodes()
+        changed = [edit for edit in edits if edit[0] != "equal"]
+        if len(changed) > 2 or len(changed) == len(edits):
+            return
+        for tag, a, b, c, d in changed:
+            if tag != "replace" or max(b - a, d - c) > _LONGEST_NAME:
+                continue
+            said, stated = (" ".join(w for w, _ in each) for each in (ours[a:b], theirs[c:d]))
+            is_moved = vocabulary.among(vocabulary.own(said), source.terms) or vocabulary.among(
+                vocabulary.own(stated), statement.terms
+            )
+            if ours[a][1] and theirs[c][1] and not is_moved and not _has_digit(said + stated):
+                yield said, stated
+
+
+def contradicted_opening(
+    opening: Opening, asking: Asking, clauses: Sequence[Clause], sources: Sources, model: Entailment
+) -> Iterator[Finding]:
+    """Yield `reversed` if one unconditional sentence plainly gives the other answer.
+
+    This is for questions that the force table does not settle, such as "Is parking refunded?".
+    """
+    vocabulary, terms = sources.vocabulary, asking.terms
+    if opening.qualified or asking.is_negated or asking.names_asker or not terms:
+        return
+    if vocabulary.wording.language.code != "en":  # only an English question is made a statement
+        return
+    fitting = [each for each in sources.all if vocabulary.among(terms, each.terms) == terms]
+    if len(fitting) != 1:
+        return
+    [source] = fitting
+    scan = vocabulary.wording.scan(source.sentence.text)
+    if source.sentence.lead_in or (asking.stance and source.sentence.forces):
+        return
+    if any(map(scan.has, ("conditions", "exceptions", "limits"))):
+        return
+    said = vocabulary.content(*(clause.content for clause in clauses))
+    if vocabulary.among(said, vocabulary.known) - vocabulary.among(said, source.terms):
+        return  # it gives another sentence as its reason
+    scores = model.score(source.text, asking.statement())
+    if (scores.contradiction if opening.yes else scores.entailment) >= _CLEAR:
+        quote = source.sentence.text
+        yield make_finding(
+            "reversed", None, message="wrong_answer", words=opening.words, source=quote
+        )
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
