@@ -114,6 +114,16 @@ def score(index: Index, row: dict[str, Any]) -> dict[str, bool]:
     return marks
 
 
+def score_candidates(index: Index, row: dict[str, Any]) -> tuple[dict[str, bool], int]:
+    """Where among the candidates the provision is, and how many words they have."""
+    found = [(*each.provisions, *each.context) for each in index.candidates(row["question"])]
+    right = [any(holds(row, c.document, c.quote) for c in cited) for cited in found]
+    marks = {"candidates: in any": any(right), "candidates: in the first": any(right[:1])}
+    marks["candidates: in the first 3"] = any(right[:3])
+    marks |= {f"candidates: in any, {row[key]}": any(right) for key in ("lang", "kind") if key in row}
+    return marks, sum(len(each.quote.split()) for cited in found for each in cited)
+
+
 def score_baselines(folder: Path, rows: list[dict[str, Any]]) -> dict[str, list[bool]]:
     texts = {path.name: plain_text(path) for path in sorted(folder.iterdir())}
     parts = [(n, " ".join(t[a:b].split())) for n, t in texts.items() for a, b in windows(t)]
@@ -132,16 +142,24 @@ def main() -> None:
     parser.add_argument("documents", type=Path)
     parser.add_argument("cases", type=Path, nargs="+")
     parser.add_argument("--index", type=Path, help="keep the index here, for the next run")
+    parser.add_argument("--candidates", action="store_true", help="measure only the candidates")
     parser.add_argument("--no-reranker", action="store_true")
     given = parser.parse_args()
     rows = [json.loads(line) for file in given.cases for line in read_text(file).splitlines()]
     with tempfile.TemporaryDirectory() as scratch:
         index = build_index(given.documents, given.index or scratch, reranker=not given.no_reranker)
     marks = defaultdict(list)
-    for row in rows:
+    answerable, words = [row for row in rows if row["document"]], []
+    for row in answerable:
+        found, count = score_candidates(index, row)
+        words.append(count)
+        for name, right in found.items():
+            marks[name].append(right)
+    print(f"candidates have {np.mean(words):.0f} words on average, and {max(words)} at most")
+    for row in () if given.candidates else rows:
         for name, right in score(index, row).items():
             marks[name].append(right)
-    baselines = score_baselines(given.documents, [row for row in rows if row["document"]])
+    baselines = {} if given.candidates else score_baselines(given.documents, answerable)
     for name, each in [*sorted(marks.items()), *baselines.items()]:
         low, high = binomtest(sum(each), len(each)).proportion_ci(method="wilson")
         print(f"{name:60} {np.mean(each):4.0%} ({low:.0%} to {high:.0%}) {sum(each)}/{len(each)}")
