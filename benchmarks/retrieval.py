@@ -120,7 +120,9 @@ def score_candidates(index: Index, row: dict[str, Any]) -> tuple[dict[str, bool]
     right = [any(holds(row, c.document, c.quote) for c in cited) for cited in found]
     marks = {"candidates: in any": any(right), "candidates: in the first": any(right[:1])}
     marks["candidates: in the first 3"] = any(right[:3])
-    marks |= {f"candidates: in any, {row[key]}": any(right) for key in ("lang", "kind") if key in row}
+    marks |= {
+        f"candidates: in any, {row[key]}": any(right) for key in ("lang", "kind") if key in row
+    }
     return marks, sum(len(each.quote.split()) for cited in found for each in cited)
 
 

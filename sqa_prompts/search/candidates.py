@@ -18,7 +18,7 @@ from sqa_prompts.questions import Citation, Role
 from sqa_prompts.questions.candidate import Candidate, by_provision, cite_segments
 from sqa_prompts.search.citations import overlap_with
 from sqa_prompts.search.collection import Collection
-from sqa_prompts.search.definitions import defined_terms
+from sqa_prompts.search.definitions import defined_terms, in_glossary, shortened, with_exclusions
 from sqa_prompts.search.exceptions import exceptions_to
 from sqa_prompts.search.query import Queries, Query
 from sqa_prompts.search.ranking import Ranking
@@ -28,12 +28,12 @@ from sqa_prompts.search.words import pattern
 
 MOST_CANDIDATES = 6
 MOST_WORDS, _CONTEXT_WORDS = 520, 80  # of all provisions; of all exceptions and definitions
-_SHORT_LIST, _STEPS_WORDS, _DEFINITION_WORDS, _HEADING_WORDS = 70, 250, 50, 14
+_SHORT_LIST, _STEPS_WORDS, _HEADING_WORDS = 70, 250, 14
 _ROWS = 40
-_NEAR = 1  # passages
-# In the ranking's log-odds: what a neighbour loses at each step, and what steps gain if asked for.
+# In the ranking's log-odds: what a neighbour loses at each step, and what a sequence of steps or
+# a definition gains when the question asks for one.
 _NEXT, _PREVIOUS, _REACH = 2.5, 3.5, 3
-_STEPS = 5.0
+_ASKED_FOR = 5.0
 _WHOLE = 4.0  # the most that a match for one part loses by not matching the whole question
 _MOST_DEFINITIONS = 2
 
@@ -41,6 +41,18 @@ _MOST_DEFINITIONS = 2
 @dataclass
 class _Selection:
     shown: dict[Segment, Stretch] = field(default_factory=dict)  # in the order of choosing
+    context: set[Segment] = field(default_factory=set)
+    room: int = _CONTEXT_WORDS
+
+    def holds(self, segment: Segment) -> bool:
+        return segment in self.shown or segment in self.context
+
+    def add_context(self, segments: list[Segment], cited: Citation, always: bool = False) -> bool:
+        if (words := len(cited.quote.split())) > self.room and not always:
+            return False
+        self.context.update(segments)
+        self.room -= words
+        return True
 
     @property
     def words(self) -> int:
@@ -61,7 +73,7 @@ class _Selection:
             shown = [segment for segment in stretch.segments if segment in self.shown]
             places.append(shown[:1])
             for before, segment in pairwise(shown):
-                if abs(segment.number - before.number) > _NEAR and segment.parent not in places[-1]:
+                if abs(segment.number - before.number) > 1 and segment.parent not in places[-1]:
                     places.append([])
                 places[-1].append(segment)
         order = {segment: at for at, segment in enumerate(self.shown)}
@@ -77,16 +89,18 @@ class Candidates:
         self._defined = lru_cache(maxsize=64)(lambda owner: defined_terms(collection, owner))
 
     def select(self, query: Query, ranking: Ranking, lexicon: Lexicon) -> list[Candidate]:
-        """`ranking` holds no statement that addresses a model."""
+        """`ranking` comes from `merged`, and holds no statement that addresses a model."""
         ranking = self._without_copies(ranking)
+        if pattern("asks_meaning").search(query.text):
+            ranking = self._favour_definitions(query, ranking)
         scores: dict[Segment, float] = {}
-        rows: dict[Segment, int] = {}  # each segment's place in the ranking
+        ranks: dict[Segment, int] = {}
         stretches: dict[Segment, Stretch] = {}
         for at, row in enumerate(ranking.rows[:_ROWS].tolist()):
             stretch = self._stretches.of(row, lexicon)
             for segment in stretch.by_row[row]:
-                scores.setdefault(segment, float(ranking.scores[at] - ranking.scores[0]))
-                rows.setdefault(segment, at)
+                scores.setdefault(segment, float(ranking.scores[at]))
+                ranks.setdefault(segment, at)
                 stretches[segment] = stretch
         wants_steps = bool(pattern("asks_steps").search(query.text))
         if wants_steps:
@@ -100,38 +114,40 @@ class Candidates:
                     break
 
         candidates: list[Candidate] = []
-        floor, room = float(ranking.scores[:_ROWS][-1] - ranking.scores[0]), _CONTEXT_WORDS
-        logits = ranking.relevance
+        best, floor = max(scores.values(), default=0), float(ranking.scores[:_ROWS][-1])
         for place in selection.places():
-            stretch, ranked = selection.shown[place[0]], [rows[s] for s in place if s in rows]
-            groups = list(by_provision(place))
-            provisions = [
+            stretch, groups = selection.shown[place[0]], list(by_provision(place))
+            ranked = sorted(ranks[segment] for segment in place if segment in ranks)
+            rows = ranking.rows[ranked].tolist()
+            provisions = (
                 self._cite(g, stretch, "governing", query, lexicon, scores) for g in groups
+            )
+            context = [
+                *self._exceptions(rows[:1], selection, not candidates, query, lexicon),
+                *self._definitions(place, selection, not candidates, query, lexicon),
             ]
-            context = []
-            for role, row in self._context(place, ranked, query, ranking, stretch.owner):
-                other = self._stretches.of(row, lexicon)
-                if not (own := other.by_row[row]) or own[0] in selection.shown:
-                    continue
-                needed = _needed(own[0], other.segments) if role == "exception" else own
-                words = sum(segment.words for segment in needed)
-                fits = words <= (min(room, _DEFINITION_WORDS) if role == "definition" else room)
-                # The best candidate's exceptions are shown whatever they cost.
-                if fits or (role == "exception" and not candidates):
-                    shown = [segment for segment in other.segments if segment in needed]
-                    context.append(self._cite(shown, other, role, query, lexicon, {own[0]: 0}))
-                    selection.shown |= dict.fromkeys(own, other)
-                    room -= words
             candidates.append(
                 Candidate(
                     heading=_heading(place[0]),
                     provisions=tuple(provisions),
-                    scores=tuple(max(scores.get(s, floor) for s in group) for group in groups),
-                    relevance=float(logits[ranked].max() if ranked else logits[:_ROWS].min()),
+                    scores=tuple(max(scores.get(s, floor) for s in g) - best for g in groups),
+                    relevance=float(max(ranking.logits[ranked], default=ranking.logits.min())),
                     context=tuple(context),
                 )
             )
         return candidates
+
+    def _favour_definitions(self, query: Query, ranking: Ranking) -> Ranking:
+        """Raise all definitions and glossaries, and those of the question's terms twice."""
+        gains = {
+            row: 1 + _holds(query.terms, term)
+            for owner in set(self._collection.owners[ranking.rows].tolist())
+            for term, row in self._defined(owner).items()
+        }
+        rows = ranking.rows.tolist()
+        gain = [gains.get(row, in_glossary(self._collection.passage(row))) for row in rows]
+        scores = ranking.scores + _ASKED_FOR * np.array(gain)
+        return replace(ranking, scores=scores).take(np.argsort(-scores, kind="stable"))
 
     def _without_copies(self, ranking: Ranking) -> Ranking:
         """Where two editions are searched, a passage that they share is shown once."""
@@ -143,24 +159,50 @@ class Candidates:
             kept.append(first not in self._editions.others[owner])
         return ranking.take(np.array(kept))
 
-    def _context(
-        self, place: list[Segment], ranked: list[int], query: Query, ranking: Ranking, owner: int
-    ) -> Iterator[tuple[Role, int]]:
-        """The exceptions to a place's best statement, then the definitions that matter."""
-        if ranked:
-            best = int(ranking.rows[min(ranked)])
-            for row in dict.fromkeys(exceptions_to(self._collection, self._clauses, best)):
-                yield "exception", row
+    def _exceptions(
+        self, rows: list[int], selection: _Selection, is_best: bool, query: Query, lexicon: Lexicon
+    ) -> Iterator[Citation]:
+        """Yield what sets these statements aside. The best candidate's first always has room."""
+        found = (
+            each for row in rows for each in exceptions_to(self._collection, self._clauses, row)
+        )
+        for row in found:
+            stretch = self._stretches.of(row, lexicon)
+            if not (own := stretch.by_row[row]) or selection.holds(own[0]):
+                continue
+            needed = _needed(own[0], stretch.segments)
+            shown = [s for s in stretch.segments if s in needed and not selection.holds(s)]
+            cited = self._cite(shown, stretch, "exception", query, lexicon, {own[0]: 0})
+            if selection.add_context(shown, cited, always=is_best):
+                is_best = False
+                yield cited
+
+    def _definitions(
+        self,
+        place: list[Segment],
+        selection: _Selection,
+        is_best: bool,
+        query: Query,
+        lexicon: Lexicon,
+    ) -> Iterator[Citation]:
+        """Yield the definitions of a place's terms that the question uses too. The best place also
+        gets those of its terms of several words, which people seldom know to ask by."""
+        owner = selection.shown[place[0]].owner
         language = self._collection.documents[owner].language
         used = Lexicon.load().terms(" ".join(segment.text for segment in place), language)
-        near = set(ranking.rows[:_ROWS].tolist())
         matter = [
             (-len(term), row)
             for term, row in self._defined(owner).items()
-            if _holds(used, term) and (_holds(query.terms, term) or row in near)
+            if _holds(used, term) and (_holds(query.terms, term) or (is_best and len(term) > 1))
         ]
         for _, row in sorted(matter)[:_MOST_DEFINITIONS]:
-            yield "definition", row
+            stretch = self._stretches.of(row, lexicon)
+            if not (own := stretch.by_row[row]) or selection.holds(own[0]):
+                continue
+            shown = [s for s in with_exclusions(own[0], stretch.segments) if not selection.holds(s)]
+            cited = shortened(self._cite(shown, stretch, "definition", query, lexicon, {own[0]: 0}))
+            if cited and selection.add_context(shown, cited):
+                yield cited
 
     def _cite(
         self,
@@ -203,15 +245,16 @@ def merged(whole: Ranking, parts: Sequence[Ranking]) -> Ranking:
 
 
 def _favour_steps(scores: dict[Segment, float], stretches: dict[Segment, Stretch]) -> None:
-    """Rank the lead-in of each sequence above the best of its steps."""
+    """Rank the lead-in of each sequence with the best of its steps, and higher if it binds."""
     for segment, score in list(scores.items()):
         stretch = stretches[segment]
         for lead_in in (*segment.ancestors, segment):
+            informative = lead_in.span.informative
             if lead_in.leads_steps and lead_in in stretch.segments:
-                scores[lead_in] = max(scores.get(lead_in, score), score + _STEPS)
+                scores[lead_in] = max(
+                    scores.get(lead_in, score), score + _ASKED_FOR * (not informative)
+                )
                 stretches[lead_in] = stretch
-    best = max(scores.values(), default=0)
-    scores.update({segment: score - best for segment, score in scores.items()})
 
 
 def _with_neighbours(

@@ -20,7 +20,7 @@ from sqa_prompts.search.entry import key_of
 from sqa_prompts.search.evidence import Evidence, weigh
 from sqa_prompts.search.hits import Hit, gather
 from sqa_prompts.search.query import LONGEST, Queries, Query, checked
-from sqa_prompts.search.ranking import Ranking, rank, reranker_for
+from sqa_prompts.search.ranking import RECALL_WEIGHTS, Ranking, rank, reranker_for
 from sqa_prompts.search.rewording import Speller, parts_of_question
 from sqa_prompts.search.stretches import Stretches
 
@@ -92,7 +92,7 @@ class Index:
             return []
 
         def ranked(query: Query) -> Ranking:
-            ranking = rank(collection, query, self._reranker)
+            ranking = rank(collection, query, self._reranker, weights=RECALL_WEIGHTS)
             return ranking.take(~collection.addressing[ranking.rows])
 
         language = queries.read(question, names).language

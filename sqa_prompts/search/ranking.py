@@ -28,9 +28,17 @@ WEIGHTS = {
     "informative": -2.0,
     "language": 3.5,
     "named": 2.0,
+    # The reranker adds more where the embedder knows less.
+    "reranker, English": 0.3,
+    "reranker, other": 0.9,
 }
-# The reranker adds more where the embedder knows less.
-_RERANKER_ENGLISH, _RERANKER_OTHER = 0.3, 0.9
+# For candidates it matters more that the answer is among the first few than that it is first.
+RECALL_WEIGHTS = WEIGHTS | {
+    "meaning": 70.0,
+    "typical": -22.0,
+    "informative": -3.0,
+    "reranker, English": 0.6,
+}
 # Set, not fitted: these are to decide.
 _CITED, _OPENS_CLAUSE, _ADDRESSING = 60.0, 4.0, -15.0
 _POOL, _CROWD, _RERANKED = 300, 30, 20
@@ -58,11 +66,17 @@ class Ranking:
         return Ranking(self.rows[which], self.scores[which], self.logits[which], signals)
 
 
-def rank(collection: Collection, query: Query, reranker: str | bool, least: int = 0) -> Ranking:
+def rank(
+    collection: Collection,
+    query: Query,
+    reranker: str | bool,
+    least: int = 0,
+    weights: dict[str, float] = WEIGHTS,
+) -> Ranking:
     """`reranker` is a model's name, True for the one that suits the languages, or False."""
     signals = _signals(collection, query)
     fixed = _ADDRESSING * collection.addressing + _cited(collection, query)
-    scores = sum(WEIGHTS[name] * values for name, values in signals.items()) + fixed
+    scores = sum(weights[name] * values for name, values in signals.items()) + fixed
     vector = models.embed(collection.embedder, [query.text])
     rows, nearest = _pool(collection, query, vector, scores, max(_POOL, least))
     signals = {name: values[rows] for name, values in signals.items()}
@@ -71,7 +85,7 @@ def rank(collection: Collection, query: Query, reranker: str | bool, least: int 
     # What all the nearest have in common is the question's topic, and tells none of them apart.
     signals["typical"] = vectors @ collection.nearest.reconstruct_batch(nearest[:_CROWD]).mean(0)
     signals["gives"] = np.array([query.is_given(collection.statements[r].text) for r in rows])
-    scores = sum(WEIGHTS[name] * values for name, values in signals.items()) + fixed[rows]
+    scores = sum(weights[name] * values for name, values in signals.items()) + fixed[rows]
     logits = np.full(len(rows), np.nan)
     if reranker:
         best = np.argsort(-scores, kind="stable")[:_RERANKED]
@@ -79,7 +93,7 @@ def rank(collection: Collection, query: Query, reranker: str | bool, least: int 
         english = languages == {"en"}
         pairs = [(query.text, _in_context(collection, row)) for row in rows[best]]
         logits[best] = models.rerank(reranker_for(reranker, english), pairs)
-        weight = _RERANKER_ENGLISH if english else _RERANKER_OTHER
+        weight = weights["reranker, English" if english else "reranker, other"]
         scores = scores + weight * np.nan_to_num(logits, nan=logits[best].min())
     return Ranking(rows, scores, logits, signals).take(np.lexsort((rows, -scores)))
 

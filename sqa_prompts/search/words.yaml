@@ -34,6 +34,11 @@ asks_steps: [steps, 'step[ -]by[ -]step', '(what|which|right|correct|proper) (or
              '(walk|talk|take) (me|us) through', 'what( is|.s) the (\w+ )?(procedure|process|sequence|order)', 'how (do|should) (i|we|you)',
              '(trinn|steg)(ene)?', 'rekkefølgen?', 'fre?a?mgangsmåten?', 'hvordan (går|gjør|skal) (jeg|vi|man)',
              'schritten?', reihenfolge, ablauf, 'vorgehen\w*', 'wie gehen? (ich|wir)']
+# A question about what a term covers.
+asks_meaning: ['counts? as', 'qualif(y|ies) as', '(considered|regarded|classed|classified|treated) (as|an?|to be)', 'mean(s|t|ing)?',
+               'defin(e|ed|es|ition)', '^(what|who)( is|.s| are) (an? )?[\w-]+( [\w-]+){0,2}(?=\W*$)',
+               'regnes som', betyr, menes, 'defin\w+', '^hva er (en |et )?[\w-]+( [\w-]+)?(?=\W*$)',
+               '(gilt|gelten|zählt|zählen)( \w+){0,5} als', bedeutet, 'versteht man', '^was (ist|sind) (eine? )?[\w-]+( [\w-]+)?(?=\W*$)']
 # A second question starts with one of the second list, after one of the first.
 and: [and also, and, also, og, und]
 question_openings: [what, which, who, whom, whose, when, where, why, how,
@@ -48,6 +53,10 @@ qualifying: [however, 'exceptions?', 'not (apply|eligible|entitled|covered)', ex
 # The heading of a list of definitions, and the words of a definition.
 glossary: ['definitions?', glossary, terminology, interpretation, 'definisjon(er)?', 'begrep(er)?', ordforklaringer,
            'begriffsbestimmung(en)?', begriffe, definitionen]
+# Where a definition starts to give examples, and what says that something is not covered by it.
+examples: [including, such as, for example, herunder, for eksempel, insbesondere, zum beispiel]
+excluding: ['(is|are|does|do) not', 'excludes?', '(er|regnes|omfatter) ikke', '(ist|sind|gilt|gelten) (nicht|keine?)']
+remark: [note, example, merknad, eksempel, anmerkung, beispiel]
 the_term: [the term, the word, 'an?', the, med, begrepet, der begriff, der, die, das, 'eine?']
 means: [means, 'is defined as', 'refers to', betyr, menes, 'defineres som', bedeutet, bezeichnet]
 is: [is, are, includes, er, ist, sind]

@@ -89,6 +89,24 @@ def test_an_exception_elsewhere_is_context_and_the_annex_comes_later(museum, mon
     assert [(each.role, each.section) for each in best.context] == [("exception", "6.1")]
 
 
+def test_a_long_definition_loses_its_examples_and_keeps_its_exclusion(build, rules, monkeypatch):
+    kinds = ", ".join(f"a door of class {n}" for n in range(20))
+    (rules / "fire.md").write_text(
+        f"# Fire\n\n## 1 Definitions\n\nFire barrier. A part that holds back flames, including "
+        f"{kinds}. It is marked red. Curtains are not fire barriers.\n\n"
+        "## 2 Stores\n\nPaint shall be kept behind a fire barrier.\n"
+    )
+    monkeypatch.setattr(selecting, "MOST_WORDS", 1)
+    (best,) = build().candidates("Where shall paint be kept?")
+    assert [each.quote for each in best.context] == [
+        "Fire barrier. A part that holds back flames,\n…\nCurtains are not fire barriers."
+    ]
+
+
+def test_a_question_about_a_term_gets_its_definition_first(museum):
+    assert "another collection owns" in quotes(museum.candidates("What is a loan object?"))[0]
+
+
 def test_a_table_comes_with_its_header_and_its_introduction(museum):
     assert quotes(museum.candidates("What allowance does a warden get per year?")[:1]) == [
         "Uniform allowances are as follows.",
