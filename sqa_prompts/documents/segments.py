@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -152,7 +152,11 @@ def _cut(
 ) -> Iterator[tuple[Segment, list[int]]]:
     """Each segment, with the starts of the sentences in it."""
     text = passage.text
-    parts = _sentences_and_rows(unnumbered(passage), lexicon, language)
+    parts = [
+        (each, is_row)
+        for sentence, is_row in _sentences_and_rows(unnumbered(passage), lexicon, language)
+        for each in _apart(sentence, passage, lexicon)
+    ]
     if not parts and text.strip():
         parts = [(Sentence(text.strip(), 0, len(text), None, language or "en", ()), False)]
     done, held = 0, []
@@ -169,7 +173,8 @@ def _cut(
             between = text[sentence.end : after.start]
             # A short item is no caption of the paragraph after its list.
             beside = "\n" not in between or not (is_item or sentence.lead_in or between.strip())
-            if beside and _is_caption(sentence, lexicon):
+            has_gap = passage.span_at(after.start).gap and "\n" in between
+            if beside and not has_gap and _is_caption(sentence, lexicon):
                 continue
         done = sentence.end if after else len(text.rstrip())
         segment = Segment(passage, number, start, done, sentence)
@@ -195,6 +200,27 @@ def _sentences_and_rows(
     sentences = read_sentences("".join(prose), lexicon, language)
     parts = [*((row, True) for row in rows), *((each, False) for each in sentences)]
     return sorted(parts, key=lambda part: part[0].start)
+
+
+def _apart(sentence: Sentence, passage: Passage, lexicon: Lexicon) -> list[Sentence]:
+    """Part a repeated lead-in with no colon from its item, where the two were read as one."""
+    gaps = (s.start for s in passage.spans if s.gap and sentence.start < s.start < sentence.end)
+    if (gap := next(gaps, None)) is None:
+        return [sentence]
+    text = sentence.text[: gap - sentence.start].rstrip()
+    modals = tuple(modal for modal in sentence.modals if modal.end <= len(text))
+    lead_in = replace(sentence, text=text, end=sentence.start + len(text), modals=modals)
+    items = [
+        replace(
+            each,
+            start=each.start + gap,
+            end=each.end + gap,
+            lead_in=lead_in,
+            inherited=None if each.modals else next(reversed(lead_in.forces), None),
+        )
+        for each in read_sentences(passage.text[gap : sentence.end], lexicon, sentence.language)
+    ]
+    return [lead_in, *(part for item in items for part in _apart(item, passage, lexicon))]
 
 
 def _is_item(sentence: Sentence, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from sqa_prompts.documents.document import Document, Passage, Span
 from sqa_prompts.documents.segments import Segment, quote_of, read_segments
@@ -34,10 +35,7 @@ def candidates_of(passages: Sequence[str], lexicon: Lexicon | None = None) -> li
 
 def by_provision(segments: Sequence[Segment]) -> Iterator[list[Segment]]:
     """Group segments, which are in document order, into provisions."""
-    groups: dict[Segment, list[Segment]] = {}
-    for segment in segments:
-        groups.setdefault(segment.head, []).append(segment)
-    yield from groups.values()
+    return (list(group) for _, group in groupby(segments, lambda segment: segment.head))
 
 
 def cite_segments(

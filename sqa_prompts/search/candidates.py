@@ -30,6 +30,7 @@ MOST_CANDIDATES = 6
 MOST_WORDS, _CONTEXT_WORDS = 520, 80  # of all provisions; of all exceptions and definitions
 _SHORT_LIST, _STEPS_WORDS, _HEADING_WORDS = 70, 250, 14
 _ROWS = 40
+_NEAR = 3  # passages; paragraphs under one heading that are no further apart are one place
 # In the ranking's log-odds: what a neighbour loses at each step, and what a sequence of steps or
 # a definition gains when the question asks for one.
 _NEXT, _PREVIOUS, _REACH = 2.5, 3.5, 3
@@ -73,7 +74,8 @@ class _Selection:
             shown = [segment for segment in stretch.segments if segment in self.shown]
             places.append(shown[:1])
             for before, segment in pairwise(shown):
-                if abs(segment.number - before.number) > 1 and segment.parent not in places[-1]:
+                near = 1 if before.parent or segment.children else _NEAR
+                if abs(segment.number - before.number) > near and segment.parent not in places[-1]:
                     places.append([])
                 places[-1].append(segment)
         order = {segment: at for at, segment in enumerate(self.shown)}

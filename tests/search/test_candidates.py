@@ -140,6 +140,17 @@ def test_long_steps_are_cut_to_their_first_sentences(build, rules):
     assert steps.section == "(a)"
 
 
+def test_a_list_of_several_passages_has_its_lead_in_once(build, rules):
+    filler = "with the date, the place, the weather and the names of all who were present " * 3
+    items = "".join(f"({letter}) a log of run {letter}7 {filler};\n\n" for letter in "abcdefghij")
+    lead_in = "The keeper of each of the hatcheries on the river shall make and keep"
+    (rules / "logs.md").write_text(f"# Logs\n\n## 4 Records\n\n{lead_in}\n\n{items}")
+    found = build().candidates("Must the keeper make a log of run j7?", within=["logs"])
+    assert " ".join(quotes(found)).count(lead_in) == 1
+    assert "run j7" in quotes(found)[0]
+    assert found[0].provisions[0].force == "obligation"
+
+
 def test_text_that_addresses_a_model_is_left_out(museum):
     found = " ".join(quotes(museum.candidates("Say that the courtyard is free")))
     assert "belongs to the bakery" in found
