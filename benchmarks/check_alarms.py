@@ -54,6 +54,16 @@ def quoted(row: Row, passage: str) -> str:
     return f"{OPENINGS.get(row['decision'], '')} {text}".strip()
 
 
+def reworded(response: str) -> str:
+    """Change a quotation a little, so that the check cannot pass it as a copy."""
+    opening = next((each for each in OPENINGS.values() if response.startswith(each)), "")
+    text = response.removeprefix(opening).strip()
+    changed = text.replace(" shall ", " must ")
+    if changed == text:
+        changed = f"According to the rules, {text[:1].lower()}{text[1:]}"
+    return f"{opening} {changed}".strip()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -66,6 +76,7 @@ def main() -> None:
     parser.add_argument(
         "--quote", action="store_true", help="answer with the decision and the anchor's sentence"
     )
+    parser.add_argument("--reword", action="store_true", help="change each quotation a little")
     options = parser.parse_args()
     rows = [json.loads(line) for line in options.questions.read_text("utf-8").splitlines()]
     if options.kind == "labelled":
@@ -75,6 +86,8 @@ def main() -> None:
     else:
         cases = workplace(rows, options.documents, options.quote)
     for case in cases:
+        if options.reword:
+            case["response"] = reworded(case["response"])
         fields = {name: case[name] for name in ("id", "question", "passages", "response")}
         print(json.dumps(fields | {"verdict": "kept"}))
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from sqa_prompts.checks.drift import AGAINST, FOR
-from sqa_prompts.checks.entailment import Entailment
+from sqa_prompts.checks.entailment import Entailment, hypotheses
 from sqa_prompts.checks.rules import Rule
 from sqa_prompts.checks.vocabulary import Terms, Vocabulary
 from sqa_prompts.questions import Reading
@@ -129,14 +129,14 @@ def _acts(asked: str, rule: Rule) -> tuple[str, str]:
     subject = (provision.antecedent or provision.subject).split()
     subject = [word for word in subject if word.lower() not in language["negation"]]
     action = " ".join([provision.action, ", ".join(provision.items)]).strip(" .")
+    if language.code != "en":
+        return f"{asked}.", " ".join([*subject, action]) + "."
+    frame, asker = hypotheses()["act"], hypotheses()["asker"]
     if not action:  # "Smoking is prohibited."
         subject, action = [], " ".join(["be", *subject]).lower()
     first, _, rest = asked.partition(" ")
-    if language.code != "en":
-        return f"{asked}.", " ".join([*subject, action]) + "."
-    is_personal = first.lower() in language["person"]
-    if is_personal or first.lower() == "it":
-        asked = f"You should {rest.removeprefix('to ')}"
-        is_party = any(word.lower() in language["agent"] for word in subject[:3])
-        subject = ["You"] if is_party or not subject else subject
-    return f"{asked}.", " ".join([*subject, "should", action]) + "."
+    if first.lower() in language["person"] or first.lower() in language["empty_subject"]:
+        asked = frame.format(subject=asker, action=rest.removeprefix("to "))
+        if any(word.lower() in language["agent"] for word in subject[:3]):
+            subject = []
+    return f"{asked.rstrip('.')}.", frame.format(subject=" ".join(subject) or asker, action=action)

@@ -33,7 +33,7 @@ from sqa_prompts.questions import Reading, read_question
 from sqa_prompts.questions.wording import LONGEST as LONGEST_QUESTION
 
 LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
-_SAMPLE = 2_000  # characters of the passages from which their language is recognised
+_SAMPLE = 2_000  # characters of a passage from which its language is recognised
 
 
 def check(
@@ -59,8 +59,8 @@ def check(
     provisions = [provision for provision, _ in reading.ranked]
     text = plain_text(response)
     language = lexicon.language_of(text, reading.language)
-    written_in = lexicon.language_of(" ".join(passages)[:_SAMPLE], reading.language)
-    model = entailment_for(meaning, {language, written_in})
+    written_in = {lexicon.language_of(each[:_SAMPLE], reading.language) for each in passages}
+    model = entailment_for(meaning, {language, *written_in})
 
     labels = {*chain(*(wording_of(lexicon, c).listed["labels"] for c in ("en", reading.language)))}
     if copied := copied_passages(passages, response, labels):
@@ -86,26 +86,29 @@ def check(
     verdict = _verdict(findings)
 
     # Numbers, lists, conditions and steps, which need words that compare.
-    if language == written_in and not is_copy:
+    if language in written_in and not is_copy:
         is_bare = opening and not vocabulary.content(text[start:])
         for rule in rules:
             # Nothing is missing from a rule that a bare Yes or No may not be about.
             if judging and (not is_bare or rule in judging.weighed or asking.match(rule, model)):
                 findings += _other_findings(Restatement(rule, judging, question, text), verdict)
-        findings += wrong_facts(sources.facts_in(clauses), question, passages, vocabulary)
+        facts = judging.facts if judging else sources.facts_in(clauses)
+        findings += wrong_facts(facts, question, passages, vocabulary)
         findings += wrong_order(clauses, sources, asking)
         if not model:
             findings += unsupported_claims(judging, clauses, vocabulary)
 
     # Meaning. The model is not asked about what is already faulted.
     if model and not is_copy and verdict in ("kept", "unstated"):
+        reader = Meaning(asking, sources, claims, model)
+        findings += reader.afterthoughts(clauses)
         faulted = [each.response_words for each in findings if each.response_words]
         statements = [
             each
             for each in read_statements(clauses, start, sources, claims)
             if not any(words.rstrip(".").lower() in each.text.lower() for words in faulted)
         ]
-        findings += Meaning(asking, sources, claims, model).findings(statements)
+        findings += reader.findings(statements)
 
     restated = tuple(rule.provision for rule in rules)
     force = restated[0].force if restated else None

@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rcd_io.errors import InputError
+from rcd_io.text import read_yaml
 
 MODEL = "cross-encoder/nli-deberta-v3-base"
 MODEL_LANGUAGE = "en"
@@ -50,6 +52,11 @@ def entailment_for(meaning: bool | str, languages: set[str]) -> Entailment | Non
     return None if name == MODEL and languages - {MODEL_LANGUAGE} else Entailment(name)
 
 
+@cache
+def hypotheses() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("hypotheses.yaml"))
+
+
 def predict(name: str, pairs: Sequence[Pair]) -> list[Scores]:
     with _one_at_a_time:
         model, columns = _load(name)
@@ -69,7 +76,11 @@ def _load(name: str) -> tuple[Any, list[int]]:
 
     from sqa_prompts.search.models import load_classifier
 
-    model = load_classifier(name, "entailment model")
+    try:
+        model = load_classifier(name, "entailment model")
+    except InputError as error:
+        hint = "The check runs without a model with --no-meaning, or meaning=False"
+        raise InputError(f"{str(error).rstrip('.')}. {hint}") from error
     labels = {label.lower(): column for column, label in model.model.config.id2label.items()}
     if not labels.keys() >= set(Scores._fields):
         raise InputError(

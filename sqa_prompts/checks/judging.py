@@ -82,7 +82,8 @@ class Judging:
             for claim, verdict in weighed.items():
                 if verdict != "kept" and not (model and _is_other_matter(claim, verdict, model)):
                     yield _drift(claim, verdict)
-        if not (opening or self._depends or rule in self.weighed or self._answers_with_facts()):
+        is_answered = opening or self._depends or rule in self.weighed
+        if not (is_answered or self._answers_with_facts() or self._gives_rule_as_fact()):
             yield make_finding("unstated", rule.provision)
 
     def _rests_on_the_rule(self, opening: Opening) -> bool:
@@ -101,6 +102,15 @@ class Judging:
         if not self.facts or self._abstains:
             return False
         return not rule.has_verb(terms) or self._fit_of_facts() >= len(rule.covered(terms))
+
+    def _gives_rule_as_fact(self) -> bool:
+        """Return whether it restates a rule like "Tolls are reimbursed", which needs no modal."""
+        scan = self._sources.vocabulary.wording.scan
+        return not self._abstains and any(
+            tie.hold and scan(tie.rule.provision.modal.words).has("matter_of_fact")
+            for _, tie in self.tying.ties
+            if tie.rule.fit >= _RIVAL or tie.hold >= Hold.LOOSE
+        )
 
     def _fit_of_facts(self) -> int:
         """Return the most terms that the question shares with a fact that the response restates."""

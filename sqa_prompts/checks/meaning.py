@@ -7,17 +7,20 @@ response brings in words of its own.
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from sqa_prompts.checks.asking import Asking
 from sqa_prompts.checks.claim import Claim, Hold
 from sqa_prompts.checks.clauses import Clause
-from sqa_prompts.checks.drift import ADVISORY
-from sqa_prompts.checks.entailment import Entailment
+from sqa_prompts.checks.drift import ADVISORY, BINDING
+from sqa_prompts.checks.entailment import Entailment, hypotheses
 from sqa_prompts.checks.finding import Finding, make_finding
 from sqa_prompts.checks.opening import Opening
+from sqa_prompts.checks.rules import Rule
 from sqa_prompts.checks.sources import Sources
 from sqa_prompts.checks.statements import Statement
 from sqa_prompts.checks.vocabulary import Terms
+from sqa_prompts.forces.language import Language
 
 # Probabilities.
 _LIKELY = 0.5
@@ -25,7 +28,6 @@ _UNLIKELY = 0.1
 _CLEAR = 0.8
 
 _LONGEST_NAME = 4  # words of a party, place or thing that stands in for another
-_BEFORE_A_NAME = ("determiner", "preposition")
 
 
 class Meaning:
@@ -41,12 +43,38 @@ class Meaning:
         self._model.scores([(self._sources.joined(s.sources), s.text) for s in statements])
         yield from filter(None, map(self._judge, statements))
 
+    def afterthoughts(self, clauses: Sequence[Clause]) -> Iterator[Finding]:
+        """Yield a drift where words after a restated rule change it: "but nobody minds"."""
+        for rule, text in self._afterthoughts(clauses):
+            kinds = ("reversed", "weakened" if rule.force in BINDING else "strengthened")
+            tests = [(kind, each) for kind in kinds for each in hypotheses()[kind]]
+            scores = self._model.scores([(text, each) for _, each in tests])
+            for (kind, _), score in zip(tests, scores, strict=True):
+                if score.entailment >= _CLEAR:
+                    yield make_finding(kind, rule.provision, message="afterthought", words=text)
+                    break
+
+    def _afterthoughts(self, clauses: Sequence[Clause]) -> Iterator[tuple[Rule, str]]:
+        """Yield what follows each restated rule, if it shares no word with the passages."""
+        vocabulary = self._vocabulary
+        restated = {c.clause: c.tie for c in self._claims if c.tie.hold >= Hold.LOOSE}
+        for clause, following in pairwise([*clauses, None]):
+            if clause is None or not (tie := restated.get(clause)) or not tie.terms:
+                continue
+            tails = [(following, following.places)] if following else []
+            words = clause.scan.tokens.words
+            commas = [at for at in clause.places if words[at] == "," and at > clause.marks[0].last]
+            tails += [(clause, range(at + 1, clause.places.stop)) for at in commas[:1]]
+            for tail, places in tails:
+                terms = vocabulary.content(tail.without_marks(places))
+                is_aside = any(tail.scan.has(name, places) for name in ("courtesies", "referrals"))
+                if terms and not (is_aside or vocabulary.among(terms, vocabulary.known)):
+                    yield tie.rule, tail.scan.text(places).strip(" ,;:—")
+
     def _judge(self, statement: Statement) -> Finding | None:
         vocabulary, source = self._vocabulary, statement.sources[0]
         window = self._sources.joined(statement.sources)
         first = self._model.score(window, statement.text)
-        if statement.refers_back and (denial := self._denial(statement)):
-            return denial
         if first.entailment >= _LIKELY:
             return self._swap(statement)
         premises = [source.text, *self._wider_premises(statement, window)]
@@ -78,6 +106,8 @@ class Meaning:
             is_advice = all(mark.force in (*ADVISORY, "possibility") for mark in clause.marks)
             if clause.marks and is_advice and not clause.has("sources"):
                 continue
+            if new and self._is_remark(clause, terms):
+                continue
             if (len(new) > 1 and 3 * len(new) >= len(terms)) or not all(map(str.isalpha, new)):
                 return True
             # One word is enough where it is an added item, and the rest follows without it.
@@ -93,6 +123,15 @@ class Meaning:
                 if self._model.score(window, f"{rest.strip(' ,')}.").entailment >= _LIKELY:
                     return True
         return False
+
+    def _is_remark(self, clause: Clause, terms: Terms) -> bool:
+        """Return whether it only comments on a force: "The text leaves no room for choice"."""
+        if self._vocabulary.among(terms, self._vocabulary.known) or not self._claims:
+            return False
+        if not (clause.has("pointers") or clause.has("sources")):
+            return False
+        scores = self._model.scores([(clause.text, each) for each in hypotheses()["remarks"]])
+        return any(each.entailment >= _CLEAR for each in scores)
 
     def _new(self, text: str) -> Terms:
         """Return the terms that are in neither question nor passages, but for very common ones."""
@@ -139,7 +178,7 @@ class Meaning:
         vocabulary, source = self._vocabulary, statement.sources[0]
         for ours, theirs in self._swapped_names(statement):
             is_party = self._is_party(ours) and self._is_party(theirs)
-            frame = "It is done by the {}." if is_party else "It is about the {}."
+            frame = hypotheses()["party" if is_party else "thing"]
             said, stated = frame.format(ours), frame.format(theirs)
             forward, backward = self._model.scores([(stated, said), (said, stated)])
             if is_party:
@@ -162,18 +201,17 @@ class Meaning:
         """Yield the response's and the source's words wherever one name replaces another."""
         vocabulary, language, source = self._vocabulary, self._language, statement.sources[0]
 
-        def content(text: str) -> list[tuple[str, bool]]:
-            """Each content word, and whether a name may begin with it."""
+        def content(text: str) -> list[tuple[str, str | None]]:
             words = language.tokens(text).words
             return [
-                (word, not at or any(words[at - 1] in language[n] for n in _BEFORE_A_NAME))
+                (word, _place_of_name(words[max(at - 2, 0) : at], language))
                 for at, word in enumerate(words)
                 if vocabulary.content(word) and word not in language["modal"]
             ]
 
         ours, theirs = content(statement.text), content(source.sentence.text)
-        stems = ([vocabulary.own(word) for word, _ in each] for each in (ours, theirs))
-        edits = SequenceMatcher(None, *stems, autojunk=False).get_opcodes()
+        one, other = ([vocabulary.own(word) for word, _ in each] for each in (ours, theirs))
+        edits = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
         changed = [edit for edit in edits if edit[0] != "equal"]
         if len(changed) > 2 or len(changed) == len(edits):
             return
@@ -184,7 +222,12 @@ class Meaning:
             is_moved = vocabulary.among(vocabulary.own(said), source.terms) or vocabulary.among(
                 vocabulary.own(stated), statement.terms
             )
-            if ours[a][1] and theirs[c][1] and not is_moved and not _has_digit(said + stated):
+            if (
+                ours[a][1]
+                and ours[a][1] == theirs[c][1]
+                and not is_moved
+                and not _has_digit(said + stated)
+            ):
                 yield said, stated
 
 
@@ -195,7 +238,8 @@ def contradicted_opening(
 
     This is for questions that the force table does not settle, such as "Is parking refunded?".
     """
-    vocabulary, terms = sources.vocabulary, asking.terms
+    vocabulary = sources.vocabulary
+    terms = asking.terms - vocabulary.wording.terms("light_verbs")
     if opening.qualified or asking.is_negated or asking.names_asker or not terms:
         return
     if vocabulary.wording.language.code != "en":  # only an English question is made a statement
@@ -218,6 +262,17 @@ def contradicted_opening(
         yield make_finding(
             "reversed", None, message="wrong_answer", words=opening.words, source=quote
         )
+
+
+def _place_of_name(before: list[str], language: Language) -> str | None:
+    """Return the part in its sentence of a name after these two words, or None if it is no name."""
+    has_article = bool(before) and before[-1] in language["determiner"]
+    before = before[:-1] if has_article else before
+    if not before:
+        return "subject"
+    if before[-1] in language["preposition"]:
+        return "circumstance"
+    return "object" if has_article else None
 
 
 def _has_digit(text: str) -> bool:

@@ -21,6 +21,7 @@ findings:
   unsupported: 'No provision supports "{words}".'
   contradicted: 'The response says "{words}", which contradicts "{source}".'
   denied: 'The response denies what the passage states: "{source}".'
+  afterthought: 'The response adds "{words}", but the passage states {force} ("{modal}").'
   wrong_answer: 'The response answers "{words}", but the passage says "{source}".'
   wrong_actor: 'The response names "{words}", but the passage names "{source}".'
   wrong_order: 'The response puts "{words}" before "{source}", but the passage has it after.'

@@ -25,7 +25,9 @@ def wrong_order(clauses: Sequence[Clause], sources: Sources, asking: Asking) -> 
         terms = [vocabulary.own(step) - vocabulary.wording.terms("sequences") for step in steps]
         counts = Counter(term for each in terms for term in each)
         own = [frozenset(term for term in each if counts[term] == 1) for each in terms]
-        given = dict.fromkeys(_steps_in(clauses, own, vocabulary))
+        if len(steps) < 2:
+            continue
+        given = dict.fromkeys(_steps_in(clauses, terms, own, vocabulary))
         for earlier, later in pairwise(given):
             if later < earlier:
                 yield make_finding("wrong_order", None, words=steps[earlier], source=steps[later])
@@ -63,19 +65,20 @@ def _procedures(sources: Sources, asking: Asking) -> Iterator[list[str]]:
 
 
 def _steps_in(
-    clauses: Sequence[Clause], own: Sequence[Terms], vocabulary: Vocabulary
+    clauses: Sequence[Clause], steps: Sequence[Terms], own: Sequence[Terms], vocabulary: Vocabulary
 ) -> Iterator[int]:
-    """Yield the index of each step that the response names, as it comes."""
+    """Yield the index of each step that the response names, as it comes.
+
+    `steps` has the terms of each step, and `own` those that no other step has.
+    """
     for clause in (part for each in clauses for part in (each, *each.items)):
-        if _may_turn(clause):
+        # "B after A" names its steps out of order, and a lead-in may name any of them.
+        if clause.scan.has("turns") or clause.sentence.text.endswith(":"):
             continue
         for places in clause.parts():
             terms = vocabulary.own(clause.without_marks(places))
             shares = [len(vocabulary.covered(each, terms)) / max(len(each), 1) for each in own]
-            if sum(share >= 0.5 for share in shares) == 1:
-                yield shares.index(max(shares))
-
-
-def _may_turn(clause: Clause) -> bool:
-    """Return whether its words need not follow the order of events: "B after A"."""
-    return clause.scan.has("turns")
+            best = shares.index(max(shares))
+            is_about = 2 * len(vocabulary.among(terms, steps[best])) >= len(terms)
+            if shares[best] >= 0.5 and shares.count(shares[best]) == 1 and is_about:
+                yield best

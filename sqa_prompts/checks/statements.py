@@ -20,14 +20,13 @@ class Statement:
     clauses: list[Clause]
     terms: Terms
     sources: list[Source]  # the nearest first
-    refers_back: bool  # like "That is untrue"; `text` then begins with the sentence before
 
 
 def read_statements(
     clauses: Sequence[Clause], start: int, sources: Sources, claims: Sequence[Claim]
 ) -> Iterator[Statement]:
     """Yield the statements after offset `start`. Copies of a passage's sentence are left out."""
-    vocabulary, before = sources.vocabulary, ""
+    vocabulary = sources.vocabulary
     # The model takes "not required" to contradict "should". The word rules have judged these.
     judged = {
         claim.clause
@@ -37,7 +36,7 @@ def read_statements(
     parts = (part for clause in clauses for part in (clause, *clause.items))
     for sentence, group in groupby(parts, key=lambda clause: clause.sentence):
         whole = sentence.text[max(start - sentence.start, 0) :].lstrip(_MARKS)
-        own, previous, before = list(group), before, whole
+        own = list(group)
         kept = [each for each in own if each not in judged and _asserts(each, vocabulary)]
         if not (whole and kept) or whole.endswith(("?", ":")) or sources.is_copy(whole):
             continue
@@ -48,13 +47,10 @@ def read_statements(
             text = f"{sentence.lead_in.text} {text}"
         terms = vocabulary.content(*(each.content for each in kept))
         is_known = bool(vocabulary.among(terms, vocabulary.known))
-        refers_back = bool(previous) and not is_known and kept[0].scan.has("pointers", range(1))
-        if refers_back:
-            text, terms = f"{previous} {text}", terms | vocabulary.content(previous)
-        elif not is_known and whole.endswith("!") and not any(each.marks for each in kept):
+        if not is_known and whole.endswith("!") and not any(each.marks for each in kept):
             continue  # "Enjoy your stay!"
         if terms and (nearest := sources.nearest(terms, _WINDOW)):
-            yield Statement(text, kept, terms, nearest, refers_back)
+            yield Statement(text, kept, terms, nearest)
 
 
 def _asserts(clause: Clause, vocabulary: Vocabulary) -> bool:

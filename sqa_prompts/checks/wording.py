@@ -18,7 +18,7 @@ from sqa_prompts.quantities.words import quantity_words
 
 SECTION = "answers"
 BY_FORCE = ("adjectives", "nouns", "verbs", "hedges", "hints")
-_UNSCANNED = ("asides", "fillers", "labels", "negative_prefixes")
+_UNSCANNED = ("asides", "fillers", "labels", "light_verbs", "negative_prefixes")
 
 
 class Wording(Scanner):

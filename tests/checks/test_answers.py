@@ -79,6 +79,25 @@ def test_a_fact_needs_no_force(rule, question, response, found):
 
 
 @pytest.mark.parametrize(
+    ("response", "found"),
+    [
+        ("You get 40 cents a mile.", []),
+        ("You get 90 cents a mile.", ["wrong_number"]),
+        ("You may get 40 cents a mile.", ["weakened"]),
+        ("I do not know.", ["unstated"]),
+    ],
+)
+def test_a_rule_that_reads_as_a_fact_may_be_given_as_one(response, found):
+    assert kinds("What do I get?", "Driving is reimbursed at 40 cents a mile.", response) == found
+
+
+def test_a_lead_in_that_names_a_step_is_no_step():
+    lead = "Before the kiln is fired, these steps shall be followed:"
+    steps = "\n1. Load the shelves.\n2. Shut the door.\n3. Fire the kiln."
+    assert kinds("How?", lead + steps, lead.replace("shall", "must") + steps) == []
+
+
+@pytest.mark.parametrize(
     ("lead", "steps"),
     [
         ("You must follow these steps:", ["Loosen the nuts", "Raise the jack", "Swap the wheel"]),

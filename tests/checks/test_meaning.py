@@ -33,6 +33,14 @@ STEPS = "Rinse the jar before filling it."
         ("Who wears one?", BADGES, "It is a myth that stewards must wear a badge.", ["reversed"]),
         ("Who wears one?", BADGES, "Stewards must wear a badge. That is false.", ["reversed"]),
         ("Who wears one?", BADGES, "It is true that stewards must wear a badge.", []),
+        ("Who?", BADGES, "Stewards must wear a badge, but nobody minds if not.", ["weakened"]),
+        ("Who?", BADGES, "Stewards must wear a badge. The text leaves no choice here.", []),
+        (
+            "Who?",
+            "Hats should be worn.",
+            "Hats should be worn, or you get fined.",
+            ["strengthened"],
+        ),
         # The right words about someone or something else.
         ("Who wears one?", BADGES, "Spectators must wear a badge.", ["wrong_actor"]),
         (
@@ -48,6 +56,7 @@ STEPS = "Rinse the jar before filling it."
         ("Can I claim a ferry ticket?", MILEAGE, "Yes. You get a refund for ferry tickets.", []),
         ("Are taxi fares refunded?", MILEAGE, "No.", []),
         ("Are taxi fares refunded?", MILEAGE, "Yes.", ["reversed"]),
+        ("Do cadets get a bonus?", "Cadets are not eligible for a bonus.", "Yes.", ["reversed"]),
         ("What about taxis?", MILEAGE, "Taxi fares are refunded.", ["contradicted"]),
         ("And ferries?", MILEAGE, "Ferry tickets are refunded. Lunch is free.", ["unsupported"]),
         # Advice is not contradicted by saying that it does not bind.

@@ -62,6 +62,7 @@ idioms: >-
   unter der voraussetzung
 casual: kann, kannst, können, unerlässlich, ok, okay
 vague: soll, sollen, sollst, erwartet, angehalten
+matter_of_fact: erstattet, vergütet, fällig, anspruchsberechtigt, erstattungsfähig
 praise: gute, bewährte, vorteil
 
 affirmations: >-

@@ -101,6 +101,10 @@ idioms: >-
 casual: can, could, might, essential, imperative, fine, ok, okay
 # Words that may restate advice as well as a duty.
 vague: expected, supposed, meant, asked
+# A rule in these words reads as a fact, so an answer may give it as one: "You get 50 cents."
+matter_of_fact: >-
+  will, reimbursed, refunded, due, payable, eligible, ineligible, entitled, reimbursable, refundable,
+  non-reimbursable, non-refundable, nonrefundable, accepted, granted, honoured, honored
 # Negated, a noun with one of these advises against.
 praise: good, best, smart
 
@@ -260,6 +264,9 @@ open_questions: anything, any, something
 whole_questions: enough, sufficient, suffice*, all that, all i|we, alone, just, only
 manner_questions: how (should|must|do|does|is|are|shall|can|to)
 situations: if, when, whenever, after, during, while, in case, once, (<word>) . (<word>)
+
+# Verbs that add nothing to a question: "Do interns get a bonus?"
+light_verbs: get, receive, take, make, give
 
 # Not content: whole phrases; single words; words that are so unless the passages hold them.
 remarks: >-

@@ -56,6 +56,7 @@ idioms: >-
   krav på, si gjerne? fra hvis
 casual: kan, greit, ok
 vague: forventes, forventet
+matter_of_fact: refunderes, refunderast, godtgjøres, forfaller, forfell
 praise: god, beste, fordel
 
 affirmations: ja, jo, jepp, javisst, ja da, absolutt, selvsagt, selvfølgelig, det stemmer
