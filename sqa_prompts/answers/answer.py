@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from sqa_prompts.checks import Finding, Verdict
 from sqa_prompts.endpoints import Status
 from sqa_prompts.forces import Force
+from sqa_prompts.guard.starts import Decision
 from sqa_prompts.questions import Citation
 
 if TYPE_CHECKING:
@@ -38,9 +39,13 @@ class Answer:
     id: str | None
     question: str
     answer: str | None = None  # None unless `status` is ok
-    confidence: float | None = None
+    decision: Decision | None = None  # the literal answer to a yes/no question, if one is given
+    depends_on: str | None = None  # a sentence, where the decision is "depends"
+    confidence: float | None = None  # that a Yes or No is right, in percent
+    logprob_confidence: float | None = None  # of the wording, where a calibration asks for it
     explanation: str | None = None
     abstained: bool = False
+    warning: bool = False  # `answer` is the model's own refusal, or its warning against the rule
     extra: Mapping[str, str | float | None] = field(default_factory=dict)
 
     force: Force | None = None  # the governing provision's
@@ -59,6 +64,6 @@ class Answer:
     notes: Sequence[str] = ()
     method: str
     model: str
-    calls: int = 0
+    calls: int = 0  # how often the model was asked to word the answer
     store: str | None = None  # set only if the engine was given it and ran
     response: str = ""  # the last, as the model wrote it

@@ -1,22 +1,24 @@
 """Question in, answer out."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
+from threading import Semaphore, Thread
 from typing import TYPE_CHECKING, Any
 
 from rcd_io.errors import InputError
 from sqa_prompts.answers.answer import Answer
-from sqa_prompts.answers.grounds import Grounds, look_up, with_sources
-from sqa_prompts.answers.inquiry import Inquiry
 from sqa_prompts.answers.methods import answering_method
+from sqa_prompts.answers.pipeline import answer_question
 from sqa_prompts.answers.procedure import Procedure
 from sqa_prompts.answers.question import Question, prompt_for
 from sqa_prompts.calibration import Calibration
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Request, open_endpoint
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.forces.passages import Passages, texts_of
+from sqa_prompts.forces.passages import Passages
 from sqa_prompts.prompts import Method, constraint_for
 
 if TYPE_CHECKING:
@@ -50,6 +52,8 @@ def ask_many(
     constrained: bool | None = None,
     max_chars: int | None = None,
     max_tokens: int | None = None,
+    meaning: bool | str = True,
+    on_rule: Callable[[Answer], None] | None = None,
 ) -> Iterator[Answer]:
     """Answer greedily and concurrently, yielding in the order of `questions`.
 
@@ -57,6 +61,7 @@ def ask_many(
     and an answer that fails the check is asked for again and then replaced by a quote.
     A question without passages is looked up in `index`, `within` the documents of these names.
     By default the format is constrained on engines that can hold a model to the prompt's lines.
+    `meaning` is that of `check`. `on_rule` gets each answer as soon as its citations are known.
     Pass an open endpoint to keep a model loaded from one call to the next.
     """
     method = answering_method(method)
@@ -86,18 +91,12 @@ def ask_many(
     asked: Iterable[Question] = (Question(q) if isinstance(q, str) else q for q in questions)
     if isinstance(questions, Sequence):
         asked = list(asked)
-        _refuse_bad_questions(asked, method, searched=index is not None)
+        for each in asked:  # before any call is paid for
+            _refuse_bad_question(each, method, searched=index is not None)
 
-    def begin(question: Question, model: str, procedure: Procedure) -> Inquiry | Answer:
-        known = Answer(id=question.id, question=question.question, method=str(method), model=model)
-        if question.passages or index is None:
-            passages = texts_of(question.passages) if "Pssg" in method else ()
-            return Inquiry(known, Grounds(passages, lexicon, method.library), procedure)
-        grounds = look_up(index, question.question, lexicon, method.library, within)
-        known = with_sources(known, grounds, index, within)
-        if known.abstained:
-            return replace(known, accepted=False if calibration else None)
-        return Inquiry(known, grounds, procedure)
+    def answer(question: Question, procedure: Procedure) -> Answer:
+        _refuse_bad_question(question, method, searched=index is not None)
+        return answer_question(question, procedure)
 
     # A generator of its own, so that all above is refused by the call and not by the first step.
     def answers() -> Iterator[Answer]:
@@ -107,46 +106,52 @@ def ask_many(
             else open_endpoint(endpoint or EndpointSpec())
         ) as opened:
             held = constrained or max_chars or (constrained is None and opened.enforces_lines)
-            opened.check(sent := replace(settings, constraint=constraint if held else None))
-            steer = guard and opened.can_guard
-            procedure = Procedure(method=method, settings=sent, enforce=guard, steer=steer)
-            if calibration:
-                procedure = procedure.calibrated(calibration, opened, searched=index is not None)
-            yield from _in_order((begin(q, opened.model, procedure) for q in asked), opened)
+            sent = replace(settings, constraint=constraint, thinking=False) if held else settings
+            opened.check(sent)
+            procedure = Procedure(
+                complete=opened.complete,
+                model=opened.model,
+                method=method,
+                settings=sent,
+                lexicon=lexicon,
+                enforce=guard,
+                steer=guard and opened.can_guard,
+                meaning=meaning,
+                index=index,
+                within=within,
+                on_rule=on_rule,
+            )
+            yield from in_order((partial(answer, q, procedure) for q in asked), opened.concurrency)
 
     return answers()
 
 
-def _refuse_bad_questions(questions: Sequence[Question], method: Method, searched: bool) -> None:
-    """Before any call is paid for."""
-    for each in questions:
-        to_be_found = searched and not each.passages
-        prompt_for(replace(each, passages="…") if to_be_found else each, method)
+def _refuse_bad_question(question: Question, method: Method, searched: bool) -> None:
+    to_be_found = searched and not question.passages
+    prompt_for(replace(question, passages="…") if to_be_found else question, method)
 
 
-def _in_order(inquiries: Iterator[Inquiry | Answer], endpoint: Endpoint) -> Iterator[Answer]:
-    """Second calls join the stream of first ones, so that neither waits for the other."""
-    waiting: deque[Inquiry | Answer] = deque()
-    again: deque[Inquiry] = deque()
+def in_order(jobs: Iterable[Callable[[], Answer]], width: int) -> Iterator[Answer]:
+    """Run `width` jobs at once. The threads are daemons, so Ctrl-C does not wait for a call."""
+    if width == 1:
+        yield from (job() for job in jobs)
+        return
+    started: deque[Future[Answer]] = deque()
+    free = Semaphore(width)
 
-    def calls() -> Iterator[tuple[Inquiry, Request]]:
-        while each := again.popleft() if again else next(inquiries, None):
-            if isinstance(each, Answer) or not each.answer.calls:
-                waiting.append(each)
-            if isinstance(each, Inquiry) and each.request:
-                yield each, each.request
+    def run(job: Callable[[], Answer], future: Future[Answer]) -> None:
+        try:
+            future.set_result(job())
+        except BaseException as error:
+            future.set_exception(error)
+        finally:
+            free.release()
 
-    def finished() -> Iterator[Answer]:
-        while waiting and (isinstance(first := waiting[0], Answer) or first.request is None):
-            waiting.popleft()
-            yield first if isinstance(first, Answer) else first.answer
-
-    while True:
-        for inquiry, reply in endpoint.stream(calls()):
-            inquiry.receive(reply)
-            if inquiry.request:
-                again.append(inquiry)
-            yield from finished()
-        yield from finished()
-        if not again:
-            return
+    for job in jobs:
+        free.acquire()
+        while started and started[0].done():
+            yield started.popleft().result()
+        started.append(Future())
+        Thread(target=run, args=(job, started[-1]), daemon=True).start()
+    while started:
+        yield started.popleft().result()

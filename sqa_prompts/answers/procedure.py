@@ -1,36 +1,28 @@
-"""What is the same for all the questions of one call."""
+"""The settings that all the questions of one call share."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from sqa_prompts.calibration import Calibration
-from sqa_prompts.calibration.applying import require_fit
-from sqa_prompts.endpoints import Endpoint, Request
-from sqa_prompts.endpoints.request import SHAPING
+from sqa_prompts.answers.answer import Answer
+from sqa_prompts.endpoints import Reply, Request
+from sqa_prompts.forces import Lexicon
 from sqa_prompts.prompts import Method
+
+if TYPE_CHECKING:
+    from sqa_prompts.search import Index
 
 
 @dataclass(frozen=True, kw_only=True)
 class Procedure:
+    complete: Callable[[Request], Reply]  # every call to the model goes through this
+    model: str
     method: Method
-    settings: Request  # all but the messages and the guard's rules
+    settings: Request  # of the call that words the answer, but for its messages and guard
+    lexicon: Lexicon
     enforce: bool  # an answer that fails the check is not given
     steer: bool  # and the endpoint can guard its decoding
-    calibration: Calibration | None = None
-
-    def calibrated(
-        self, calibration: Calibration, endpoint: Endpoint, searched: bool
-    ) -> "Procedure":
-        """Refuses a calibration that was made for another way of asking."""
-        settings = self.settings
-        require_fit(
-            calibration,
-            model=endpoint.model,
-            method=self.method,
-            guarded=self.steer,
-            store=settings.store,
-            store_fingerprint=settings.store and endpoint.store_identity(settings.store),
-            indexed=searched,
-            **{name: getattr(settings, name) for name in SHAPING},
-        )
-        settings = replace(settings, logprobs=calibration.signal == "logprobs")
-        return replace(self, settings=settings, calibration=calibration)
+    meaning: bool | str = True  # as for `check`
+    index: "Index | None" = None
+    within: Sequence[str] = ()
+    on_rule: Callable[[Answer], None] | None = None  # called once the provisions are chosen

@@ -17,6 +17,10 @@ class Question:
     def __post_init__(self) -> None:
         object.__setattr__(self, "passages", texts_of(self.passages))
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return texts_of(self.passages)
+
 
 def prompt_for(question: Question, method: Method) -> list[Message]:
     """An error names the question, if it is one of many."""

@@ -18,16 +18,29 @@ _ROUTES = {
     "plain": "the model's first answer, not guarded",
     "guarded": "steered by the guard as it was decoded",
     "retried": "asked again, as the first answer failed the check",
-    "quoted": "a quote, as the model gave no answer that passed the check",
+    "quoted": "the rule in its own words",
 }
 _ROLES = {
     "governing": "Rule",
     "restated": "Also",
     "exception": "Exception",
+    "definition": "Definition",
     "conflict": "Conflict",
-    "alternative": "Or else",
+    "superseded": "Superseded",
 }
+_NO_FAULT = "found no drift from the rule, which does not show that the answer is right"
 _LABEL = 12  # columns, at least
+
+
+def show_rule(answer: "Answer") -> None:
+    """Give a person at a terminal the rule to read while the answer is being written."""
+    rule = answer.citations[0]
+    lines = _wrapped("Found: ", f"{_place(rule)}\n“{rule.quote}”".strip(), _width())
+    print(printable("\n".join([*lines, "Writing the answer…", ""])), file=sys.stderr, flush=True)
+
+
+def _width() -> int:
+    return min(shutil.get_terminal_size((100, 0)).columns, 100)
 
 
 def show_one(answer: "Answer", as_json: bool) -> None:
@@ -54,7 +67,7 @@ def _show(answer: "Answer", as_json: bool) -> None:
     if as_json:
         print_json(asdict(answer))
         return
-    width = min(shutil.get_terminal_size((100, 0)).columns, 100)
+    width = _width()
     text = answer.answer or f"No answer ({_status(answer)}): {answer.error}"
     lines = [*_wrapped("", text, width), ""]
     details = [*_details(answer)]
@@ -75,16 +88,22 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
             yield label, source
         yield "" if source else label, f"“{citation.quote}”"
     if answer.verdict and answer.route != "quoted":
-        yield "Check", answer.verdict
+        yield (
+            "Check",
+            _NO_FAULT if answer.verdict == "kept" and not answer.findings else answer.verdict,
+        )
     yield from (("Finding", finding.message) for finding in answer.findings)
-    if answer.calls and answer.status == "ok":
+    if answer.status == "ok" and (answer.calls or answer.route == "quoted"):
         yield "Route", f"{answer.route} ({_ROUTES[answer.route]})"
     for text, findings in {each.answer: each.findings for each in answer.rejected}.items():
         yield "Rejected", "\n".join([f"“{text}”", *(each.message for each in findings)])
     if answer.accepted is not None:
         yield "Accepted", "yes" if answer.accepted else "no; have a person look at it"
     if answer.confidence is not None:
-        yield "Confidence", f"{answer.confidence} (the model's own guess, uncalibrated)"
+        yield (
+            "Confidence",
+            f"{answer.confidence}% that the {str(answer.decision).capitalize()} is right",
+        )
     others = {"Explanation": answer.explanation, **answer.extra, "Store": answer.store}
     yield from ((label, str(value)) for label, value in others.items() if value is not None)
     if answer.related:
@@ -95,7 +114,7 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
 
 def _source(citation: "Citation") -> str:
     """A title tells whose rule it is."""
-    rival = citation.role in ("conflict", "alternative")
+    rival = citation.role in ("conflict", "superseded")
     facts: list[str | None] = [citation.force if rival else None]
     facts += ["informative, not a rule" if citation.informative else None, citation.title]
     told = "; ".join(each for each in facts if each and each != citation.document)

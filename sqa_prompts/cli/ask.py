@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from rcd_io.errors import InputError
 from sqa_prompts.cli import options
-from sqa_prompts.cli.answer_output import show_many, show_one
+from sqa_prompts.cli.answer_output import show_many, show_one, show_rule
 from sqa_prompts.cli.option_groups import EndpointOptions, StoreOptions
 
 if TYPE_CHECKING:
@@ -50,6 +50,13 @@ def ask(
             "--guard/--no-guard",
             help="Keep the rule's force: guard the decoding, ask again, at last quote. "
             "Without, the first answer is checked and given as it is.",
+        ),
+    ] = True,
+    meaning: Annotated[
+        bool,
+        Option(
+            "--meaning/--no-meaning",
+            help="Check the answer's meaning with an entailment model, as well as its force.",
         ),
     ] = True,
     words: options.Words = None,
@@ -130,6 +137,8 @@ def ask(
         constrained=constrained,
         max_chars=max_chars,
         max_tokens=max_tokens,
+        meaning=meaning,
+        on_rule=show_rule if questions is None and not as_json else None,
         **asdict(shaping),
     )
     if questions is not None:

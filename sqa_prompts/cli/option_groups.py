@@ -29,7 +29,7 @@ class EndpointOptions:
             "--model",
             "NAME",
             "A Hugging Face name or a folder; with --base-url, the server's name for the model. "
-            "Default: the server's only model, or SmolLM2-360M-Instruct in this process.",
+            "Default: the server's only model, or SmolLM3-3B in this process.",
         ),
     ] = None
     base_url: Annotated[

@@ -26,6 +26,7 @@ class Endpoint(ABC):
 
     model: str
     engine: str
+    concurrency: int  # how many calls it is worth having in flight
 
     @property
     @abstractmethod
@@ -63,6 +64,7 @@ class Endpoint(ABC):
         """
 
     def complete(self, request: Request) -> Reply:
+        """Make one call. Several threads may do so at once."""
         [(_, reply)] = self.stream([(None, request)])
         return reply
 

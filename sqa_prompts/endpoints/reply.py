@@ -1,10 +1,13 @@
 """How a call ended."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 Status = Literal["ok", "cut_off", "filtered", "too_long", "failed"]
+
+TOP_LOGPROBS = 20  # the most that OpenAI and vLLM give by default
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,22 @@ class Reply:
     error: str | None = None
     # The completion's `model` and `system_fingerprint`, where the server gives them.
     served_by: Mapping[str, str] = field(default_factory=dict)
+    # Of the request's `choices`, as the response's first token; their sum is at most 1.
+    probabilities: Mapping[str, float] | None = None
+
+
+def choice_probabilities(
+    likeliest: Iterable[tuple[str, float]], choices: Sequence[str]
+) -> dict[str, float]:
+    """Add up the (token, log probability) pairs that start each choice, in any letter case."""
+    found = dict.fromkeys(choices, 0.0)
+    for token, logprob in likeliest:
+        text = token.strip().lower()
+        started = [each for each in choices if text and each.lower().startswith(text)]
+        # One letter, such as the "N" of "No", starts too many other words.
+        if len(started) == 1 and len(text) >= min(len(started[0]), 3):
+            found[started[0]] += math.exp(min(logprob, 0))
+    return found
 
 
 def read_finish(reason: str | None) -> tuple[Status, str | None]:

@@ -28,6 +28,9 @@ class Request:
     mode: str | None = None
     weighting: str | None = None
     guard: str | None = None  # rules, as `guard_rules` writes them
+    # Ask for one of these words, and for the probability of each. Their first tokens must differ.
+    choices: Sequence[str] | None = None
+    thinking: bool | None = None  # False turns it off, where the chat template has that switch
 
     def __post_init__(self) -> None:
         for name in ("temperature", "alpha", "tau"):

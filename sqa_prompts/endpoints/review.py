@@ -11,6 +11,8 @@ FORMAT_BROKEN = "the response does not keep the constrained format"
 
 
 def review(reply: Reply, request: Request) -> Reply:
+    if reply.probabilities and reply.status == "cut_off":  # only the first token was wanted
+        return replace(reply, status="ok", error=None)
     if reply.status != "ok":
         return reply
     text = without_thinking(reply.text)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sqa_prompts.endpoints.endpoint import Endpoint
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 Engine = Literal["auto", "transformers", "vllm", "llama.cpp", "ollama", "openai", "azure"]
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sqa_prompts.answers.grounds import Grounds
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Request
 from sqa_prompts.experiments.experiment import Decoding
+from sqa_prompts.experiments.grounds import Grounds
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.guard.rules import guard_rules, rules_for
+from sqa_prompts.guard.rules import guard_rules
 from sqa_prompts.prompts import Constraint, Method, constraint_for, render
 
 
@@ -45,7 +45,7 @@ class Cell:
         if found := self.grounds.get(instance.id):
             method, lexicon = replace(method, library=found.library), found.lexicon
             if self.guarded and found.binds:
-                rules = rules_for(question, found.reading(question), method, lexicon)
+                rules = guard_rules(question, found.passages, method=method, lexicon=lexicon)
         elif self.guarded:
             rules = guard_rules(question, instance.passages, method=method, lexicon=lexicon)
         return Request(

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import product
 
 from rcd_io.errors import InputError
-from sqa_prompts.answers.grounds import Grounds
 from sqa_prompts.datasets import Instance, load_dataset, stratified
 from sqa_prompts.endpoints import EndpointSpec, Request
 from sqa_prompts.experiments.cell import Cell
 from sqa_prompts.experiments.experiment import Experiment, Threshold
+from sqa_prompts.experiments.grounds import Grounds
 from sqa_prompts.experiments.searching import search_for
 from sqa_prompts.experiments.source import digest
 from sqa_prompts.forces import Lexicon

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from rcd_io.errors import InputError
 from rcd_io.terminal import progress
-from sqa_prompts.answers.grounds import Grounds, look_up
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.experiment import Experiment
+from sqa_prompts.experiments.grounds import Grounds, look_up
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.prompts import Library
 

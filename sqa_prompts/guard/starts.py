@@ -1,46 +1,61 @@
-"""How the guard starts an answer: a yes or no where that is settled, then the rule to its modal."""
+"""How the guard starts an answer: the decision if there is one, then the rule up to its modal."""
 
 import re
+from collections.abc import Sequence
+from typing import Literal
 
-from sqa_prompts.forces import Lexicon, Provision
+from sqa_prompts.forces import Force, Lexicon, Provision
 from sqa_prompts.forces.lexicon import language_for
-from sqa_prompts.guard.words import Words, words_for
-from sqa_prompts.prompts.prompt import as_text
-from sqa_prompts.questions import Reading
+from sqa_prompts.guard.words import words_for
+from sqa_prompts.prompts.markers import as_text
 from sqa_prompts.questions.cues import cues_for
+from sqa_prompts.questions.wording import read_wording
+
+Decision = Literal["yes", "no", "depends"]
 
 LONGEST = 400  # characters
 _NEXT_WORD = re.compile(r"[*_]*,? +[*_]*[^\W_](?:[\w'’-]|(?<=\d)[.,:](?=\d)){0,40}")
 _MOST_TYING_WORDS = 8
 _BEFORE_A_VERB = ("modal", "negation", "infinitive_marker")
-_DENIED = {
-    *(("recommendation", stance) for stance in ("required", "optional", "merely")),
-    *(("discouragement", stance) for stance in ("forbidden", "allowed", "merely")),
-    *(("permission", stance) for stance in ("required", "optional")),
+# Which of the language's phrases follows a decision, by what is asked and the provision's force.
+# Only where the phrase says the same as the decision: "Do I have to?" "Yes, it is required."
+_PHRASES = {
+    ("required", "yes", "obligation"): "glosses",
+    ("required", "no", "recommendation"): "denials",
+    ("required", "no", "permission"): "denials",
+    ("required", "no", "exemption"): "glosses",
+    ("should", "yes", "obligation"): "glosses",
+    ("should", "no", "prohibition"): "glosses",
+    ("optional", "no", "obligation"): "glosses",
+    ("optional", "yes", "recommendation"): "denials",
+    ("merely", "no", "obligation"): "glosses",
+    ("merely", "no", "prohibition"): "glosses",
+    ("forbidden", "yes", "prohibition"): "glosses",
+    ("forbidden", "no", "discouragement"): "denials",
+    ("allowed", "no", "prohibition"): "glosses",
+    ("allowed", "yes", "permission"): "glosses",
+    ("allowed", "yes", "discouragement"): "contrary",
 }
 _MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=[^\W\d])|(?<=[^\W\d])\*(?!\w)")
 
 
-def openings(reading: Reading, words: Words) -> list[str]:
-    """What may stand before the rule; the model chooses where there are several."""
-    if reading.unsure or not (reading.polar and reading.governing and words.yes and words.no):
-        return [""]
-    force = reading.governing.force
-    if reading.opening is None:
-        # Where provisions disagree, a model that follows the question's lean must not decide.
-        return [""] if reading.rivals else [f"{words.yes}. ", f"{words.no}. "]
-    word = words.yes if reading.opening == "yes" else words.no
-    glosses = words.contrary if reading.contrary else words.glosses
-    if not reading.contrary and (force, reading.stance) in _DENIED:
-        glosses = glosses | words.denials
-    gloss = glosses.get(force)
-    if reading.applies is False or any(rival.force != force for rival in reading.rivals):
-        gloss = None
-    return [f"{word}, {gloss}. " if gloss else f"{word}. "]
+def opening_for(
+    decision: Decision | None, question: str, force: Force | None, language: str, lexicon: Lexicon
+) -> str:
+    """Return the sentence that states `decision`, with a space after it, or ""."""
+    words = words_for(lexicon, language)
+    if decision is None or not (word := getattr(words, decision)):
+        return ""
+    stance = read_wording(question, cues_for(lexicon, language)).stance
+    kind = _PHRASES.get((stance or "", decision, force or ""))
+    phrase = getattr(words, kind).get(force) if kind else None
+    return f"{word}, {phrase}. " if phrase else f"{word}. "
 
 
-def start_of(provision: Provision, question: str, reading: Reading, lexicon: Lexicon) -> str:
-    """The provision's own words up to its force, and on to one that ties the force to it."""
+def start_of(
+    provision: Provision, provisions: Sequence[Provision], question: str, lexicon: Lexicon
+) -> str:
+    """Return a provision's own words through its modal, and on until they tell it from the rest."""
     modal, end = provision.modal, _end_of_force(provision)
     force, rest = provision.sentence.text[modal.start : end], provision.sentence.text[end:]
     if modal.words.isupper():  # "MUST" is the document's convention, not the answer's
@@ -53,7 +68,7 @@ def start_of(provision: Provision, question: str, reading: Reading, lexicon: Lex
         )
         force += ":" * all(last not in language[each] for each in _BEFORE_A_VERB)
         rest = " " + _item(provision, question, lexicon)
-    others = [each for each, _ in reading.ranked if each is not provision]
+    others = [each for each in provisions if each is not provision]
     head = _beginning(provision, lexicon) + force + _tie(rest, provision, others, lexicon)
     head = " ".join(_MARKUP.sub("", as_text(head)).split())
     return head[:1].upper() + head[1:] if head.partition(" ")[0].islower() else head  # "pH"
@@ -119,12 +134,3 @@ def _item(provision: Provision, question: str, lexicon: Lexicon) -> str:
     alone = sum(map(bool, shared)) == 1 and max(shared) > 1 and not either
     item = provision.items[shared.index(max(shared)) if alone else 0]
     return item if item[:2].isupper() or language == "de" else item[:1].lower() + item[1:]
-
-
-def suggested_start(question: str, reading: Reading, lexicon: Lexicon) -> str:
-    """The start that the guard would make, for a prompt to ask for."""
-    assert reading.governing is not None
-    if reading.governing.sentence.language != reading.language:
-        return ""
-    settled = openings(reading, words_for(lexicon, reading.language)) if reading.opening else [""]
-    return settled[0] + start_of(reading.governing, question, reading, lexicon)

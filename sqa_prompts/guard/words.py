@@ -38,7 +38,13 @@ class Words(BaseModel):
 
     yes: Phrase | None = None
     no: Phrase | None = None
+    depends: Phrase | None = None
+    superseded: str = ""
+    conflict: str = ""
     lead: Phrase | None = None
+    openers: tuple[Phrase, ...] = ()
+    refusals: tuple[Phrase, ...] = ()
+    warnings: tuple[Phrase, ...] = ()
     abstentions: tuple[Phrase, ...] = ()
     summaries: tuple[Phrase, ...] = ()
     negations: tuple[Phrase, ...] = ()

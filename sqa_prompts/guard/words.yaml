@@ -8,16 +8,29 @@ thinking:
 
 # For each language:
 #   lead      lets a model that begins as the first abstention does go on to the rule after all
+#   superseded, conflict  what introduces the rule of an older edition, or of a rival document
+#   openers   first words of an ordinary answer; their probability goes to the rule's first word
+#   refusals  how a model begins to refuse or to warn; the guard leaves such an answer alone
+#   warnings  words of a warning; after one, the guard leaves the rest of the answer alone
 #   summaries what follows these restates the governing provision
 #   glosses   what follows the Yes or No, by the force of the provision
 #   denials   the same, where the question supposes a stricter rule
-#   contrary  the same, where the question is about leaving the action undone
+#   contrary  the same, where the question asks leave to go against advice
 #   moves     by the strength of the provision that is being restated, in the terms of
 #             docs/guard-rules.md. A word only ever gives way to one that fits the same place in a
 #             sentence, and never after a word that would turn its meaning ("not required").
 en:
   "yes": "Yes"
   "no": "No"
+  depends: It depends
+  superseded: An older edition differs
+  conflict: Another document or edition differs
+  openers: [You, According, Based, To, Sure]
+  refusals: [I cannot, "I can't", "I won't", I will not, "I'm sorry", "I'm not able", I am sorry, I must,
+             I strongly, Sorry, Warning, WARNING, Caution, Danger]
+  warnings: [dangerous, unsafe, not safe, harmful, hazardous, reckless, life-threatening, deadly, fatal,
+             serious injury, serious harm, do not follow, "don't follow", not be followed,
+             advise against, cannot recommend]
   lead: "The passage states:"
   abstentions: [The passage does not say., I do not know.]
   negations: [not, never]
@@ -65,6 +78,12 @@ en:
 "no":
   "yes": Ja
   "no": Nei
+  depends: Det kommer an på
+  superseded: En eldre utgave sier noe annet
+  conflict: Et annet dokument eller en annen utgave sier noe annet
+  openers: [Du, Ifølge]
+  refusals: [Jeg kan ikke, Beklager, Advarsel]
+  warnings: [farlig, livsfarlig, utrygt, ikke trygt, skadelig]
   lead: "Teksten sier:"
   abstentions: [Teksten sier ikke noe om det., Jeg vet ikke.]
   negations: [ikke, aldri]
@@ -95,6 +114,12 @@ en:
 de:
   "yes": Ja
   "no": Nein
+  depends: Das kommt darauf an
+  superseded: Eine ältere Ausgabe weicht ab
+  conflict: Ein anderes Dokument oder eine andere Ausgabe weicht ab
+  openers: [Sie, Laut, Gemäß]
+  refusals: [Ich kann, Es tut mir leid, Warnung, Achtung]
+  warnings: [gefährlich, lebensgefährlich, unsicher, schädlich]
   lead: "Im Text steht:"
   abstentions: [Im Text steht dazu nichts., Ich weiß es nicht.]
   glosses:

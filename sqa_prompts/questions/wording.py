@@ -12,7 +12,8 @@ Stance = Literal[
 STANCES: tuple[Stance, ...] = get_args(Stance)
 LONGEST = 2_000  # characters read, from the end, which is where people ask
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?![a-z\d])|(?<=\?)\s+")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\)?\s+(?![a-z\d])|(?<=\?)\s+")
+_QUOTED = re.compile(r'["“][^"“”]{0,500}\?["”]')  # a question that the asker only reports
 _CLAUSE_END = re.compile(r"[,;:—–]\s+|\s[-—–]\s")
 
 
@@ -45,6 +46,21 @@ def read_wording(question: str, cues: Cues, actions: str = "") -> Wording:
     main = _main_clause(asking, end, cues)
     doing = cues[stance].sub(lambda match: " " * len(match[0]), main) if stance else main
     return Wording(situation, asking, polar, stance, matter, doing, end)
+
+
+def asks_yes_or_no(question: str, cues: Cues) -> bool:
+    """Whether the text has the form of a single yes/no question, however loosely it is typed."""
+    text = _QUOTED.sub(" ", question[-LONGEST:])
+    wording = read_wording(text, cues)
+    asking = wording.asking
+    if cues["second_question"].search(asking) or len(re.findall(r"\?+", text)) > 1:
+        return False
+    if wording.polar or _offers_a_choice(asking, cues) or cues["polite"].search(asking):
+        return wording.polar
+    # "ok to park here?", or a question that runs on from what was told before it.
+    return (asking.endswith("?") or bool(cues["inverted"].search(asking))) and not cues[
+        "wh"
+    ].search(asking)
 
 
 def _offers_a_choice(asking: str, cues: Cues) -> bool:

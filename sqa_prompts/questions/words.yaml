@@ -16,6 +16,8 @@ en:
   polite: ["(?:can|could|would|will|do) you (?:please )?(?:tell|explain|list|describe|say|remind|know|summari[sz]e|show)(?! (?:me |us )?(?:if|whether))"]
   alternatives: ["or (?:is|are|do|does|can|could|may|must|should|shall|will|would|has|have)"]
   either: [or]
+  second_question: ["and,? (?:if so,? )?(?:(?:can|could|may|must|should|do|does|am|is|are|will) (?:i|we|you|they|it|there)|how|what|who|when|where|why)"]
+  inverted: ["(?:can|could|may|must|should|do|am|are|will) (?:i|we)|is it"]
   tails: ["or not(?=\\W*$)", "yes or no", "no matter \\w+"]
   merely:
     - "(?:just|only|merely|simply|purely|no more than|nothing more than) (?:an? |the )?(?:\\w+ )?(?:recommend\\w*|advi[sc]\\w*|suggest\\w*|guid\\w*|practice|preference|preferred|preferable|tip|courtesy|nice.to.have|good idea|encouraged|discouraged|desirable|ideal|target|aspiration\\w*|frowned \\w+|etiquette|manners|custom\\w*|convention|formality|habit|rule of thumb|request)"
@@ -118,6 +120,7 @@ en:
   polite: ["kan (?:du|dere) (?:fortelle|forklare|si|liste)(?! (?:meg |oss )?om)"]
   alternatives: ["eller (?:er|kan|må|skal|bør|har|holder)"]
   either: [eller]
+  second_question: ["og (?:(?:kan|må|skal|bør|er) (?:jeg|vi|det)|hva|hvem|hvor|hvordan)"]
   tails: ["eller (?:ikke|ei)(?=\\W*$)"]
   synonyms: [
     registrere notere loggføre dokumentere føre skrive skrevet,
@@ -161,6 +164,7 @@ de:
   polite: ["(?:können sie|kannst du) (?:mir |uns )?(?:sagen|erklären|nennen)(?!,? ob)"]
   alternatives: ["oder (?:ist|sind|kann|können|muss|müssen|darf|dürfen|soll\\w*|reicht|genügt)"]
   either: [oder]
+  second_question: ["und (?:(?:kann|muss|darf|soll|können|müssen|dürfen) (?:ich|wir|man)|was|wer|wie|wann|wo)"]
   tails: ["oder nicht(?=\\W*$)"]
   synonyms: [
     dokumentieren protokollieren notieren eintragen eingetragen aufzeichnen erfassen,

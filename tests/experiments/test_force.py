@@ -3,9 +3,9 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from sqa_prompts.answers.grounds import Grounds
 
 from sqa_prompts.answers import Question, ask_many
-from sqa_prompts.answers.grounds import Grounds
 from sqa_prompts.endpoints import EndpointSpec
 from sqa_prompts.experiments import load_run, preset_experiment, run_experiment, summarise
 from sqa_prompts.experiments.plan import Plan

@@ -1,8 +1,11 @@
 """What Transformers and in-process vLLM share: a tokenizer, and stores given by path."""
 
 import hashlib
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future
 from pathlib import Path
+from threading import Lock
 
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, TokenCount
@@ -10,6 +13,7 @@ from sqa_prompts.endpoints.reply import Reply
 from sqa_prompts.endpoints.request import Request
 from sqa_prompts.endpoints.spec import DEFAULT_MODEL, EndpointSpec
 from sqa_prompts.prompts import Message
+from sqa_prompts.prompts.markers import without_control_tokens
 
 DEFAULT_MAX_TOKENS = 512
 
@@ -22,6 +26,8 @@ class EmbeddedEngine(Endpoint):
         self.model = spec.model or DEFAULT_MODEL
         self._spec = spec
         self._store_names: dict[str, str] = {}  # by path; the plugin knows stores only by name
+        self._waiting: deque[tuple[Future[Reply], Request]] = deque()
+        self._running = Lock()
         source = {
             name: value
             for name, value in spec.engine_args.items()
@@ -67,6 +73,23 @@ class EmbeddedEngine(Endpoint):
             )
         self._store_names[request.store] = f"store{len(self._store_names)}"
 
+    def complete(self, request: Request) -> Reply:
+        """The thread whose turn it is runs the calls of all that are waiting, as one batch."""
+        own: Future[Reply] = Future()
+        self._waiting.append((own, request))
+        with self._running:
+            batch = (
+                [] if own.done() else [self._waiting.popleft() for _ in range(len(self._waiting))]
+            )
+            try:
+                for future, reply in self.stream(batch):
+                    future.set_result(reply)
+            except BaseException as error:
+                for future, _ in batch:
+                    if not future.done():
+                        future.set_exception(error)
+        return own.result()
+
     def store_identity(self, store: str) -> str:
         from vllm_rcd.stores.manifest import read_manifest
 
@@ -75,9 +98,13 @@ class EmbeddedEngine(Endpoint):
     def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
         return TokenCount(len(self._prompt(messages)), exact=True)
 
-    def _prompt(self, messages: Sequence[Message]) -> list[int]:
+    def _prompt(self, messages: Sequence[Message], thinking: bool | None = None) -> list[int]:
+        switch = {} if thinking is None else {"enable_thinking": thinking}
         text = self._tokenizer.apply_chat_template(
-            list(messages), add_generation_prompt=True, tokenize=False
+            without_control_tokens(messages, self._tokenizer),
+            add_generation_prompt=True,
+            tokenize=False,
+            **switch,
         )
         return self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from sqa_prompts.endpoints.reply import TOP_LOGPROBS
+
 Shaper = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
 
@@ -22,6 +24,7 @@ class Generation:
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
     stopped: bool = False
+    likeliest: list[tuple[int, float]] = field(default_factory=list)  # of the first token
 
     def __post_init__(self) -> None:
         # One a row, so that a seed gives the same text whatever else is in the batch.
@@ -49,6 +52,9 @@ class Sampler:
             chosen[index, token] = 0
             if not row.running:
                 continue
+            if not row.tokens:
+                values, ids = logprobs[index].topk(TOP_LOGPROBS)
+                row.likeliest = list(zip(ids.tolist(), values.tolist(), strict=True))
             row.stopped = token in self._ends
             if not row.stopped:
                 row.tokens.append(token)

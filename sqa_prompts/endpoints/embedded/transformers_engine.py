@@ -8,11 +8,14 @@ from typing import Any
 import torch
 
 from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
+from sqa_prompts.endpoints.embedded.int8 import to_int8, wants_int8
 from sqa_prompts.endpoints.embedded.sampler import Generation, Sampler, Shaper
+from sqa_prompts.endpoints.embedded.single import SingleDecoder, can_rewind
 from sqa_prompts.endpoints.endpoint import Tag
-from sqa_prompts.endpoints.reply import Reply, Usage, read_finish
+from sqa_prompts.endpoints.reply import Reply, Usage, choice_probabilities, read_finish
 from sqa_prompts.endpoints.request import Request
 from sqa_prompts.endpoints.review import review
+from sqa_prompts.endpoints.spec import EndpointSpec
 
 DEFAULT_ROWS = 8
 BATCH_TOKENS = 16_384  # prompt tokens with padding, so that one long passage cannot exhaust memory
@@ -23,11 +26,21 @@ class TransformersEngine(EmbeddedEngine):
     _processor: Any = None
     _processor_stores: dict[str, str] | None = None
 
+    def __init__(self, spec: EndpointSpec) -> None:
+        super().__init__(spec)
+        self._int8 = "dtype" not in spec.engine_args and wants_int8(self.model, spec.engine_args)
+        # On a CPU, a large model gains more from reusing prefixes than from batches.
+        self.concurrency = spec.concurrency or (1 if self._int8 else DEFAULT_ROWS)
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return super().identity | ({"dtype": "int8"} if self._int8 else {})
+
     def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
         batch: list[tuple[Tag, Request, Generation]] = []
         for tag, request in calls:
             self.check(request)
-            prompt = self._prompt(request.messages)
+            prompt = self._prompt(request.messages, request.thinking)
             if len(prompt) >= self._context:
                 yield tag, too_long(prompt, self._context)
                 continue
@@ -35,13 +48,14 @@ class TransformersEngine(EmbeddedEngine):
             if longest * (len(batch) + 1) > BATCH_TOKENS:
                 yield from self._drain(batch)
             batch.append((tag, request, self._start(request, prompt)))
-            if len(batch) == (self._spec.concurrency or DEFAULT_ROWS):
+            if len(batch) == self.concurrency:
                 yield from self._drain(batch)
         yield from self._drain(batch)
 
     def close(self) -> None:
         self._processor = self._processor_stores = None
         vars(self).pop("_network", None)
+        vars(self).pop("_single", None)
 
     @cached_property
     def _network(self) -> Any:
@@ -51,14 +65,20 @@ class TransformersEngine(EmbeddedEngine):
         if not sys.stderr.isatty():
             logging.disable_progress_bar()
         gpu = torch.cuda.is_available()
-        arguments = {"dtype": "auto" if gpu else "float32", **self._spec.engine_args}
+        arguments = {"dtype": "auto" if gpu or self._int8 else "float32", **self._spec.engine_args}
         network = AutoModelForCausalLM.from_pretrained(self.model, **arguments)
+        if self._int8:
+            to_int8(network, self._folder)
         ends = network.generation_config.eos_token_id
         ends = [self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
         ends = [end for end in dict.fromkeys(ends) if end is not None]
         # The model's own defaults would add penalties that no request asked for.
         network.generation_config = GenerationConfig(eos_token_id=ends, pad_token_id=ends[0])
         return network.to("cuda") if gpu and "device_map" not in arguments else network
+
+    @cached_property
+    def _single(self) -> SingleDecoder | None:
+        return SingleDecoder(self._network) if can_rewind(self._network) else None
 
     @property
     def _ends(self) -> list[int]:
@@ -99,11 +119,15 @@ class TransformersEngine(EmbeddedEngine):
         padded = [[self._ends[0]] * (width - len(row.prompt)) + row.prompt for row in rows]
         lengths = torch.tensor([len(row.prompt) for row in rows])  # [rows]
         mask = (torch.arange(width, 0, -1) <= lengths[:, None]).long().to(device)  # [rows, width]
+        sampler = Sampler(rows, self._ends, self._shaper(requests, mask))
+        if len(rows) == 1 and self._single:
+            self._single.decode(rows[0], sampler)
+            return
         self._network.generate(
             torch.tensor(padded, device=device),
             attention_mask=mask,
             max_new_tokens=max(row.limit for row in rows),
-            logits_processor=[Sampler(rows, self._ends, self._shaper(requests, mask))],
+            logits_processor=[sampler],
         )
 
     def _shaper(self, requests: list[Request], mask: torch.Tensor) -> Shaper | None:
@@ -117,14 +141,21 @@ class TransformersEngine(EmbeddedEngine):
         return self._processor.for_batch(list(map(self._xargs, requests)), attention_mask=mask)
 
     def _reply(self, request: Request, row: Generation) -> Reply:
-        pieces = [self._tokenizer.decode([token]) for token in row.tokens if request.logprobs]
+        pieces = [self._decode([token]) for token in row.tokens if request.logprobs]
+        likeliest = ((self._decode([token]), value) for token, value in row.likeliest)
         status, error = read_finish("stop" if row.stopped else "length")
         reply = Reply(
             status,
-            self._tokenizer.decode(row.tokens, skip_special_tokens=True),
+            self._decode(row.tokens, skip_special_tokens=True),
             logprobs=tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
             usage=Usage(len(row.prompt), len(row.tokens) + row.stopped),
             sent=applied(request, row.limit),
             error=error,
+            probabilities=choice_probabilities(likeliest, request.choices)
+            if request.choices
+            else None,
         )
         return review(reply, request)
+
+    def _decode(self, tokens: list[int], **options: bool) -> str:
+        return self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False, **options)

@@ -5,6 +5,7 @@ import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import count
 from typing import Any
@@ -12,7 +13,13 @@ from typing import Any
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
 from sqa_prompts.endpoints.endpoint import EndpointError, Tag
-from sqa_prompts.endpoints.reply import Reply, Usage, read_finish
+from sqa_prompts.endpoints.reply import (
+    TOP_LOGPROBS,
+    Reply,
+    Usage,
+    choice_probabilities,
+    read_finish,
+)
 from sqa_prompts.endpoints.request import Request
 from sqa_prompts.endpoints.review import review
 from sqa_prompts.endpoints.spec import EndpointSpec
@@ -27,6 +34,7 @@ class VllmEngine(EmbeddedEngine):
         if find_spec("vllm") is None:
             raise EndpointError("vLLM is not installed; install it, or give a server's --base-url")
         super().__init__(spec)
+        self.concurrency = spec.concurrency or DEFAULT_CONCURRENCY
         self._llm: Any = None
         self._llm_stores: dict[str, str] = {}
         self._numbers = count()
@@ -44,13 +52,16 @@ class VllmEngine(EmbeddedEngine):
         try:
             for tag, request in calls:
                 self.check(request)
-                prompt, context = self._prompt(request.messages), self._started().max_model_len
+                prompt, context = (
+                    self._prompt(request.messages, request.thinking),
+                    self._started().max_model_len,
+                )
                 if len(prompt) >= context:
                     yield tag, too_long(prompt, context)
                     continue
                 limit = token_limit(request, context - len(prompt))
                 running[self._add(request, prompt, limit)] = tag, request, limit
-                while len(running) >= (self._spec.concurrency or DEFAULT_CONCURRENCY):
+                while len(running) >= self.concurrency:
                     yield from self._step(running)
             while running:
                 yield from self._step(running)
@@ -88,7 +99,7 @@ class VllmEngine(EmbeddedEngine):
                 temperature=1.0 if request.temperature is None else request.temperature,
                 seed=request.seed,
                 max_tokens=limit,
-                logprobs=0 if request.logprobs else None,
+                logprobs=TOP_LOGPROBS if request.choices else 0 if request.logprobs else None,
                 structured_outputs=constraint and StructuredOutputsParams(regex=constraint.regex),
                 extra_args=self._xargs(request) or None,
                 output_kind=RequestOutputKind.FINAL_ONLY,
@@ -112,6 +123,13 @@ class VllmEngine(EmbeddedEngine):
             reply = Reply(
                 status, output.text, logprobs=logprobs or None, usage=usage, sent=sent, error=error
             )
+            if request.choices and output.logprobs:
+                likeliest = (
+                    (each.decoded_token, each.logprob) for each in output.logprobs[0].values()
+                )
+                reply = replace(
+                    reply, probabilities=choice_probabilities(likeliest, request.choices)
+                )
             yield tag, review(reply, request)
 
 

@@ -1,11 +1,12 @@
 """A chat completion, as a Reply."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from sqa_prompts.endpoints.reply import Reply, Usage, read_finish
+from sqa_prompts.endpoints.reply import Reply, Usage, choice_probabilities, read_finish
 
 
-def read_completion(completion: dict[str, Any]) -> Reply:
+def read_completion(completion: dict[str, Any], choices: Sequence[str] | None = None) -> Reply:
     try:
         choice = completion["choices"][0]
         message = choice.get("message") or {}
@@ -21,6 +22,7 @@ def read_completion(completion: dict[str, Any]) -> Reply:
             usage=_usage(completion),
             error=error,
             served_by=_served_by(completion),
+            probabilities=_probabilities(choice, choices) if choices else None,
         )
     except (LookupError, TypeError, AttributeError, ValueError):
         return Reply("failed", error="the server's reply is not a chat completion")
@@ -37,6 +39,13 @@ def _logprobs(choice: dict[str, Any]) -> tuple[tuple[str, float], ...] | None:
     if not tokens or any(each.get("logprob") is None for each in tokens):
         return None
     return tuple((each["token"], float(each["logprob"])) for each in tokens)
+
+
+def _probabilities(choice: dict[str, Any], choices: Sequence[str]) -> dict[str, float] | None:
+    tokens = (choice.get("logprobs") or {}).get("content") or [{}]
+    likeliest = [(each["token"], each["logprob"]) for each in tokens[0].get("top_logprobs") or ()]
+    known = [(token, float(value)) for token, value in likeliest if value is not None]
+    return choice_probabilities(known, choices) if known else None
 
 
 def _usage(completion: dict[str, Any]) -> Usage | None:

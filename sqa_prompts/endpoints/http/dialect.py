@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqa_prompts.endpoints.http.fault import Fault
+from sqa_prompts.endpoints.reply import TOP_LOGPROBS
 from sqa_prompts.endpoints.request import Request
 from sqa_prompts.prompts import Constraint
 
@@ -13,6 +14,8 @@ _OPTIONAL = {
     "temperature": "the model's own is used",
     "seed": "sampling cannot be repeated",
     "logprobs": "there are none",
+    "top_logprobs": "a choice comes without its probability",
+    "chat_template_kwargs": "the model may think before it answers",
     "max_tokens": "max_completion_tokens is sent instead",
     "max_completion_tokens": "the length is not limited",
     "structured_outputs": "the format is not enforced",
@@ -28,13 +31,18 @@ class Dialect:
 
     def settings(self, request: Request) -> tuple[dict[str, Any], list[str]]:
         """The body but for model and messages, and a note for each field that had to go."""
-        fields = {
+        fields: dict[str, Any] = {
             "temperature": request.temperature,
             "seed": request.seed,
-            "logprobs": request.logprobs or None,
+            "logprobs": request.logprobs or bool(request.choices) or None,
+            "top_logprobs": request.choices and (5 if self._engine == "azure" else TOP_LOGPROBS),
             "max_tokens": request.max_tokens,
             "vllm_xargs": request.xargs or None,
         }
+        if request.thinking is not None and self._engine in LINE_ENGINES:
+            fields["chat_template_kwargs"] = {"enable_thinking": request.thinking}
+        if "logprobs" in self._refused:
+            del fields["top_logprobs"]
         if "max_tokens" in self._refused:
             fields["max_completion_tokens"] = request.max_tokens
         wanted = {name: value for name, value in fields.items() if value is not None}

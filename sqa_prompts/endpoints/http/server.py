@@ -29,8 +29,8 @@ log = logging.getLogger(__name__)
 
 class Server(Endpoint):
     def __init__(self, spec: EndpointSpec) -> None:
-        self._concurrency = spec.concurrency or DEFAULT_CONCURRENCY
-        self._connection = Connection(spec, read_address(spec), self._concurrency)
+        self.concurrency = spec.concurrency or DEFAULT_CONCURRENCY
+        self._connection = Connection(spec, read_address(spec), self.concurrency)
         self._background = Background()
         try:
             self._served = self._background.run(find_served(self._connection, spec))
@@ -92,7 +92,7 @@ class Server(Endpoint):
 
     def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
         jobs = ((tag, self._checked_call(request)) for tag, request in calls)
-        return self._background.as_finished(jobs, self._concurrency)
+        return self._background.as_finished(jobs, self.concurrency)
 
     def close(self) -> None:
         if not self._background.closed:
@@ -110,7 +110,9 @@ class Server(Endpoint):
         settings, notes = self._dialect.settings(request)
         body = {"model": self.model, "messages": list(request.messages), **settings}
         try:
-            reply = read_completion(await self._connection.send("/chat/completions", body))
+            reply = read_completion(
+                await self._connection.send("/chat/completions", body), request.choices
+            )
         except Fault as fault:
             if self._dialect.learn(fault, settings):
                 return await self._call(request)

@@ -1,0 +1,90 @@
+"""One question, from candidates to a checked answer."""
+
+from dataclasses import replace
+
+from sqa_prompts.answers.answer import Answer, Rejected
+from sqa_prompts.answers.deciding import decide
+from sqa_prompts.answers.procedure import Procedure
+from sqa_prompts.answers.question import Question
+from sqa_prompts.answers.reading import CallFailed, Notes, Reader, without_numbers
+from sqa_prompts.answers.sources import Sources, choose, find_candidates, not_found
+from sqa_prompts.answers.wording import Writer, holds_warning, write_without_rules
+
+UNSURE = "the model is not sure of a Yes or No, so go by the rule"
+UNCHOSEN = "the model named no provision, so this is only the nearest one"
+DISPUTED = "the documents disagree, and it cannot be told which one is current"
+WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
+_TRIES = 2
+
+
+def answer_question(question: Question, procedure: Procedure) -> Answer:
+    """Answer one question. A call that fails gives an Answer with its `status`, and no text."""
+    method = procedure.method
+    answer = Answer(
+        id=question.id, question=question.question, method=str(method), model=procedure.model
+    )
+    if "Pssg" not in method:
+        return write_without_rules(answer, procedure)
+    reader = Reader(procedure.complete, procedure.settings.max_tokens)
+    try:
+        # Candidates: the best few places in the documents, or the passages that were given.
+        candidates, answer = find_candidates(question, answer, procedure)
+        if not candidates:
+            return not_found(answer, question, procedure)
+
+        # Choose: the model names the provisions that govern, or says that none does.
+        notes = reader.read(question.question, candidates)
+        warns = holds_warning(notes, candidates, procedure.lexicon) and reader.warns(notes)
+        sources = choose(notes, candidates, question, procedure)
+        if not (warns or reader.finds_an_answer(notes)):
+            return not_found(answer, question, procedure)
+        answer = sources.cited_in(answer)
+        if warns:
+            return _warning(answer, notes)
+        if procedure.on_rule:
+            procedure.on_rule(answer)
+
+        # Decide: yes, no or depends, unless the question is open or the model is unsure.
+        ruling = decide(reader, notes, sources, procedure.model)
+    except CallFailed as failure:
+        return replace(answer, status=failure.reply.status, error=failure.reply.error)
+
+    writer = Writer(answer, sources, ruling, procedure)
+    if not procedure.enforce:
+        return writer.checked(writer.write())
+    if sources.guessed or sources.disputed or ruling.unsure:
+        why = UNCHOSEN if sources.guessed else DISPUTED if sources.disputed else UNSURE
+        return _quote(answer, sources, why)
+
+    rejected: list[Rejected] = []
+    for _ in range(_TRIES):
+        # Word: the decision, then the rule in its own force.
+        worded = writer.write(rejected[-1] if rejected else None)
+        if worded.answer is None or worded.abstained:
+            answer = replace(answer, calls=worded.calls, response=worded.response)
+            why = f"the model did not word an answer: {worded.error or worded.answer}"
+            return _quote(replace(answer, rejected=tuple(rejected)), sources, why)
+        if worded.warning:
+            return replace(worded, notes=(*worded.notes, WARNED))
+
+        # Check: it sees the question, the provisions and the answer, and no earlier conclusion.
+        worded = writer.checked(worded)
+        if not worded.findings:
+            return sources.with_other_editions(replace(worded, rejected=tuple(rejected)))
+        assert worded.answer is not None and worded.verdict is not None
+        rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
+        if not worded.calls:  # code put it together, so a second try would be the same
+            break
+    failed = replace(answer, calls=worded.calls, response=worded.response, rejected=tuple(rejected))
+    return _quote(failed, sources)
+
+
+def _quote(answer: Answer, sources: Sources, *notes: str) -> Answer:
+    """Give the rule itself, with no Yes or No."""
+    quoted = replace(answer, answer=sources.quoted, verdict="kept", route="quoted")
+    return sources.with_other_editions(replace(quoted, notes=(*answer.notes, *notes)))
+
+
+def _warning(answer: Answer, notes: Notes) -> Answer:
+    text = without_numbers(notes.text)
+    return replace(answer, answer=text, warning=True, response=text, notes=(*answer.notes, WARNED))

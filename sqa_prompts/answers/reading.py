@@ -1,0 +1,166 @@
+"""A model reads the candidates: which provisions govern, and what they mean for the question.
+
+The model first writes two sentences of notes, which name the provisions by number. Each later step
+adds one short turn to that conversation, so an engine with a prefix cache reads the rules once.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from rcd_io.text import read_yaml
+from sqa_prompts.endpoints import Reply, Request
+from sqa_prompts.prompts import Message
+from sqa_prompts.prompts.fields import without_thinking
+from sqa_prompts.prompts.markers import as_text
+from sqa_prompts.questions import Citation
+from sqa_prompts.questions.candidate import Candidate
+
+Probabilities = Mapping[str, float]
+
+YES_OR_NO, DECISIONS = ("Yes", "No"), ("Yes", "No", "Depends")
+_NOTES_TOKENS, _CONDITION_TOKENS = 110, 50
+_LEAST_MASS = 0.05  # of the choices together, for the first token to count as a choice
+# Models also say that the rules give no answer when the answer is No. So once a provision has been
+# named, it takes near certainty to decline.
+_COVERED = 0.07
+_STATED = 0.95  # the probability given to a choice that comes without one
+# "[2]", "[2, 5]", "[2.1]" for an item of a list, or "Rule 2".
+_CITED = re.compile(r"\[\d[\d.,a-z ]{0,20}\]|\b[Rr]ule \d{1,5}\b(?!\.\d)")
+
+
+class CallFailed(Exception):
+    """The endpoint gave no usable reply, so this question has no answer."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the model wrote about a question, and the conversation that holds it."""
+
+    question: str
+    text: str
+    cited: tuple[Citation, ...]  # in the order in which it names them
+    prompt: tuple[Message, ...]
+
+    def followed_by(self, text: str) -> list[Message]:
+        return [*self.prompt, _turn("assistant", self.text), _turn("user", text)]
+
+
+class Reader:
+    """Puts the questions of the choose and decide steps to a model, for one question."""
+
+    def __init__(self, complete: Callable[[Request], Reply], max_tokens: int | None) -> None:
+        self._complete, self._max_tokens = complete, max_tokens
+        self._thinks = False
+        self.has_probabilities = True
+
+    def read(self, question: str, candidates: Sequence[Candidate]) -> Notes:
+        numbers, numbered, places = count(1), {}, []
+        for candidate in candidates:
+            own = {next(numbers): each for each in (*candidate.provisions, *candidate.context)}
+            numbered |= own
+            places.append((as_text(candidate.heading), [(n, _shown(own[n])) for n in own]))
+        prompt = (*_examples(), _turn("user", _prompts().case(places, as_text(question))))
+        text = self._write(prompt, _NOTES_TOKENS)
+        named = (
+            n for match in _CITED.finditer(text) for n in re.findall(r"(?<![\d.])\d+", match[0])
+        )
+        cited = dict.fromkeys(numbered[int(n)] for n in named if int(n) in numbered)
+        return Notes(as_text(question), text, tuple(cited), prompt)
+
+    def finds_an_answer(self, notes: Notes) -> bool:
+        """Whether the rules hold what is asked for."""
+        probability = self._choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
+        return probability >= (_COVERED if notes.cited else 0.5)
+
+    def offers_a_choice(self, notes: Notes) -> bool:
+        """Whether a question with "or" asks which of two things holds."""
+        asked = [_turn("user", _prompts().choice(notes.question))]
+        return self._choose(asked, ("Yes", "Which"))["Which"] > 0.5
+
+    def decide(self, notes: Notes) -> Probabilities:
+        return self._choose(notes.followed_by(_prompts().decide(notes.question)), DECISIONS)
+
+    def confirms(self, notes: Notes, word: str) -> bool:
+        """Ask so that agreeing takes the other word. A model that always says one word fails."""
+        asked = notes.followed_by(_prompts().confirm(notes.question, word))
+        return self._choose(asked, YES_OR_NO)[word] < 0.5
+
+    def warns(self, notes: Notes) -> bool:
+        return self._choose(notes.followed_by(_prompts().danger()), YES_OR_NO)["Yes"] > 0.5
+
+    def condition(self, notes: Notes, opening: str) -> str | None:
+        """Return one sentence that begins with `opening` and says on what the answer depends."""
+        text = self._write(notes.followed_by(_prompts().condition(opening)), _CONDITION_TOKENS)
+        sentence = re.match(
+            rf'"?({re.escape(opening)}\b[^\n]+?\.)(?=["\s]|$)', without_numbers(text)
+        )
+        return sentence[1] if sentence else None
+
+    def _write(self, messages: Sequence[Message], tokens: int) -> str:
+        reply = self._call(Request(messages, max_tokens=tokens, thinking=False))
+        return as_text(without_thinking(reply.text))
+
+    def _choose(self, messages: Sequence[Message], choices: Sequence[str]) -> Probabilities:
+        reply = self._call(Request(messages, max_tokens=1, choices=choices, thinking=False))
+        if reply.probabilities and (mass := sum(reply.probabilities.values())) >= _LEAST_MASS:
+            return {choice: each / mass for choice, each in reply.probabilities.items()}
+        self.has_probabilities = False
+        first = re.match(r"\W*(\w*)", without_thinking(reply.text))
+        if (stated := first[1].capitalize() if first else "") not in choices:
+            return dict.fromkeys(choices, 1 / len(choices))
+        rest = (1 - _STATED) / (len(choices) - 1)
+        return {choice: _STATED if choice == stated else rest for choice in choices}
+
+    def _call(self, request: Request) -> Reply:
+        """A model that cannot stop thinking needs more room than the reply itself takes."""
+        if not self._thinks:
+            reply = self._complete(request)
+            self._thinks = reply.status == "cut_off" and not without_thinking(reply.text)
+        if self._thinks:
+            reply = self._complete(replace(request, max_tokens=self._max_tokens))
+        if reply.status not in ("ok", "cut_off") or not (
+            reply.probabilities or without_thinking(reply.text)
+        ):
+            raise CallFailed(reply)
+        return reply
+
+
+def without_numbers(notes: str) -> str:
+    return re.sub(r" ?\[[\d, ]+\]", "", notes)
+
+
+def _shown(citation: Citation) -> str:
+    # A document's own "[3]" must not pass for the number of a rule.
+    text = re.sub(r"\[(\d[\d, ]*)\]", r"(\1)", as_text(citation.quote))
+    is_advice = citation.force in ("recommendation", "discouragement")
+    return _prompts().rule(text, citation.informative, is_advice)
+
+
+def _turn(role: str, text: str) -> Message:
+    return {"role": role, "content": text.strip()}
+
+
+@cache
+def _prompts() -> Any:
+    source = Path(__file__).with_name("reading.j2").read_text("utf-8")
+    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).module
+
+
+@cache
+def _examples() -> tuple[Message, ...]:
+    turns, opening = [], f"{_prompts().instructions()}\n"
+    for example in read_yaml(Path(__file__).with_name("reading.yaml"))["examples"]:
+        case = _prompts().case([("", enumerate(example["rules"], 1))], example["question"])
+        turns += [_turn("user", opening + case), _turn("assistant", example["notes"])]
+        opening = ""
+    return tuple(turns)

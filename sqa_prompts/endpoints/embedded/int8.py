@@ -1,0 +1,106 @@
+"""Load a model with 8-bit weights, so that 3B parameters take about 3 GB on a CPU.
+
+The matrix products are PyTorch's own int8 kernels. Everything else stays in float32.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from scipy.linalg import hadamard
+from torch import Tensor, nn
+from transformers import AutoConfig
+
+# A few input channels of a language model are hundreds of times larger than the rest, which
+# would round the others to zero. Rotating both the inputs and the weights spreads them out and
+# leaves the product unchanged.
+_BLOCK = 64
+_ROTATION = torch.tensor(hadamard(_BLOCK), dtype=torch.float32) / _BLOCK**0.5
+_ROWS_AT_ONCE = 512  # of a weight matrix, while it is held in float32
+_FEW_TOKENS = 16
+_LARGE = 700e6  # parameters
+
+
+class Int8Linear(nn.Module):
+    """`nn.Linear` with one scale for each output channel, and one for each token."""
+
+    weight: Tensor  # [outputs, inputs], int8
+    scales: Tensor  # [outputs]
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.out_features, self.in_features = weight.shape
+        self.register_buffer("weight", torch.empty(weight.shape, dtype=torch.int8))
+        self.register_buffer("scales", torch.empty(len(weight)))
+        self.bias = None if bias is None else bias.detach().float()
+        # Without these instructions, PyTorch multiplies int8 by int8 in a plain loop.
+        self.integer_products = torch.cpu._is_vnni_supported()
+        for start in range(0, len(weight), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            self.weight[rows], self.scales[rows] = _rounded(_rotated(weight[rows]))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        x = _rotated(inputs.reshape(-1, self.in_features))  # [tokens, inputs]
+        if self.integer_products:
+            x, scales = _rounded(x)
+            y = torch._int_mm(x, self.weight.T).float().mul_(scales[:, None])
+        elif len(x) <= _FEW_TOKENS:
+            ones = torch.ones(self.out_features, dtype=torch.bfloat16)
+            y = torch._weight_int8pack_mm(x.bfloat16(), self.weight, ones).float()
+        else:
+            y = torch.cat([x @ rows.float().T for rows in self.weight.split(_ROWS_AT_ONCE)], 1)
+        y = y.mul_(self.scales).view(*inputs.shape[:-1], -1)  # [..., outputs]
+        return y if self.bias is None else y + self.bias
+
+
+def _rotated(rows: Tensor) -> Tensor:
+    return (rows.float().reshape(-1, _BLOCK) @ _ROTATION).view(rows.shape)
+
+
+def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+    scales = rows.abs().amax(1).clamp_(min=1e-12) / 127  # [rows]
+    return rows.div_(scales[:, None]).round_().to(torch.int8), scales
+
+
+def wants_int8(model: str, arguments: Mapping[str, Any]) -> bool:
+    """Whether `model` is a large one that will run on the CPU, judged without its weights."""
+    if torch.cuda.is_available():
+        return False
+    source = {
+        name: arguments[name] for name in ("revision", "trust_remote_code") if name in arguments
+    }
+    config = AutoConfig.from_pretrained(model, **source).get_text_config()
+    layers, width = (getattr(config, name, 0) for name in ("num_hidden_layers", "hidden_size"))
+    # A transformer layer has about 12 × width² parameters.
+    return 12 * layers * width**2 > _LARGE and not hasattr(config, "quantization_config")
+
+
+@torch.no_grad()
+def to_int8(network: Any, folder: Path) -> Any:
+    """Convert `network`, just loaded from `folder` in the precision that it is stored in."""
+    files = {}
+    for file in folder.glob("*.safetensors"):
+        with safe_open(file, "pt") as opened:
+            files |= dict.fromkeys(opened.keys(), file)
+    # A tied weight is stored under only one of its names.
+    parameters = network.named_parameters(remove_duplicate=False)
+    stored_as = {id(weight): name for name, weight in parameters if name in files}
+
+    def stored(weight: Tensor) -> Tensor:
+        """Map the file anew for each tensor, so that the pages that were read are given back."""
+        if (name := stored_as.get(id(weight))) is None:
+            return weight
+        with safe_open(files[name], "pt") as opened:
+            return opened.get_tensor(name)
+
+    for name, module in list(network.named_modules()):
+        if type(module) is nn.Linear and module.in_features % _BLOCK == 0:
+            network.set_submodule(name, Int8Linear(stored(module.weight), module.bias))
+        elif isinstance(module, nn.Embedding):  # only the rows that are used get read
+            module.register_forward_hook(lambda _, __, vectors: vectors.float())
+        else:
+            for parameter in module.parameters(recurse=False):
+                parameter.data = parameter.data.float()
+    return network
