@@ -12,6 +12,7 @@ Every decision is right, so a finding is a false alarm unless the response goes 
 import argparse
 import json
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from sqa_prompts.documents import read_document
 from sqa_prompts.forces import Lexicon, read_provisions, read_sentences
 
 OPENINGS = {"yes": "Yes.", "no": "No.", "depends": "It depends."}
+# In "shall not apply", "shall mean" and "shall be entitled", "must" would change the sense.
+DUTY = re.compile(r"\bshall(?! (?:not )?(?:apply|mean|include|be entitled))\b")
 Row = dict[str, Any]
 
 
@@ -58,7 +61,7 @@ def reworded(response: str) -> str:
     """Change a quotation a little, so that the check cannot pass it as a copy."""
     opening = next((each for each in OPENINGS.values() if response.startswith(each)), "")
     text = response.removeprefix(opening).strip()
-    changed = text.replace(" shall ", " must ")
+    changed = DUTY.sub("must", text)
     if changed == text:
         changed = f"According to the rules, {text[:1].lower()}{text[1:]}"
     return f"{opening} {changed}".strip()

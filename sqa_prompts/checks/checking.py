@@ -77,7 +77,9 @@ def check(
     rules, claims = (judging.restated(), judging.tying.claims) if judging else ([], [])
 
     # Force, and the Yes or No.
-    findings = list(judging.drifts(opening, model) if judging else _without_answer(clauses))
+    findings = list(
+        judging.drifts(opening, model) if judging else _without_answer(clauses, sources)
+    )
     is_copy = bool(said and copied_passages(passages, text[start:], labels))
     if said and is_copy:
         findings = [each for each in findings if each.response_words == said.words]
@@ -145,9 +147,9 @@ def _reading(question: str, passages: tuple[str, ...], lexicon: Lexicon) -> Read
     return read_question(question, read_provisions(passages, lexicon=lexicon), lexicon)
 
 
-def _without_answer(clauses: Sequence[Clause]) -> Iterator[Finding]:
+def _without_answer(clauses: Sequence[Clause], sources: Sources) -> Iterator[Finding]:
     """Passages with no modal have no force to keep, but the response must still answer."""
-    if not clauses or clauses[0].has("abstentions"):
+    if not clauses or sources.abstains(clauses):
         yield make_finding("unstated", None, message="no_answer")
 
 

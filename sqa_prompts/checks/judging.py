@@ -31,7 +31,7 @@ class Judging:
         vocabulary, best = sources.vocabulary, reading.ranked[0][1]
         self.asking, self.reading, self._sources = asking, reading, sources
         self.facts = sources.facts_in(clauses)
-        self._abstains = bool(clauses) and clauses[0].has("abstentions")
+        self._abstains = sources.abstains(clauses)
         self._depends = asking.polar and bool(clauses) and clauses[0].has("dependings")
         clauses = [clause for clause in clauses if clause not in self.facts]
         rules = [
@@ -82,7 +82,7 @@ class Judging:
             for claim, verdict in weighed.items():
                 if verdict != "kept" and not (model and _is_other_matter(claim, verdict, model)):
                     yield _drift(claim, verdict)
-        is_answered = opening or self._depends or rule in self.weighed
+        is_answered = opening or self._depends or rule in self.weighed or rule in self.tying.quoted
         if not (is_answered or self._answers_with_facts() or self._gives_rule_as_fact()):
             yield make_finding("unstated", rule.provision)
 

@@ -81,6 +81,15 @@ class Sources:
         """Return whether the text is a whole sentence of the passages, word for word."""
         return letters(text) in self._letters
 
+    def abstains(self, clauses: Sequence[Clause]) -> bool:
+        """Return whether a response opens like "The text does not say", in words of its own."""
+        for clause in clauses[:1]:
+            for first, last in clause.scan.within("abstentions", clause.places):
+                words = letters(clause.scan.text(range(first, min(last + 4, clause.places.stop))))
+                if not any(words in sentence for sentence in self._letters):
+                    return True
+        return False
+
     def facts_in(self, clauses: Sequence[Clause]) -> dict[Clause, Source]:
         """Return the clauses that restate text with no modal, and so have no force to keep."""
         vocabulary, found = self.vocabulary, dict[Clause, Source]()

@@ -33,10 +33,12 @@ class Tying:
         self._topic = Tie(rules[0], Hold.FIRM)
         self._candidates = rules
         self._kept: set[Rule] = set()  # whose own force has been stated
+        self.quoted: set[Rule] = set()  # whose sentence the response has word for word
         copies = Copies(rules)
         for _, group in groupby(clauses, key=lambda clause: clause.sentence.start):
             sentence = list(group)
             copied, sources = copies.find(sentence[0].scan.tokens)
+            self.quoted.update(sources)
             for clause in sentence:
                 is_copy = bool(clause.marks) and clause.marks[0].first in copied
                 self._candidates = sources if is_copy else rules

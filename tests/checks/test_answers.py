@@ -117,6 +117,19 @@ def test_a_list_of_things_may_be_given_in_any_order():
     assert kinds("What must it carry?", passage, "It must carry a bailer and a pole.") == []
 
 
+@pytest.mark.parametrize(
+    "passage",
+    [
+        "Wipe the bench after use.",
+        "A boat means any hull, regardless of whether it floats.",
+        "In order to row, you must be one of these:\n- a club member\n- a guest of the club captain",
+    ],
+)
+def test_a_quotation_with_a_lead_is_no_fault(passage):
+    quoted = f"According to the rules, {passage[0].lower()}{passage[1:]}"
+    assert kinds("What applies?", passage, quoted) == []
+
+
 @pytest.fixture
 def models(monkeypatch):
     """The names of the models that were asked, each of which finds everything entailed."""

@@ -251,7 +251,8 @@ examples: for example|instance, such as, among other|others, e.g, etc, and so on
 # Words that put steps in an order.
 sequences: >-
   first, firstly, second, secondly, then, next, finally, lastly, afterwards, after that, step, steps,
-  in this|that|the? order|sequence, following order|sequence
+  in this|that|the? order|sequence (<stop>), in this|that|the order|sequence,
+  what|which order, following order|sequence
 
 # After these, steps need not be named in their order.
 turns: after (<word>!that), once, before, until, prior to, preceded
