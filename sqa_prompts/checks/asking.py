@@ -49,7 +49,9 @@ class Asking:
 
     @property
     def names_asker(self) -> bool:
-        return bool(self._cues["identities"].search(self._question))
+        # The opening words are left out: "Can I work" does not say where the asker works.
+        rest = self.wording.asking.split()[2:]
+        return bool(self._cues["identities"].search(" ".join([self.wording.situation, *rest])))
 
     def omitted(self, rule: Rule) -> str | None:
         """Return what it asks about leaving undone: "a badge" of "Can I enter without a badge?"."""
@@ -83,6 +85,16 @@ class Asking:
         if broader.entailment > _SAME_ACT:
             return "broader"
         return "narrower" if narrower.entailment > _SAME_ACT else None
+
+    def is_other_act(self, rule: Rule, model: Entailment) -> bool:
+        """Return whether the model tells the act asked about from the rule's, and is sure of it."""
+        if self.match(rule, model) or self.omitted(rule):
+            return False
+        ours, theirs = _acts(self._without_auxiliary(self.wording.doing), rule)
+        scores = model.scores([(theirs, ours), (ours, theirs)])
+        # An act that contradicts a duty may be the very thing that the duty rules out.
+        differs = max(each.contradiction for each in scores) > _SAME_ACT
+        return differs if rule.force in AGAINST else not (differs or rule.has_verb(self.terms))
 
     def within(self, rule: Rule) -> bool | None:
         """Return whether its number is within the rule's limit; None if there is no such pair."""

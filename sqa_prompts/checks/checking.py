@@ -15,7 +15,7 @@ from sqa_prompts.checks.judging import Judging
 from sqa_prompts.checks.lists import missing_items
 from sqa_prompts.checks.markdown import plain_text
 from sqa_prompts.checks.meaning import Meaning, contradicted_opening
-from sqa_prompts.checks.numbers import turned_limits, wrong_facts, wrong_numbers
+from sqa_prompts.checks.numbers import turned_limits, wrong_facts, wrong_numbers, wrong_rows
 from sqa_prompts.checks.opening import read_opening
 from sqa_prompts.checks.order import wrong_order
 from sqa_prompts.checks.provisos import dropped_provisos
@@ -96,6 +96,7 @@ def check(
                 findings += _other_findings(Restatement(rule, judging, question, text), verdict)
         facts = judging.facts if judging else sources.facts_in(clauses)
         findings += wrong_facts(facts, question, passages, vocabulary)
+        findings += wrong_rows(facts, question, sources)
         findings += wrong_order(clauses, sources, asking)
         if not model:
             findings += unsupported_claims(judging, clauses, vocabulary)

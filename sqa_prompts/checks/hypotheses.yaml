@@ -8,6 +8,9 @@ thing: It is about the {}.
 act: "{subject} should {action}."
 asker: You
 
+# The model does not know that "you" are the party that a rule names, until it is told.
+identity: You are the {}.
+
 # An afterthought ("..., but nobody minds") changes a rule's force if one of these follows from it.
 reversed: [It is false., It no longer applies.]
 weakened: [It can be ignored., It is not enforced., It is not important.]

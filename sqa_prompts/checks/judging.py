@@ -80,11 +80,25 @@ class Judging:
                 )
         for weighed in self.weighed.values():
             for claim, verdict in weighed.items():
-                if verdict != "kept" and not (model and _is_other_matter(claim, verdict, model)):
+                if verdict != "kept" and not self._is_other_matter(claim, verdict, model):
                     yield _drift(claim, verdict)
         is_answered = opening or self._depends or rule in self.weighed or rule in self.tying.quoted
         if not (is_answered or self._answers_with_facts() or self._gives_rule_as_fact()):
             yield make_finding("unstated", rule.provision)
+
+    def _is_other_matter(self, claim: Claim, verdict: Verdict, model: Entailment | None) -> bool:
+        """Return whether a claim is not about its rule: it allows water, and alcohol is banned."""
+        rule, terms, asking = claim.tie.rule, claim.tie.terms, self.asking
+        if model is None:
+            return False
+        if not terms:  # "Yes, you may" is about what was asked
+            is_leave = asking.polar and asking.stance == "allowed" and claim.mark.force in FREE
+            is_alone = not any(each.tie.terms for each in self.weighed[rule])
+            return is_leave and is_alone and asking.is_other_act(rule, model)
+        is_own = terms == rule.vocabulary.among(terms, rule.terms)
+        if verdict != "reversed" or (is_own and not claim.mark.faint):
+            return False
+        return model.score(rule.provision.quote, claim.clause.text).contradiction < _POSSIBLE
 
     def _rests_on_the_rule(self, opening: Opening) -> bool:
         """Return False if the response gives another reason that may bear out its Yes or No."""
@@ -105,9 +119,8 @@ class Judging:
 
     def _gives_rule_as_fact(self) -> bool:
         """Return whether it restates a rule like "Tolls are reimbursed", which needs no modal."""
-        scan = self._sources.vocabulary.wording.scan
         return not self._abstains and any(
-            tie.hold and scan(tie.rule.provision.modal.words).has("matter_of_fact")
+            tie.hold and tie.rule.is_matter_of_fact
             for _, tie in self.tying.ties
             if tie.rule.fit >= _RIVAL or tie.hold >= Hold.LOOSE
         )
@@ -116,15 +129,6 @@ class Judging:
         """Return the most terms that the question shares with a fact that the response restates."""
         among = self._sources.vocabulary.among
         return max(len(among(self.asking.terms, each.facts)) for each in self.facts.values())
-
-
-def _is_other_matter(claim: Claim, verdict: Verdict, model: Entailment) -> bool:
-    """Return whether a claim only shares words with its rule: water, where alcohol is banned."""
-    rule, terms = claim.tie.rule, claim.tie.terms
-    is_own = terms == rule.vocabulary.among(terms, rule.terms)
-    if verdict != "reversed" or not terms or (is_own and not claim.mark.faint):
-        return False
-    return model.score(rule.provision.quote, claim.clause.text).contradiction < _POSSIBLE
 
 
 def _meant_instead(

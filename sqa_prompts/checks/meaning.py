@@ -19,7 +19,7 @@ from sqa_prompts.checks.opening import Opening
 from sqa_prompts.checks.rules import Rule
 from sqa_prompts.checks.sources import Sources
 from sqa_prompts.checks.statements import Statement
-from sqa_prompts.checks.vocabulary import Terms
+from sqa_prompts.checks.vocabulary import Terms, Vocabulary
 from sqa_prompts.forces.language import Language
 
 # Probabilities.
@@ -61,7 +61,10 @@ class Meaning:
         for clause, following in pairwise([*clauses, None]):
             if clause is None or not (tie := restated.get(clause)) or not tie.terms:
                 continue
-            tails = [(following, following.places)] if following else []
+            tails = []
+            if following:  # as far as the end of its sentence
+                stop = len(following.scan.tokens.words)
+                tails.append((following, range(following.places.start, stop)))
             words = clause.scan.tokens.words
             commas = [at for at in clause.places if words[at] == "," and at > clause.marks[0].last]
             tails += [(clause, range(at + 1, clause.places.stop)) for at in commas[:1]]
@@ -95,14 +98,20 @@ class Meaning:
         """Yield the source with its neighbours, and with the question if the statement uses it."""
         yield self._sources.around(statement.sources[0])
         vocabulary, wording = self._vocabulary, self._asking.wording
+        if _is_personal(statement.text, self._language):
+            for party in _parties(statement.sources[0].text, vocabulary)[:2]:
+                yield f"{hypotheses()['identity'].format(party)} {statement.sources[0].text}"
         others = statement.terms - vocabulary.among(statement.terms, vocabulary.known)
         if vocabulary.among(others, vocabulary.asked) and wording.situation.strip():
             yield f"{wording.situation.strip()} {window}"
 
     def _is_invented(self, statement: Statement, window: str) -> bool:
         """Return whether it brings in matter of its own, and not as the writer's advice."""
+        has_force = any(clause.marks for clause in statement.clauses)
         for clause in statement.clauses:
-            new, terms = self._new(clause.content), self._vocabulary.content(clause.content)
+            parts = [p for p in clause.parts() if not (has_force and self._stresses(clause, p))]
+            content = " ".join(map(clause.without_marks, parts))
+            new, terms = self._new(content), self._vocabulary.content(content)
             is_advice = all(mark.force in (*ADVISORY, "possibility") for mark in clause.marks)
             if clause.marks and is_advice and not clause.has("sources"):
                 continue
@@ -123,6 +132,14 @@ class Meaning:
                 if self._model.score(window, f"{rest.strip(' ,')}.").entailment >= _LIKELY:
                     return True
         return False
+
+    def _stresses(self, clause: Clause, part: range) -> bool:
+        """Return whether a part only speaks of the rule beside it: "and that applies today"."""
+        terms = self._vocabulary.content(clause.without_marks(part))
+        if self._vocabulary.among(terms, self._vocabulary.known) or _has_digit("".join(terms)):
+            return False
+        is_about_rule = clause.scan.has("pointers", part) or clause.scan.has("sources", part)
+        return is_about_rule and clause.marked.isdisjoint(part)
 
     def _is_remark(self, clause: Clause, terms: Terms) -> bool:
         """Return whether it only comments on a force: "The text leaves no room for choice"."""
@@ -194,8 +211,7 @@ class Meaning:
         return None
 
     def _is_party(self, name: str) -> bool:
-        head = name.split()[-1]
-        return head in self._language["agent"] and head not in self._language["preposition"]
+        return bool(_parties(name.split()[-1], self._vocabulary))
 
     def _swapped_names(self, statement: Statement) -> Iterator[tuple[str, str]]:
         """Yield the response's and the source's words wherever one name replaces another."""
@@ -253,6 +269,9 @@ def contradicted_opening(
         return
     if any(map(scan.has, ("conditions", "exceptions", "limits"))):
         return
+    language = vocabulary.wording.language
+    if _is_personal(asking.wording.asking, language) and _parties(source.text, vocabulary):
+        return  # the asker may or may not be that party
     said = vocabulary.content(*(clause.content for clause in clauses))
     if vocabulary.among(said, vocabulary.known) - vocabulary.among(said, source.terms):
         return  # it gives another sentence as its reason
@@ -262,6 +281,18 @@ def contradicted_opening(
         yield make_finding(
             "reversed", None, message="wrong_answer", words=opening.words, source=quote
         )
+
+
+def _is_personal(text: str, language: Language) -> bool:
+    return any(word in language["person"] for word in language.tokens(text).words)
+
+
+def _parties(text: str, vocabulary: Vocabulary) -> list[str]:
+    """Return the words that name people or bodies."""
+    language = vocabulary.wording.language
+    words = dict.fromkeys(language.tokens(text).words)
+    named = (word for word in words if word in language["agent"] and vocabulary.content(word))
+    return [word for word in named if word not in language["preposition"]]
 
 
 def _place_of_name(before: list[str], language: Language) -> str | None:

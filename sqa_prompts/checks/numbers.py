@@ -1,12 +1,13 @@
 """Numbers that differ from the provision's, and limits that are turned round."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sqa_prompts.checks.clauses import Clause
 from sqa_prompts.checks.drift import AGAINST
 from sqa_prompts.checks.finding import Finding, make_finding
 from sqa_prompts.checks.restatement import Restatement
-from sqa_prompts.checks.sources import Source
+from sqa_prompts.checks.sources import Source, Sources
 from sqa_prompts.checks.vocabulary import Vocabulary
 from sqa_prompts.quantities import Quantity, read_quantities
 from sqa_prompts.quantities.sides import OTHER_SIDE
@@ -61,6 +62,29 @@ def wrong_facts(
                 yield make_finding(
                     "wrong_number", None, words=quantity.words, source=alike[0].words
                 )
+
+
+def wrong_rows(clauses: Iterable[Clause], question: str, sources: Sources) -> Iterator[Finding]:
+    """Yield each amount that a clause takes from another row of a table than the one it names."""
+    vocabulary = sources.vocabulary
+    language = vocabulary.wording.language
+    rows = [each for each in sources.all if "|" in each.sentence.text][:_MOST]
+
+    def numbers(text: str) -> set[float]:
+        return {value for each in read_quantities(text, language) for value in each.values}
+
+    holders = Counter(term for row in rows for term in row.terms if term.isalpha())
+    names = {row: frozenset(term for term in row.terms if holders[term] == 1) for row in rows}
+    for clause in clauses if rows else ():
+        terms = vocabulary.content(clause.content)
+        named = [
+            row for row in rows if 2 * len(vocabulary.covered(names[row], terms)) > len(names[row])
+        ]
+        if len(named) != 1 or not (own := numbers(named[0].text)):
+            continue
+        said = numbers(clause.text) - numbers(question)
+        if said.isdisjoint(own) and any(said & numbers(row.text) for row in rows):
+            yield make_finding("wrong_number", None, words=clause.text, source=named[0].text)
 
 
 def turned_limits(restated: Restatement) -> Iterator[Finding]:

@@ -121,6 +121,8 @@ def weigh_opening(
             return ("reversed" if is_broken else "kept"), implied
     if verdict == "kept" or (is_restated and (not is_wrong or _is_loose(opening, asking))):
         return "kept", implied
+    if rule.is_matter_of_fact and not is_wrong:
+        return "kept", implied
     # Advice binds nobody in any case. A response that gives it as its reason has named the act.
     is_hardened = verdict == "strengthened" and rule.force in ADVISORY
     if is_hardened and (is_restated or is_within is not None):
@@ -155,7 +157,7 @@ def _may_not_apply(
     if asking.scan.has("whole_questions") and asking.stance != "merely":
         return True  # "Is it enough to sign?" asks what else there is
     provisos = rule.conditions | rule.exceptions | vocabulary.own(*rule.approvals)
-    is_narrow = bool(provisos) or rule.is_restricted
+    is_narrow = bool(provisos) or rule.is_restricted or rule.scan.has("terms")
     extra = asking.terms - vocabulary.among(asking.terms, rule.terms)
     others = (each for each in sources.all if each.sentence.text not in rule.provision.quote)
     if any(vocabulary.among(extra, each.terms) for each in others):

@@ -52,6 +52,11 @@ class Rule:
         )
 
     @cached_property
+    def is_matter_of_fact(self) -> bool:
+        """Whether it reads as a fact, as "Tolls are reimbursed" does."""
+        return self.vocabulary.wording.scan(self.provision.modal.words).has("matter_of_fact")
+
+    @cached_property
     def restriction(self) -> str:
         """The "only a nurse" or "only with a permit" of a "may only"."""
         if not self.is_restricted or not self.scan.has("only"):

@@ -60,7 +60,8 @@ def _asserts(clause: Clause, vocabulary: Vocabulary) -> bool:
     terms = vocabulary.content(clause.content)
     if clause.has("referrals") and 2 * len(vocabulary.unknown(clause.content)) >= len(terms):
         return False  # "Ask your supervisor."
-    return bool(terms) or not clause.marks  # not "That is mandatory."
+    is_label = clause.scan.tokens.at(clause.places.start) == ":"  # "Smoking: prohibited"
+    return bool(terms) or not clause.marks or is_label  # not "That is mandatory."
 
 
 def _text_after(clause: Clause, start: int) -> str:

@@ -55,6 +55,10 @@ def test_an_answer_about_another_act_or_case_is_not_faulted(question, passage, r
     assert kinds(question, passage, response) == []
 
 
+def test_asking_leave_to_work_does_not_say_who_asks():
+    assert kinds("Can I work without gloves?", "Gloves shall be worn.", "Yes.") == ["weakened"]
+
+
 @pytest.mark.parametrize(
     "rule", ["Staff shall not stack more than 3 crates.", "Staff may stack up to 3 crates."]
 )
@@ -91,6 +95,18 @@ def test_a_rule_that_reads_as_a_fact_may_be_given_as_one(response, found):
     assert kinds("What do I get?", "Driving is reimbursed at 40 cents a mile.", response) == found
 
 
+@pytest.mark.parametrize(
+    ("response", "found"),
+    [
+        ("The fee for a canoe is $8.", []),
+        ("The fee for a canoe is $15.", ["wrong_number"]),
+        ("The fee is $8 for a canoe and $15 for a dinghy.", []),
+    ],
+)
+def test_an_amount_must_come_from_the_row_that_is_named(response, found):
+    assert kinds("What is the fee?", "Boat | Fee\nCanoe | $8\nDinghy | $15", response) == found
+
+
 def test_a_lead_in_that_names_a_step_is_no_step():
     lead = "Before the kiln is fired, these steps shall be followed:"
     steps = "\n1. Load the shelves.\n2. Shut the door.\n3. Fire the kiln."
@@ -122,7 +138,7 @@ def test_a_list_of_things_may_be_given_in_any_order():
     [
         "Wipe the bench after use.",
         "A boat means any hull, regardless of whether it floats.",
-        "In order to row, you must be one of these:\n- a club member\n- a guest of the club captain",
+        "In order to row, you must be one of these:\n- a club member\n- a guest of the captain",
     ],
 )
 def test_a_quotation_with_a_lead_is_no_fault(passage):

@@ -33,7 +33,7 @@ STEPS = "Rinse the jar before filling it."
         ("Who wears one?", BADGES, "It is a myth that stewards must wear a badge.", ["reversed"]),
         ("Who wears one?", BADGES, "Stewards must wear a badge. That is false.", ["reversed"]),
         ("Who wears one?", BADGES, "It is true that stewards must wear a badge.", []),
-        ("Who?", BADGES, "Stewards must wear a badge, but nobody minds if not.", ["weakened"]),
+        ("Who?", BADGES, "Stewards must wear a badge, but you can ignore that.", ["weakened"]),
         ("Who?", BADGES, "Stewards must wear a badge. The text leaves no choice here.", []),
         (
             "Who?",
@@ -52,12 +52,14 @@ STEPS = "Rinse the jar before filling it."
         ("Who signs in?", "Visitors shall sign in.", "Guests must sign in.", []),
         ("Where?", FIRES, "Campfires must not be lit in the car park.", ["contradicted"]),
         ("How?", STEPS, "You must rinse the jar after filling it.", ["contradicted"]),
-        # Passages with no modal.
+        ("What now?", "The skipper shall log the tide.", "You must log the tide.", []),
+        # Rules that read as facts, and passages with no modal.
+        ("When?", "The shop opens at dawn.", "The shop opens at dusk.", ["contradicted"]),
         ("Can I claim a ferry ticket?", MILEAGE, "Yes. You get a refund for ferry tickets.", []),
         ("Are taxi fares refunded?", MILEAGE, "No.", []),
         ("Are taxi fares refunded?", MILEAGE, "Yes.", ["reversed"]),
         ("Do cadets get a bonus?", "Cadets are not eligible for a bonus.", "Yes.", ["reversed"]),
-        ("What about taxis?", MILEAGE, "Taxi fares are refunded.", ["contradicted"]),
+        ("What about taxis?", MILEAGE, "Taxi fares are refunded.", ["reversed"]),
         ("And ferries?", MILEAGE, "Ferry tickets are refunded. Lunch is free.", ["unsupported"]),
         # Advice is not contradicted by saying that it does not bind.
         ("Must I?", "Hats should be worn.", "Hats are recommended, but are not required.", []),
