@@ -82,8 +82,10 @@ def wrong_rows(clauses: Iterable[Clause], question: str, sources: Sources) -> It
         ]
         if len(named) != 1 or not (own := numbers(named[0].text)):
             continue
-        said = numbers(clause.text) - numbers(question)
-        if said.isdisjoint(own) and any(said & numbers(row.text) for row in rows):
+        # A column's name may hold a number too: "per hour", "2 nights".
+        others = [numbers(row.text) for row in rows if row is not named[0]]
+        said = numbers(clause.text) - numbers(question) - own.intersection(*others)
+        if said.isdisjoint(own) and any(said & each for each in others):
             yield make_finding("wrong_number", None, words=clause.text, source=named[0].text)
 
 

@@ -99,12 +99,14 @@ def test_a_rule_that_reads_as_a_fact_may_be_given_as_one(response, found):
     ("response", "found"),
     [
         ("The fee for a canoe is $8.", []),
-        ("The fee for a canoe is $15.", ["wrong_number"]),
+        ("The fee for a canoe is $15 per day.", ["wrong_number"]),
         ("The fee is $8 for a canoe and $15 for a dinghy.", []),
     ],
 )
 def test_an_amount_must_come_from_the_row_that_is_named(response, found):
-    assert kinds("What is the fee?", "Boat | Fee\nCanoe | $8\nDinghy | $15", response) == found
+    assert (
+        kinds("What is the fee?", "Boat | Fee per day\nCanoe | $8\nDinghy | $15", response) == found
+    )
 
 
 def test_a_lead_in_that_names_a_step_is_no_step():
