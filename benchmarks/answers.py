@@ -118,7 +118,8 @@ def run(
         seconds = time.perf_counter() - start + replies.seconds
         answers.append({"decided": replies.decided, **answer, "seconds": seconds})
         said = " ".join((answer["answer"] or "").split())
-        print(f"{row['id']} {seconds:.0f} s {row.get('decision')}: {said[:300]}", flush=True)
+        route, faults = answer.get("route"), len(answer.get("rejected", ()))
+        print(row["id"], f"{seconds:.0f} s", row.get("decision"), route, faults, said, flush=True)
     return answers
 
 

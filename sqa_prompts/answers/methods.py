@@ -3,7 +3,7 @@
 from rcd_io.errors import InputError
 from sqa_prompts.prompts import Library, Method
 
-DEFAULT_METHOD = "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))"
+DEFAULT_METHOD = "M((Pssg),(R_Ans))"
 
 
 def answering_method(method: Method | str | None, library: Library | None = None) -> Method:

@@ -73,7 +73,7 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             return sources.with_other_editions(replace(worded, rejected=tuple(rejected)))
         assert worded.answer is not None and worded.verdict is not None
         rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
-        if not worded.calls:  # code put it together, so a second try would be the same
+        if worded.route == "quoted":  # code put it together, so a second try would be the same
             break
     failed = replace(answer, calls=worded.calls, response=worded.response, rejected=tuple(rejected))
     return _quote(failed, sources)

@@ -54,8 +54,10 @@ class Writer:
             depends_on=ruling.depends_on,
             confidence=ruling.confidence,
         )
-        if procedure.enforce and self._is_copied():
-            return replace(decided, answer=self._opening + self._sources.quoted, route="quoted")
+        # Under the guard, the model has already had all the help that a second call could give.
+        if procedure.enforce and (self._is_copied() or (rejected and procedure.steer)):
+            text, calls = self._opening + self._sources.quoted, int(bool(rejected))
+            return replace(decided, answer=text, route="quoted", calls=calls)
         request = self._request(rejected)
         answer = _with_reply(decided, request, procedure.complete(request), self._method)
         if rejected:

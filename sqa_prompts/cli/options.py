@@ -37,7 +37,7 @@ AnsweringMethod = Annotated[
     Option(
         "--method",
         metavar="METHOD",
-        help="A method in the paper's notation. Default: M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf)).",
+        help="A method in the paper's notation. Default: M((Pssg),(R_Ans)).",
     ),
 ]
 Words = Annotated[
