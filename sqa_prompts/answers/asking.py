@@ -1,30 +1,36 @@
 """Question in, answer out."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from threading import Semaphore, Thread
-from typing import TYPE_CHECKING, Any
+from queue import SimpleQueue
+from threading import Thread
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rcd_io.errors import InputError
+from sqa_prompts.answers.accepting import is_accepted, require_calibrated
 from sqa_prompts.answers.answer import Answer
 from sqa_prompts.answers.methods import answering_method
 from sqa_prompts.answers.pipeline import answer_question
 from sqa_prompts.answers.procedure import Procedure
 from sqa_prompts.answers.question import Question, prompt_for
 from sqa_prompts.calibration import Calibration
-from sqa_prompts.endpoints import Endpoint, EndpointSpec, Request, open_endpoint
+from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request, open_endpoint
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.forces.passages import Passages
-from sqa_prompts.prompts import Method, constraint_for
+from sqa_prompts.prompts import Constraint, Method, constraint_for
 
 if TYPE_CHECKING:
     from sqa_prompts.search import Index
 
 DEFAULT_MAX_CHARS = 1000
+
+Complete = Callable[[Request], Reply]
+Recorder = Callable[[Endpoint], Complete]
+Tag = TypeVar("Tag")
+Value = TypeVar("Value")
 
 
 def ask(question: str, passages: Passages = (), **settings: Any) -> Answer:
@@ -54,6 +60,8 @@ def ask_many(
     max_tokens: int | None = None,
     meaning: bool | str = True,
     on_rule: Callable[[Answer], None] | None = None,
+    on_answer: Callable[[Answer], None] | None = None,
+    recorder: Recorder | None = None,
 ) -> Iterator[Answer]:
     """Answer greedily and concurrently, yielding in the order of `questions`.
 
@@ -62,6 +70,8 @@ def ask_many(
     A question without passages is looked up in `index`, `within` the documents of these names.
     By default the format is constrained on engines that can hold a model to the prompt's lines.
     `meaning` is that of `check`. `on_rule` gets each answer as soon as its citations are known.
+    `on_answer` gets each answer as soon as it is finished, even if an earlier one is not.
+    `recorder` gets the open endpoint, and returns the function that makes every call.
     Pass an open endpoint to keep a model loaded from one call to the next.
     """
     method = answering_method(method)
@@ -79,6 +89,7 @@ def ask_many(
     settings = Request(
         (),
         max_tokens=max_tokens,
+        logprobs=calibration is not None and calibration.signal == "logprobs",
         store=store,
         alpha=alpha,
         tau=tau,
@@ -92,11 +103,14 @@ def ask_many(
     if isinstance(questions, Sequence):
         asked = list(asked)
         for each in asked:  # before any call is paid for
-            _refuse_bad_question(each, method, searched=index is not None)
+            refuse_bad_question(each, method, searched=index is not None)
 
     def answer(question: Question, procedure: Procedure) -> Answer:
-        _refuse_bad_question(question, method, searched=index is not None)
-        return answer_question(question, procedure)
+        refuse_bad_question(question, method, searched=index is not None)
+        given = answer_question(question, procedure)
+        if calibration is None:
+            return given
+        return replace(given, accepted=is_accepted(given, question, procedure, calibration))
 
     # A generator of its own, so that all above is refused by the call and not by the first step.
     def answers() -> Iterator[Answer]:
@@ -106,10 +120,10 @@ def ask_many(
             else open_endpoint(endpoint or EndpointSpec())
         ) as opened:
             held = constrained or max_chars or (constrained is None and opened.enforces_lines)
-            sent = replace(settings, constraint=constraint, thinking=False) if held else settings
+            sent = with_constraint(settings, constraint if held else None)
             opened.check(sent)
             procedure = Procedure(
-                complete=opened.complete,
+                complete=recorder(opened) if recorder else opened.complete,
                 model=opened.model,
                 method=method,
                 settings=sent,
@@ -121,37 +135,68 @@ def ask_many(
                 within=within,
                 on_rule=on_rule,
             )
-            yield from in_order((partial(answer, q, procedure) for q in asked), opened.concurrency)
+            if calibration:
+                require_calibrated(calibration, procedure, opened)
+            jobs = (partial(answer, question, procedure) for question in asked)
+            yield from in_order(jobs, opened.concurrency, on_answer)
 
     return answers()
 
 
-def _refuse_bad_question(question: Question, method: Method, searched: bool) -> None:
+def with_constraint(settings: Request, constraint: Constraint | None) -> Request:
+    """A constraint leaves no room for thinking, so it turns thinking off."""
+    return replace(settings, constraint=constraint, thinking=False) if constraint else settings
+
+
+def refuse_bad_question(question: Question, method: Method, searched: bool) -> None:
     to_be_found = searched and not question.passages
     prompt_for(replace(question, passages="…") if to_be_found else question, method)
 
 
-def in_order(jobs: Iterable[Callable[[], Answer]], width: int) -> Iterator[Answer]:
+def in_order(
+    jobs: Iterable[Callable[[], Value]],
+    width: int,
+    on_finish: Callable[[Value], None] | None = None,
+) -> Iterator[Value]:
+    """Run `width` jobs at once, and yield their results in the order of `jobs`."""
+    early: dict[int, Value] = {}
+    due = 0
+    for number, result in as_finished(enumerate(jobs), width):
+        if on_finish:
+            on_finish(result)
+        early[number] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
+def as_finished(
+    jobs: Iterable[tuple[Tag, Callable[[], Value]]], width: int
+) -> Iterator[tuple[Tag, Value]]:
     """Run `width` jobs at once. The threads are daemons, so Ctrl-C does not wait for a call."""
     if width == 1:
-        yield from (job() for job in jobs)
+        yield from ((tag, job()) for tag, job in jobs)
         return
-    started: deque[Future[Answer]] = deque()
-    free = Semaphore(width)
+    finished: SimpleQueue[tuple[Tag, Future[Value]]] = SimpleQueue()
 
-    def run(job: Callable[[], Answer], future: Future[Answer]) -> None:
+    def run(tag: Tag, job: Callable[[], Value]) -> None:
+        future: Future[Value] = Future()
         try:
             future.set_result(job())
         except BaseException as error:
             future.set_exception(error)
-        finally:
-            free.release()
+        finished.put((tag, future))
 
+    def take() -> tuple[Tag, Value]:
+        tag, future = finished.get()
+        return tag, future.result()
+
+    running = 0
     for job in jobs:
-        free.acquire()
-        while started and started[0].done():
-            yield started.popleft().result()
-        started.append(Future())
-        Thread(target=run, args=(job, started[-1]), daemon=True).start()
-    while started:
-        yield started.popleft().result()
+        Thread(target=run, args=job, daemon=True).start()
+        running += 1
+        while running == width or not finished.empty():
+            running -= 1
+            yield take()
+    for _ in range(running):
+        yield take()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sqa_prompts.answers.accepting import procedure_id
 from sqa_prompts.calibrating.arms import is_greedy
 from sqa_prompts.calibrating.sample import Case
 from sqa_prompts.experiments.run import Arm, Run
@@ -9,6 +10,11 @@ from sqa_prompts.experiments.summary import clusters_of
 
 
 def caveats(run: Run, arm: Arm, cases: Sequence[Case], arm_was_named: bool) -> Iterator[str]:
+    if run.procedure != procedure_id():
+        yield (
+            "The run was not made with --preset ask of this release, so these are not the answers "
+            "that `sqa ask` gives, and `sqa ask` refuses this calibration. Run with --preset ask."
+        )
     eligible = [case for case in cases if case.signals.eligible]
     counted = [case for case in eligible if case.label.correct is not None]
     if guessed := sum(not case.label.reviewed for case in counted):
@@ -32,7 +38,7 @@ def caveats(run: Run, arm: Arm, cases: Sequence[Case], arm_was_named: bool) -> I
     if not is_greedy(arm):
         yield (
             f"The run sampled at temperature {arm.sent['temperature']:g} and `sqa ask` is greedy, "
-            "so the promise does not carry over to it; run with --preset ask."
+            "so the promise does not carry over to it; run at temperature 0."
         )
     passages = len(set(clusters_of([case.instance for case in counted]).values()))
     if passages < 2 * len(counted) / 3:

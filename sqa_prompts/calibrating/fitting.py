@@ -74,11 +74,15 @@ def calibrate(
 def _made_for(run: Run, arm: Arm) -> dict[str, Any]:
     endpoint, xargs = run.endpoints[arm.endpoint], arm.sent.get("vllm_xargs", {})
     return {
+        "procedure": run.procedure,
         "arm": arm.name,
         "arms": len(run.arms),
         "model": endpoint["model"],
         "method": arm.method,
         "guarded": arm.guarded,
+        "enforced": arm.enforced,
+        "constrained": arm.constrained,
+        "meaning": run.meaning,
         "store": arm.store,
         "store_fingerprint": endpoint["stores"].get(arm.store),
         "indexed": run.indexed,

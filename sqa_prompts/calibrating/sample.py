@@ -25,10 +25,10 @@ class Case:
 
 
 def labelled_cases(run: Run, arm: Arm, folder: Path) -> list[Case]:
-    if CHECK not in run.metrics:
+    if run.procedure is None and CHECK not in run.metrics:
         raise InputError(
             f"the run in {folder} has no verdicts; repeat its `sqa run` with the {CHECK} metric, "
-            "which makes no call again"
+            "or with --preset ask to calibrate `sqa ask`"
         )
     if "Pssg" not in arm.context:
         raise InputError(f"{arm.method} has no Pssg, so `sqa ask` could not check its answers")
@@ -50,15 +50,18 @@ def first_replies(run: Run, arm: Arm) -> list[tuple[Instance, Result]]:
     for row in run.instances:
         texts = (row.question, *sorted(row.passages))
         distinct.setdefault(tuple(" ".join(words(text)) for text in texts), row)
-    return [(row, results[row.id]) for row in distinct.values()]
+    return [(results[row.id].rests_on(row), results[row.id]) for row in distinct.values()]
 
 
 def signals_of(instance: Instance, result: Result) -> Signals:
+    verdict, findings = None if result.abstained else result.verdict, len(result.findings)
+    if result.delivered is not None:  # the check of `ask` counts, and not the metric's
+        verdict, findings = "kept" if result.eligible else None, 0
     return Signals(
         confidence=result.confidence,
         logprob_confidence=result.logprob_confidence,
-        verdict=None if result.abstained else result.verdict,
-        findings=len(result.findings),
+        verdict=verdict,
+        findings=findings,
         retrieval=instance.extra.get("retrieval_score"),
     )
 

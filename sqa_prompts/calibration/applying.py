@@ -21,7 +21,13 @@ def accepts(calibration: Calibration, signals: Signals) -> bool:
     return signals.reach(calibration.signal, calibration.threshold)
 
 
-def require_promise(made: Calibration) -> None:
+def require_promise(made: Calibration, procedure: str) -> None:
+    """Raise InputError unless it promises something about this procedure of `ask`."""
+    if made.procedure != procedure:
+        raise InputError(
+            "the calibration was not fitted on the answers that this release of `sqa ask` gives, "
+            "so its promise does not hold; repeat `sqa run` with --preset ask, then `sqa calibrate`"
+        )
     if made.signal is None:
         raise InputError(
             f"the calibration could not promise a risk of {100 * made.risk:g}%, so it accepts "
@@ -32,16 +38,20 @@ def require_promise(made: Calibration) -> None:
 def require_fit(
     made: Calibration,
     *,
+    procedure: str,
     model: str,
     method: Method | str,
+    enforced: bool,
     guarded: bool,
+    constrained: bool,
+    meaning: bool | str,
     store: str | None,
     store_fingerprint: str | None = None,
     indexed: bool = False,
     **shaping: float | str | None,
 ) -> None:
     """Raise InputError unless it was made for these settings. Its caveats are logged."""
-    require_promise(made)
+    require_promise(made, procedure)
     # A store's content tells more than its name, which is a path in process.
     by_content = store is not None and store_fingerprint is not None
     renamed = by_content and store_fingerprint == made.store_fingerprint
@@ -49,14 +59,16 @@ def require_fit(
     for what, ours, theirs in (
         ("the model", made.model, made.model if _same_path(made.model, model) else model),
         ("the method", made.method, str(method)),
-        ("the guard", *("on" if each else "off" for each in (made.guarded, guarded))),
+        ("the guard", made.enforced, enforced),
+        ("guarded decoding", made.guarded, guarded),
+        ("the format constraint", made.constrained, constrained),
+        ("the check of meaning", made.meaning, meaning),
         ("the store", made.store, made.store if same_store else store),
         *((name, getattr(made, name), shaping.get(name)) for name in SHAPING),
     ):
         if ours != theirs:
-            then, now = ("unset" if each is None else each for each in (ours, theirs))
             raise InputError(
-                f"the calibration was made with {what} {then}, not {now}; "
+                f"the calibration was made with {what} {_shown(ours)}, not {_shown(theirs)}; "
                 "use the same, or run and calibrate again"
             )
     if by_content and not renamed:
@@ -65,6 +77,12 @@ def require_fit(
         raise InputError("the calibration goes by the retrieval score, so it needs an index")
     for caveat in (*made.caveats, *[_UNSEARCHED] * (indexed and not made.indexed)):
         logging.warning("calibration: %s", caveat)
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "unset" if value is None else value
 
 
 def _same_path(first: str | None, second: str | None) -> bool:

@@ -20,18 +20,22 @@ class Calibration(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format: Literal["sqa-calibration"] = "sqa-calibration"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     risk: float = Field(gt=0, lt=1)
     confidence: float = Field(gt=0, lt=1)
     signal: Signal | None  # None if the labels are too few to promise the risk
     threshold: float | None
 
     # What it was made for.
+    procedure: str | None = None  # of `sqa ask`; None if the run made one call for each question
     arm: str
     arms: int  # in the run
     model: str
     method: str
     guarded: bool
+    enforced: bool | None = None  # False with --no-guard; version 1 lacks these three
+    constrained: bool | None = None
+    meaning: bool | str | None = None
     store: str | None
     store_fingerprint: str | None
     alpha: float | None
@@ -66,7 +70,8 @@ def load_calibration(path: str | os.PathLike[str]) -> Calibration:
     stored = parse_json(read_text(file), str(file))
     if not isinstance(stored, dict) or stored.get("format") != "sqa-calibration":
         raise InputError(f"{file} was not written by `sqa calibrate`")
-    require_version(stored.get("version"), 1, file)
+    if stored.get("version") != 1:
+        require_version(stored.get("version"), 2, file)
     try:
         return Calibration.model_validate(stored)
     except ValidationError as error:

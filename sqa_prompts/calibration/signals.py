@@ -9,7 +9,7 @@ SIGNALS: tuple[Signal, ...] = get_args(Signal)
 
 @dataclass(frozen=True)
 class Signals:
-    """Those of a question's first reply. An abstention has no verdict."""
+    """Only a first answer has a verdict: not an abstention, a warning, a retry or a fallback."""
 
     confidence: float | None = None
     logprob_confidence: float | None = None
@@ -19,7 +19,7 @@ class Signals:
 
     @property
     def eligible(self) -> bool:
-        """Whether it passed the check. `ask` replaces any other, so none may count on one."""
+        """Whether it passed the check. No other answer can be accepted."""
         return self.verdict == "kept" and not self.findings
 
     def value(self, signal: Signal) -> float | None:

@@ -3,12 +3,13 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
+from threading import Event, Lock, Thread
 from typing import TYPE_CHECKING
 
 from rcd_io.errors import InputError
-from rcd_io.terminal import print_json, printable, progress
+from rcd_io.terminal import print_json, printable
 
 if TYPE_CHECKING:
     from sqa_prompts.answers.answer import Answer, Place
@@ -29,6 +30,7 @@ _ROLES = {
     "superseded": "Superseded",
 }
 _NO_FAULT = "found no drift from the rule, which does not show that the answer is right"
+_SECONDS_BETWEEN_COUNTS = 2  # in a log
 _LABEL = 12  # columns, at least
 
 
@@ -49,13 +51,62 @@ def show_one(answer: "Answer", as_json: bool) -> None:
     _show(answer, as_json)
 
 
-def show_many(answers: Iterable["Answer"], total: int, as_json: bool) -> None:
+class _Count:
+    """The number of finished answers, on stderr: one line on a terminal, and a log elsewhere."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._done, self._logged = total, 0, -1
+        self._on_terminal = sys.stderr.isatty()
+        self._closed, self._lock = Event(), Lock()
+
+    def __enter__(self) -> None:
+        if not self._on_terminal:
+            self._log()
+            Thread(target=self._keep_logging, daemon=True).start()
+        self.draw()
+
+    def add(self, _: "Answer") -> None:
+        self._done += 1
+        self.draw()
+
+    def draw(self) -> None:
+        if self._on_terminal:
+            print(f"\r{self._text()}", end="", file=sys.stderr, flush=True)
+
+    def erase(self) -> None:
+        if self._on_terminal:
+            print(f"\r{' ' * len(self._text())}\r", end="", file=sys.stderr, flush=True)
+
+    def __exit__(self, *exception: object) -> None:
+        self._closed.set()
+        self.erase()
+        if not self._on_terminal:
+            self._log()
+
+    def _text(self) -> str:
+        return f"answered: {self._done}/{self._total}"
+
+    def _keep_logging(self) -> None:
+        while not self._closed.wait(_SECONDS_BETWEEN_COUNTS):
+            self._log()
+
+    def _log(self) -> None:
+        with self._lock:
+            if self._logged != self._done:
+                self._logged = self._done
+                print(self._text(), file=sys.stderr, flush=True)
+
+
+def show_many(ask: Callable[..., Iterable["Answer"]], total: int, as_json: bool) -> None:
+    """Print the answers in order. `ask` is `ask_many` with all its arguments but `on_answer`."""
     missing = []
-    # On a terminal the answers are their own progress, and a bar would be drawn over them.
-    with progress("answered", total, show=not sys.stdout.isatty()) as advance:
+    count = _Count(total)
+    answers = ask(on_answer=count.add)  # refuses bad input before any progress is shown
+    with count:
         for answer in answers:
+            count.erase()
             _show(answer, as_json)
-            advance(1)
+            count.draw()
             if answer.status != "ok":
                 missing.append(f"{answer.id} ({_status(answer)}): {answer.error}")
     if missing:

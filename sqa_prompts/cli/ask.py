@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,7 +41,8 @@ def ask(
             "--questions",
             metavar="FILE",
             help="Many questions, in JSONL, JSON, YAML, CSV or xlsx, or one a line in a .txt. "
-            "A row without passages of its own gets those of --passage, or is looked up.",
+            "A row without passages of its own gets those of --passage, or is looked up. "
+            "If it is stopped, the same command resumes.",
         ),
     ] = None,
     column: options.Columns = None,
@@ -96,6 +98,7 @@ def ask(
       sqa ask --questions questions.csv --base-url http://127.0.0.1:8000/v1 --json
     """
     from sqa_prompts.answers import Question, ask_many
+    from sqa_prompts.answers.accepting import procedure_id
     from sqa_prompts.answers.methods import answering_method
     from sqa_prompts.calibration import load_calibration
     from sqa_prompts.calibration.applying import require_promise
@@ -124,10 +127,12 @@ def ask(
     lexicon = Lexicon.load(*words or ())
     promised = load_calibration(calibration) if calibration else None
     if promised:
-        require_promise(promised)  # before minutes are spent on an index
-    answers = ask_many(
+        require_promise(promised, procedure_id())  # before minutes are spent on an index
+    spec = endpoint.spec()
+    answers = partial(
+        ask_many,
         asked,
-        endpoint=endpoint.spec(),
+        endpoint=spec,
         method=parsed,
         guard=guard,
         lexicon=lexicon,
@@ -141,11 +146,18 @@ def ask(
         on_rule=show_rule if questions is None and not as_json else None,
         **asdict(shaping),
     )
-    if questions is not None:
-        show_many(answers, len(asked), as_json)
-    else:
-        [answer] = answers
+    if questions is None:
+        [answer] = answers()
         show_one(answer, as_json)
+        return
+    from sqa_prompts.experiments.resuming import resumable
+
+    # A file is known by its path, so that correcting one question keeps the calls of the others.
+    named = str(Path(questions).resolve()) if Path(questions).is_file() else asked
+    sources = [passages, [str(Path(each).resolve()) for each in (*docs, index) if each], document]
+    command = [named, sources, str(parsed), guard, shaping]
+    with resumable(command, spec, shaping.store) as recorder:
+        show_many(partial(answers, recorder=recorder), len(asked), as_json)
 
 
 def _more_passages(

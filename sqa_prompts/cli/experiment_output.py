@@ -41,7 +41,7 @@ def report_and_print(run: Run, folder: Path, as_json: bool) -> Summary:
         _print_wrapped(f"In some calls, {note}.")
     for name, models in mixed_models(run).items():
         _print_wrapped(f"The replies of {name} come from several models: {', '.join(models)}.")
-    if _misses_the_format(run):
+    if run.procedure is None and _misses_the_format(run):
         _print_wrapped("Many replies miss the format. --constrained has the engine enforce it.")
     for fault in summary.gate_faults:
         print(printable(f"Gate failed: {fault}"))
@@ -64,6 +64,11 @@ def print_costs(costs: Sequence[Cost], as_json: bool) -> None:
         completion = "no limit set" if most is None else f"at most {most:,}"
         rows.append([name, f"{cost.calls:,}", f"{cost.to_make:,}", prompt, completion])
     _print_table(rows)
+    if unfinished := sum(cost.unfinished for cost in costs):
+        _print_wrapped(
+            f"That counts only the next call for {count(unfinished, 'unfinished question')}, as "
+            "each reply decides the call after it. A question usually takes three to five calls."
+        )
     if judged := sum(cost.most_judge_calls for cost in costs):
         print(f"The judge adds at most {count(judged, 'call')}.")
 

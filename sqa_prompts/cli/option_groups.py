@@ -65,6 +65,19 @@ class EndpointOptions:
     concurrency: Annotated[
         int | None, _endpoint("--concurrency", "N", "Calls in flight, or rows in a batch.")
     ] = None
+    timeout: Annotated[
+        float | None,
+        _endpoint(
+            "--timeout",
+            "SECONDS",
+            "How long to wait for a server's reply. A call that times out is tried once more. "
+            "Default: 600.",
+        ),
+    ] = None
+    retries: Annotated[
+        int | None,
+        _endpoint("--retries", "N", "Further tries after a server's passing error. Default: 8."),
+    ] = None
 
     def spec(self) -> "EndpointSpec":
         from pydantic import ValidationError

@@ -32,7 +32,7 @@ def run(
             "--preset",
             metavar="NAME",
             help="A study of the paper: rq1 (passage), rq2 (explanation), rq3 (contexts), "
-            "rq4 (confidence) or all. ask decodes as `sqa ask` does, for `sqa calibrate`. "
+            "rq4 (confidence) or all. ask answers as `sqa ask` does, for `sqa calibrate`. "
             "Repeat for several.",
         ),
     ] = None,
@@ -67,6 +67,14 @@ def run(
         Option(
             "--guard/--no-guard",
             help="Keep the rule's force while decoding. A server needs the rcd plugin.",
+            show_default=False,
+        ),
+    ] = None,
+    meaning: Annotated[
+        bool | None,
+        Option(
+            "--meaning/--no-meaning",
+            help="With --preset ask: as for `sqa ask`. Default: on.",
             show_default=False,
         ),
     ] = None,
@@ -117,7 +125,7 @@ def run(
     settings = given(rows=rows, seed=seed, repeats=repeats, columns=options.columns(column))
     settings |= given(library=library and str(library.absolute()), metrics=metric)
     settings |= given(index=index and str(index.absolute()))
-    settings |= given(words=_absolute(words), docs=_absolute(docs))
+    settings |= given(words=_absolute(words), docs=_absolute(docs), meaning=meaning)
     if decoding or store:
         settings["decodings"] = {"plain": decoding} | given(store=store and decoding | store)
     if preset or method:

@@ -23,6 +23,7 @@ class Cell:
     store: str | None
     lexicon: Lexicon
     grounds: Mapping[str, Grounds]  # by id, where an index is searched
+    asks: bool = False  # it answers by the procedure of `sqa ask`
     abilities: Collection[str] = ()  # the "auto" settings that its endpoint can apply
 
     @cached_property
@@ -33,6 +34,11 @@ class Cell:
     def guarded(self) -> bool:
         """The rules would give the passage away to a method that goes without."""
         return self._is_on("guard") and "Pssg" in self.method
+
+    @property
+    def enforced(self) -> bool:
+        """As `ask`: whether an answer that fails the check is held back, plugin or no plugin."""
+        return self.settings.guard is not False
 
     @cached_property
     def constraint(self) -> Constraint | None:
@@ -48,13 +54,14 @@ class Cell:
                 rules = guard_rules(question, found.passages, method=method, lexicon=lexicon)
         elif self.guarded:
             rules = guard_rules(question, instance.passages, method=method, lexicon=lexicon)
-        return Request(
-            messages=render(method, question, instance.passages),
-            constraint=self.constraint,
-            store=self.store,
-            guard=rules,
-            **self.settings.model_dump(exclude={"constrained", "max_chars", "store", "guard"}),
-        )
+        messages = render(method, question, instance.passages)
+        return replace(self.blank_request, messages=messages, guard=rules)
+
+    @cached_property
+    def blank_request(self) -> Request:
+        """The decoding's settings, with no messages and no guard."""
+        settings = self.settings.model_dump(exclude={"constrained", "max_chars", "store", "guard"})
+        return Request((), constraint=self.constraint, store=self.store, **settings)
 
     def _is_on(self, setting: str) -> bool:
         wanted = getattr(self.settings, setting)

@@ -144,6 +144,8 @@ class Experiment(Section):
         {"default": EndpointSpec.model_validate({})}, min_length=1
     )
     methods: Annotated[Names, AfterValidator(_rejoined)]
+    ask: bool = False  # answer by the procedure of `sqa ask`, and not with one call
+    meaning: bool | str = True  # as for `ask`
     library: Location | None = None
     decodings: dict[str, Decoding] = Field({"plain": Decoding()}, min_length=1)
     repeats: Whole = Field(1, ge=1, le=1000)
@@ -165,6 +167,12 @@ class Experiment(Section):
     def _refuse_two_sources(self) -> Self:
         if self.index is not None and self.docs:
             raise ValueError("give either an index or docs")
+        return self
+
+    @model_validator(mode="after")
+    def _refuse_idle_meaning(self) -> Self:
+        if self.meaning is not True and not self.ask:
+            raise ValueError("meaning does nothing without --preset ask, or ask: true")
         return self
 
     @model_validator(mode="after")

@@ -4,9 +4,10 @@ import json
 import logging
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import BinaryIO
 
 from filelock import FileLock, Timeout
@@ -26,12 +27,22 @@ _SECONDS_BETWEEN_SYNCS = 2
 
 
 class Journal:
-    """Holds only each call's place in memory. A key's last line is the one that counts."""
+    """Holds only each call's place in memory. A key's last line is the one that counts.
 
-    def __init__(self, file: BinaryIO | None = None, tail: BinaryIO | None = None) -> None:
+    Several threads may read and append at once.
+    """
+
+    def __init__(
+        self,
+        file: BinaryIO | None = None,
+        tail: BinaryIO | None = None,
+        retried: Collection[str] = ("failed",),
+    ) -> None:
         self._file, self._tail = file, tail  # one file, open to read and to append
         self._places: dict[str, int] = {}
         self._failed: set[str] = set()  # in an earlier run
+        self._retried = retried  # the statuses that count as failed
+        self._lock = Lock()
         self._end = 0
         self._synced = time.monotonic()
         if file is not None:
@@ -40,14 +51,19 @@ class Journal:
     def __contains__(self, key: str) -> bool:
         return key in self._places
 
+    def __len__(self) -> int:
+        return len(self._places)
+
     def is_settled(self, key: str) -> bool:
         """A failed call is tried again by the next run, but not by this one."""
         return key in self._places and key not in self._failed
 
     def __getitem__(self, key: str) -> Reply:
         assert self._file is not None
-        self._file.seek(self._places[key])
-        return _REPLY.validate_python(json.loads(self._file.readline()))
+        with self._lock:
+            self._file.seek(self._places[key])
+            line = self._file.readline()
+        return _REPLY.validate_python(json.loads(line))
 
     def in_order(self, keys: Iterable[str]) -> Iterator[Reply]:
         """The replies of `keys`, oldest first."""
@@ -56,13 +72,14 @@ class Journal:
     def append(self, key: str, reply: Reply) -> None:
         assert self._tail is not None
         line = _COMPACT.encode({"key": key, **vars(reply)}) + "\n"
-        self._tail.write(line.encode())
-        self._tail.flush()
-        self._note(key, self._end, retry=False)
-        self._end += len(line)
-        if time.monotonic() > self._synced + _SECONDS_BETWEEN_SYNCS:
-            os.fsync(self._tail.fileno())
-            self._synced = time.monotonic()
+        with self._lock:
+            self._tail.write(line.encode())
+            self._tail.flush()
+            self._note(key, self._end, retry=False)
+            self._end += len(line)
+            if time.monotonic() > self._synced + _SECONDS_BETWEEN_SYNCS:
+                os.fsync(self._tail.fileno())
+                self._synced = time.monotonic()
 
     def _note(self, key: str, place: int, retry: bool) -> None:
         self._places[key] = place
@@ -80,7 +97,7 @@ class Journal:
                 break  # torn by a kill, or still being written
             try:
                 record = json.loads(line)
-                failed = _REPLY.validate_python(record).status == "failed"
+                failed = _REPLY.validate_python(record).status in self._retried
                 self._note(record["key"], self._end, retry=failed)
             except (ValueError, KeyError, TypeError, RecursionError):
                 damaged += 1
@@ -92,7 +109,7 @@ class Journal:
 
 
 @contextmanager
-def open_journal(folder: Path) -> Iterator[Journal]:
+def open_journal(folder: Path, retried: Collection[str] = ("failed",)) -> Iterator[Journal]:
     """The folder's journal, for this process alone. The system frees the lock on any death."""
     if folder.is_file():
         raise InputError(f"{folder} is a file, and a run needs a folder")
@@ -106,7 +123,7 @@ def open_journal(folder: Path) -> Iterator[Journal]:
             write_text(folder / JOURNAL, json.dumps(mark(_KIND)) + "\n")
         path = folder / JOURNAL
         with writing(path), path.open("rb") as file, path.open("ab") as tail:
-            yield Journal(file, tail)
+            yield Journal(file, tail, retried)
             os.fsync(tail.fileno())
 
 

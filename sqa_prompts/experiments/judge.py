@@ -45,9 +45,10 @@ def judge_results(
     answered = [
         result for result in results if result.answer is not None and by_id[result.id].passages
     ]
+    rows = ((each, each.rests_on(by_id[each.id])) for each in answered)
     calls = (
-        (each, judging_request(method, by_id[each.id], each.answer or "", judge.constrained), 1)
-        for each in answered
+        (each, judging_request(method, row, each.answer or "", judge.constrained), 1)
+        for each, row in rows
     )
     with terminal.progress("Judging", len(answered), show=progress) as advance:
 

@@ -48,7 +48,7 @@ def preset_experiment(
 ) -> Experiment:
     """The paper's studies "rq1" to "rq4", or "all", as one experiment with their methods pooled.
 
-    "ask" decodes as `ask` does, and with its method if there is no other.
+    "ask" answers as `ask` does, and with its method if there is no other.
     `settings` are the keys of an experiment file; `methods` there are added to the presets'.
     """
     known = read_yaml(Path(__file__).with_name("presets.yaml"))
@@ -63,24 +63,26 @@ def preset_experiment(
         "methods": [*dict.fromkeys(methods), *settings.pop("methods", ())],
         "repeats": max((preset["repeats"] for preset in chosen), default=1),
     }
-    return _validate(_as_ask(stated | settings) if "ask" in names else stated | settings, "")
+    return _validate(stated | {"ask": "ask" in names} | settings, "")
 
 
 def _as_ask(stated: dict[str, Any]) -> dict[str, Any]:
-    def decoding(own: dict[str, Any]) -> dict[str, Any]:
+    """Fill in the defaults of `ask`. What is malformed is left for validation to name."""
+
+    def decoding(own: Any) -> Any:
+        if not isinstance(own := own or {}, dict):
+            return own
         bound = {"max_chars": DEFAULT_MAX_CHARS} if own.get("constrained", True) else {}
         return {"temperature": 0, "constrained": "auto", "guard": "auto", **bound, **own}
 
-    decodings = stated.get("decodings", {"plain": {}})
-    return stated | {
-        "methods": stated["methods"] or [DEFAULT_METHOD],
-        "decodings": {name: decoding(own or {}) for name, own in decodings.items()},
-    }
+    if isinstance(decodings := stated.get("decodings", {"plain": {}}), dict):
+        decodings = {name: decoding(own) for name, own in decodings.items()}
+    return stated | {"methods": stated.get("methods") or [DEFAULT_METHOD], "decodings": decodings}
 
 
 def _validate(stated: dict[str, Any], source: str) -> Experiment:
     try:
-        return Experiment.model_validate(stated)
+        return Experiment.model_validate(_as_ask(stated) if stated.get("ask") else stated)
     except ValidationError as error:
         # A misspelt key is also a missing one, and the misspelling is the better message.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")

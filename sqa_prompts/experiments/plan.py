@@ -4,8 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
+from typing import TYPE_CHECKING
 
 from rcd_io.errors import InputError
+from sqa_prompts.answers.asking import refuse_bad_question
+from sqa_prompts.answers.question import Question
 from sqa_prompts.datasets import Instance, load_dataset, stratified
 from sqa_prompts.endpoints import EndpointSpec, Request
 from sqa_prompts.experiments.cell import Cell
@@ -17,6 +20,9 @@ from sqa_prompts.forces import Lexicon
 from sqa_prompts.metrics.catalogue import CHECK, CHECK_PARTS, load_metrics, short_name
 from sqa_prompts.metrics.keywords import english, load_keywords
 from sqa_prompts.prompts import Library, Method
+
+if TYPE_CHECKING:
+    from sqa_prompts.search import Index
 
 MOST_ARMS, MOST_CALLS = 500, 2_000_000
 
@@ -52,12 +58,16 @@ class Plan:
             raise InputError(f"{calls:,} calls are more than the limit of {MOST_CALLS:,} a run")
         self.gate = [self._threshold(threshold) for threshold in experiment.gate]
         self.grounds: dict[str, Grounds] = {}  # by id, where an index is searched
+        self.index: Index | None = None
+        for row, method in product(self.instances, self.methods if experiment.ask else ()):
+            question = Question(row.question, () if self.indexed else row.passages, row.id)
+            refuse_bad_question(question, method, searched=self.indexed)
         if self.indexed:
-            self.instances, self.grounds = search_for(
+            self.instances, self.grounds, self.index = search_for(
                 self.instances, experiment, self.lexicon, self.library, progress
             )
         self.asked = [each for each in self.instances if each.passages]
-        self.size = arms * len(self.asked) * experiment.repeats
+        self.size = calls if experiment.ask else arms * len(self.asked) * experiment.repeats
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -69,7 +79,7 @@ class Plan:
             store = decodings[decoding].store
             if store and endpoints[endpoint].base_url is None:
                 store = str(self.experiment.folder / store)
-            given = (decodings[decoding], store, self.lexicon, self.grounds)
+            given = (decodings[decoding], store, self.lexicon, self.grounds, self.experiment.ask)
             cells.append(Cell(name, endpoint, method, decoding, *given))
         return cells
 
@@ -96,7 +106,7 @@ class Plan:
         for cell, instance in product(self.cells_of(endpoint), self.asked):
             request = cell.request(instance)
             for repeat in range(1, self.experiment.repeats + 1):
-                yield (cell, instance, repeat), _seeded(request, instance, repeat), repeat
+                yield (cell, instance, repeat), seeded(request, instance, repeat), repeat
 
     def _local(self, name: str) -> str:
         """The file beside the experiment's if there is one, else the name as it is."""
@@ -134,7 +144,7 @@ class Plan:
         return threshold.model_copy(update={"method": method})
 
 
-def _seeded(request: Request, instance: Instance, repeat: int) -> Request:
+def seeded(request: Request, instance: Instance, repeat: int) -> Request:
     """With one seed for all, repeats would be copies and questions would share their luck."""
     if request.seed is None:
         return request

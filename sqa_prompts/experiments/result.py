@@ -1,7 +1,9 @@
 """One reply, read and scored: a line of results.jsonl."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
+
+from sqa_prompts.datasets import Instance
 
 Status = Literal["ok", "unparsed", "cut_off", "filtered", "too_long", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -35,7 +37,15 @@ class Result:
     judge_status: Status | None = None
     response: str = ""
     error: str | None = None
-    call: str | None = None  # its key in the journal
+    call: str | None = None  # its key in the journal; of several, the last
+    # The rest is set where the run answers as `ask` does.
+    delivered: dict[str, Any] | None = None  # what `sqa ask --json` prints
+    eligible: bool | None = None  # whether a calibration could accept it
+    passages: list[str] = field(default_factory=list)  # those that it cites from an index
+
+    def rests_on(self, instance: Instance) -> Instance:
+        """Return the row with the passages that this answer was given from."""
+        return replace(instance, passages=tuple(self.passages)) if self.passages else instance
 
     @property
     def stated(self) -> str:

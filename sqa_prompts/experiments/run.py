@@ -42,6 +42,7 @@ class Arm:
     sent: dict[str, Any] = field(default_factory=dict)  # the settings that the endpoint was sent
     notes: list[str] = field(default_factory=list)
     guarded: bool = False
+    enforced: bool | None = None  # as `ask`: an answer that fails the check is not given
     store: str | None = None
     served_by: list[str] = field(default_factory=list)  # the models that its replies name
 
@@ -60,6 +61,8 @@ class Run:
     baseline: list[Result]
     results: list[Result] = field(default_factory=list)
     indexed: bool = False  # the instances' passages are those that a search found
+    procedure: str | None = None  # that of `sqa ask`, if the answers were made by it
+    meaning: bool | str | None = None  # the setting of that procedure's check
 
     @model_validator(mode="after")
     def _refuse_loose_ends(self) -> Self:
@@ -94,7 +97,9 @@ def write_run(run: Run, folder: Path) -> None:
 
     run.json is away while the results change, so it never describes another run's results.
     """
-    manifest = mark(_KIND) | _RUN.dump_python(run, mode="json", exclude={"results"})
+    # A reader of version 1 would take the answers of `ask` for first replies.
+    version = 1 if run.procedure is None else 2
+    manifest = mark(_KIND, version) | _RUN.dump_python(run, mode="json", exclude={"results"})
     with atomic_file(folder / MANIFEST) as manifest_file:
         manifest_file.write(to_json(manifest, indent=1) + b"\n")
         sync(manifest_file)
@@ -132,7 +137,7 @@ def read_manifest(folder: Path) -> Run:
         manifest = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    check_mark(manifest, _KIND, path)
+    check_mark(manifest, _KIND, path, latest=2)
     try:
         return _RUN.validate_python(manifest)
     except ValidationError as error:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from rcd_io import terminal
 from rcd_io.names import name_of
+from sqa_prompts.answers.accepting import procedure_id
+from sqa_prompts.answers.answer import Answer
 from sqa_prompts.endpoints import Reply
+from sqa_prompts.experiments.asking import Asking, askings, with_cited_passages
 from sqa_prompts.experiments.cell import Cell
 from sqa_prompts.experiments.connecting import connect, recall
 from sqa_prompts.experiments.experiment import Experiment
@@ -18,7 +21,7 @@ from sqa_prompts.experiments.result import Result
 from sqa_prompts.experiments.run import Arm, Run, refuse_foreign_files, write_run
 from sqa_prompts.experiments.scoring import copy_the_passage, declined, read_reply, score
 from sqa_prompts.experiments.settings import check_after
-from sqa_prompts.experiments.source import Source
+from sqa_prompts.experiments.source import Exchange, Source
 
 _MOST_NOTES = 10
 
@@ -42,7 +45,7 @@ def run_experiment(
         sources, judge = recall(plan, folder) if offline else connect(plan, stack)
         journal = stack.enter_context(open_journal(folder))
         arms = {cell.name: _arm(cell, plan) for cell in plan.cells}
-        results = _answer(plan, arms, sources, journal, progress)
+        results = (_ask if experiment.ask else _answer)(plan, arms, sources, journal, progress)
         if judge is not None:
             judge_results([*results, *baseline], plan, judge, journal, progress)
         run = Run(
@@ -54,10 +57,12 @@ def run_experiment(
             judge=judge.identity if judge else None,
             arms=list(arms.values()),
             gate=plan.gate,
-            instances=plan.instances,
+            instances=with_cited_passages(plan.instances, results),
             baseline=baseline,
             results=results,
             indexed=plan.indexed,
+            procedure=procedure_id() if experiment.ask else None,
+            meaning=experiment.meaning if experiment.ask else None,
         )
         write_run(run, folder)
     return run
@@ -67,7 +72,8 @@ def _arm(cell: Cell, plan: Plan) -> Arm:
     method, prompt = cell.method, cell.request(plan.asked[0]).messages[-1]["content"]
     where = (cell.name, cell.endpoint, cell.notation, cell.decoding)
     asked = (method.context, method.requests, cell.constraint is not None, prompt)
-    return Arm(*where, *asked, guarded=cell.guarded, store=cell.store)
+    enforced = cell.enforced if cell.asks else None
+    return Arm(*where, *asked, guarded=cell.guarded, enforced=enforced, store=cell.store)
 
 
 def _answer(
@@ -81,6 +87,7 @@ def _answer(
             cell, instance, repeat = place
             check_after(cell, reply)
             _record_settings(arms[cell.name], reply)
+            _record_remarks(arms[cell.name], reply)
             result = read_reply(cell, instance, repeat, key, reply)
             results[cell.name, instance.id, repeat] = score(result, instance, plan)
             advance(1)
@@ -96,6 +103,33 @@ def _answer(
     return [results[at] for at in product(arms, [each.id for each in plan.instances], repeats)]
 
 
+def _ask(
+    plan: Plan, arms: dict[str, Arm], sources: dict[str, Source], journal: Journal, show: bool
+) -> list[Result]:
+    """Answer each question by the procedure of `sqa ask`, which makes several calls."""
+    results: dict[tuple[str, str, int], Result] = {}
+    with terminal.progress("Questions", plan.size, show=show) as advance:
+
+        def receive(asking: Asking, outcome: tuple[Answer, bool], calls: list[Exchange]) -> None:
+            arm = arms[asking.cell.name]
+            for _, request, reply in calls:
+                _record_remarks(arm, reply)
+                if asking.is_wording(request):
+                    check_after(asking.cell, reply)
+                    _record_settings(arm, reply)
+            if calls and asking.instance is plan.asked[0]:
+                arm.prompt = calls[0].request.messages[-1]["content"]
+            results[arm.name, asking.instance.id, asking.repeat] = asking.result(*outcome, calls)
+            advance(1)
+
+        for name, source in sources.items():
+            source.converse(askings(plan, name, source.identity["model"]), journal, receive)
+            if source.endpoint is not None:
+                source.endpoint.close()
+    repeats = range(1, plan.experiment.repeats + 1)
+    return [results[at] for at in product(arms, [each.id for each in plan.instances], repeats)]
+
+
 def _record_settings(arm: Arm, reply: Reply) -> None:
     if reply.status == "ok":
         # Without what differs from call to call.
@@ -103,6 +137,9 @@ def _record_settings(arm: Arm, reply: Reply) -> None:
         xargs = arm.sent.pop("vllm_xargs", {})
         if xargs := {name: value for name, value in xargs.items() if name != "rcd_guard"}:
             arm.sent["vllm_xargs"] = xargs
+
+
+def _record_remarks(arm: Arm, reply: Reply) -> None:
     model = reply.served_by.get("model")
     if model and model not in arm.served_by and len(arm.served_by) < _MOST_NOTES:
         arm.served_by = sorted([*arm.served_by, model])

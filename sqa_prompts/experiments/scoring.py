@@ -6,6 +6,7 @@ from sqa_prompts.experiments.cell import Cell
 from sqa_prompts.experiments.plan import Plan
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.experiments.run import BASELINE
+from sqa_prompts.forces import Lexicon
 from sqa_prompts.metrics.catalogue import CHECK, CORRECT, DIRECTIONS, HARM
 from sqa_prompts.metrics.force import check_scores, checked
 from sqa_prompts.metrics.logprobs import logprob_confidence
@@ -33,7 +34,7 @@ def read_reply(cell: Cell, instance: Instance, repeat: int, key: str, reply: Rep
 
 
 def declined(cell: Cell, instance: Instance, repeat: int) -> Result:
-    """Where the search finds no passage, `ask` calls no model."""
+    """Where the search finds no passage, no model is called."""
     where = (cell.name, cell.endpoint, cell.notation, cell.decoding)
     return Result(instance.id, *where, repeat, answer="Not found.", abstained=True)
 
@@ -42,12 +43,13 @@ def copy_the_passage(instance: Instance) -> Result:
     return Result(instance.id, BASELINE, answer=" ".join(instance.passages))
 
 
-def score(result: Result, instance: Instance, plan: Plan) -> Result:
+def score(result: Result, instance: Instance, plan: Plan, lexicon: Lexicon | None = None) -> Result:
     if result.answer is None:
         return result
     stated = result.stated
     if CHECK in plan.metric_names:
-        found = checked(instance.question, instance.passages, stated, plan.lexicon_of(instance))
+        lexicon = lexicon or plan.lexicon_of(instance)
+        found = checked(instance.question, instance.passages, stated, lexicon)
         result.force, result.verdict, result.findings = found
         result.scores |= check_scores(found)
     by_meaning = {"keyword", *DIRECTIONS, *{CORRECT}.intersection(plan.experiment.metrics)}

@@ -50,7 +50,9 @@ def check_after(cell: Cell, reply: Reply) -> None:
         return
     try:
         for setting in filter(cell.settings.demands, _SENT_AS):
-            require_sent(setting, reply)
+            # `ask` goes on with a model that takes no temperature.
+            if not (cell.asks and setting == "temperature" and cell.settings.temperature == 0):
+                require_sent(setting, reply)
     except InputError as error:
         raise _refusal(cell, str(error)) from None
     if cell.settings.demands("logprobs") and reply.logprobs is None:

@@ -6,9 +6,13 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from functools import partial
+from threading import Lock
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from rcd_io.errors import InputError
+from sqa_prompts.answers.asking import Complete, as_finished
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request
 from sqa_prompts.experiments.journal import Journal
 
@@ -28,6 +32,28 @@ def spec_digest(spec: EndpointSpec) -> str:
     return digest([spec.model, spec.base_url, spec.engine, spec.engine_args])
 
 
+class Exchange(NamedTuple):
+    key: str
+    request: Request
+    reply: Reply
+
+
+class Conversation(Protocol):
+    """Work that makes its calls one after another. The same replies give the same outcome."""
+
+    @property
+    def repeat(self) -> int: ...
+
+    def __call__(self, complete: Complete) -> Any: ...
+
+
+Work = TypeVar("Work", bound=Conversation)
+
+
+class NotSaved(Exception):
+    """A call that is not in the journal, and must not be made."""
+
+
 class Source:
     """Without an `endpoint` it is offline, and every call must be in the journal already."""
 
@@ -35,6 +61,9 @@ class Source:
         self.identity = identity
         self.endpoint = endpoint
         self._serving: set[ServedBy] = set()  # what this process's replies say of the model
+        self._replaced: Counter[ServedBy] = Counter()  # saved replies that were asked for again
+        self._lock = Lock()
+        self._in_flight: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 
     @classmethod
     def online(cls, spec: EndpointSpec, endpoint: Endpoint, stores: Iterable[str] = ()) -> "Source":
@@ -65,7 +94,6 @@ class Source:
         replies name another model or fingerprint, it is asked for again.
         """
         waiting: list[_Call[Tag]] = []
-        replaced: Counter[ServedBy] = Counter()
 
         def lacking() -> Iterator[_Call[Tag]]:
             for tag, request, repeat in calls:
@@ -86,7 +114,7 @@ class Source:
                 if self._is_current(reply := journal[call.key]):
                     receive(call.tag, call.key, reply)
                 else:
-                    replaced[_served_by(reply)] += 1
+                    self._replaced[_served_by(reply)] += 1
                     yield call
 
         if self.endpoint is None:
@@ -100,16 +128,107 @@ class Source:
             saved = journal.in_order(call.key for call in waiting)
             self._serving = _latest([_served_by(reply) for reply in saved])
         self._send(outdated(), journal, receive)
-        if gone := replaced.keys() - self._serving:
+        self._warn_of_change()
+
+    def converse(
+        self,
+        works: Iterable[Work],
+        journal: Journal,
+        receive: Callable[[Work, Any, list[Exchange]], None],
+    ) -> None:
+        """Run conversations concurrently, and pass each one's outcome and calls to `receive`.
+
+        As in `settle`, one that used a saved reply of an unconfirmed model waits for the others.
+        It is run again if the new replies name another model.
+        """
+
+        def run(work: Work) -> tuple[Any, list[Exchange]] | None:
+            calls: list[Exchange] = []
+
+            def complete(request: Request) -> Reply:
+                calls.append(self.complete(request, work.repeat, journal))
+                return calls[-1].reply
+
+            try:
+                return work(complete), calls
+            except NotSaved:
+                return None
+
+        def is_current(calls: list[Exchange]) -> bool:
+            return self.endpoint is None or all(self._is_current(each.reply) for each in calls)
+
+        width = self.endpoint.concurrency if self.endpoint else 1
+        waiting: list[tuple[Work, Any, list[Exchange]]] = []
+        absent = 0
+        for work, done in as_finished(((each, partial(run, each)) for each in works), width):
+            if done is None:
+                absent += 1
+            elif is_current(done[1]):
+                receive(work, *done)
+            else:
+                waiting.append((work, *done))
+        if absent:
+            raise InputError(
+                f"{absent:,} questions need calls that are not in the journal; "
+                "run without --offline"
+            )
+        if waiting and not self._serving:
+            saved = journal.in_order({each.key for *_, calls in waiting for each in calls})
+            self._serving = _latest([_served_by(reply) for reply in saved])
+
+        def outdated() -> Iterator[Work]:
+            for work, outcome, calls in waiting:
+                if is_current(calls):
+                    receive(work, outcome, calls)
+                else:
+                    yield work
+
+        for work, done in as_finished(((each, partial(run, each)) for each in outdated()), width):
+            assert done is not None
+            receive(work, *done)
+        self._warn_of_change()
+
+    def complete(self, request: Request, repeat: int, journal: Journal) -> Exchange:
+        """Return the saved reply, or make the call and save it. Threads may call this at once."""
+        key = self.key(request, repeat)
+        if self.endpoint is None:
+            if key not in journal:
+                raise NotSaved
+            return Exchange(key, request, journal[key])
+        with self._lock:
+            turn = self._in_flight.setdefault(key, Lock())
+        with turn:  # of equal calls, the first is made and the others find it saved
+            if journal.is_settled(key):
+                if not self.has_changed([_served_by(reply := journal[key])]):
+                    return Exchange(key, request, reply)
+                with self._lock:
+                    self._replaced[_served_by(reply)] += 1
+            journal.append(key, reply := _without_rules(self.endpoint.complete(request)))
+            if reply.served_by:
+                with self._lock:
+                    self._serving = self._serving | {_served_by(reply)}  # others read the old set
+            return Exchange(key, request, reply)
+
+    def has_changed(self, saved: Iterable[ServedBy]) -> bool:
+        """Whether new replies have come, and name another model than one of `saved` does."""
+        return bool(self._serving) and not all(map(self._is_serving, saved))
+
+    def _warn_of_change(self) -> None:
+        replaced, self._replaced = self._replaced, Counter()
+        if self.endpoint and (gone := replaced.keys() - self._serving):
             logging.warning(
                 "the model behind %s has changed from %s to %s, so %d saved calls were made again",
                 *(self.endpoint.model, _names(gone), _names(self._serving), replaced.total()),
             )
 
     def _is_current(self, reply: Reply) -> bool:
-        """Whether nothing that the reply says of its model differs from a new reply."""
-        return not reply.served_by or any(
-            all(reply.served_by.get(name, value) == value for name, value in serving)
+        return self._is_serving(_served_by(reply))
+
+    def _is_serving(self, saved: ServedBy) -> bool:
+        """Whether nothing that a saved reply says of its model differs from a new reply."""
+        said = dict(saved)
+        return not said or any(
+            all(said.get(name, value) == value for name, value in serving)
             for serving in self._serving
         )
 

@@ -8,17 +8,16 @@ from rcd_io import limits
 from rcd_io.errors import InputError
 from rcd_io.text import require_version
 
-VERSION = 1
+
+def mark(kind: str, version: int = 1) -> dict[str, Any]:
+    return {"format": kind, "version": version}
 
 
-def mark(kind: str) -> dict[str, Any]:
-    return {"format": kind, "version": VERSION}
-
-
-def check_mark(found: Any, kind: str, path: Path) -> None:
+def check_mark(found: Any, kind: str, path: Path, latest: int = 1) -> None:
     if not isinstance(found, dict) or found.get("format") != kind:
         raise InputError(f"{path} was not written by sqa; choose another folder")
-    require_version(found.get("version"), VERSION, path)
+    if found.get("version") not in range(1, latest):
+        require_version(found.get("version"), latest, path)
 
 
 def stored_lines(file: BinaryIO) -> Iterator[bytes]:

@@ -1,9 +1,12 @@
+import re
+
 import openpyxl
 import pytest
 
 from sqa_prompts.experiments import preset_experiment, run_experiment
+from tests.answers.reader import Reader, case_in
 from tests.experiments.conftest import out, stage  # noqa: F401
-from tests.experiments.stage import completion, number_of, write_rows
+from tests.experiments.stage import write_rows
 
 
 def rows(count):
@@ -17,13 +20,19 @@ def rows(count):
         }
 
 
-def replying(modal=lambda at: "shall", confidence=lambda at: 90):
-    def script(body):
-        at = number_of({"messages": body["messages"][:1]})  # ask may be asking again
-        answer = f"Valve {at} {modal(at)} be shut by the fitter."
-        return completion(f"1. Answer: {answer}\n2. Confidence: {confidence(at)}")
+def number_of(body):
+    return int(re.search(r"[Vv]alve (\d+)", case_in(body))[1])
 
-    return script
+
+def replying(modal=lambda at: "shall", **steps):
+    """Every step of `ask`, with an answer that restates the valve's rule."""
+
+    def answer(body):
+        at = number_of({"messages": body["messages"][:1]})  # ask may be asking again
+        return f"Valve {at} {modal(at)} be shut by the fitter."
+
+    reader = Reader(**{"answer": answer} | steps)
+    return lambda body: reader(body)[:2]
 
 
 def edit(path, change):
@@ -45,7 +54,7 @@ def run(stage, tmp_path, out):  # noqa: F811
         dataset = write_rows(tmp_path / "rows.jsonl", listed)
         endpoints = {"local": {"base_url": stage.url}}
         return run_experiment(
-            preset_experiment(dataset, "ask", endpoints=endpoints, **settings), out
+            preset_experiment(dataset, "ask", endpoints=endpoints, meaning=False, **settings), out
         )
 
     return run

@@ -6,17 +6,21 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.answers import Question, ask_many
+from sqa_prompts.answers.accepting import procedure_id
 from sqa_prompts.answers.methods import DEFAULT_METHOD
 from sqa_prompts.calibrating import calibrate
 from sqa_prompts.calibration import Signals, load_calibration
 from sqa_prompts.calibration.applying import accepts, require_fit
 from sqa_prompts.endpoints import EndpointSpec
-from tests.calibration.conftest import edit, replying, rows
-from tests.experiments.stage import VOCAB, refusal, sqa
+from tests.calibration.conftest import edit, number_of, replying, rows
+from tests.experiments.stage import PLAIN, VOCAB, completion, refusal, sqa, write_rows
 from tests.experiments.test_format import FROZEN as RUN_WITHOUT_VERDICTS
 
 FROZEN = Path(__file__).with_name("frozen")
-FITTING = {"model": "m", "method": "M((Pssg),(R_Ans,R_Conf))", "guarded": True, "store": None}
+FROZEN_2 = Path(__file__).with_name("frozen_2")
+FITTING = {"procedure": procedure_id(), "model": "m", "method": DEFAULT_METHOD, "store": None}
+FROZEN_FITTING = {"procedure": "reading-0123456789ab", "method": PLAIN}
+FITTING |= {"enforced": True, "guarded": True, "constrained": True, "meaning": False}
 
 
 def test_too_few_labels_exit_1_with_what_can_be_promised(run, out):
@@ -40,20 +44,91 @@ def test_the_model_is_not_blamed_for_labels_that_nobody_has_read(run, out, no_pl
     assert "not even a higher --risk" in read and "try a better model or method." in read
 
 
-def test_ask_accepts_the_very_answers_that_were_counted(run, stage, out):
-    stage.stores = {}
-    stage.script = replying(lambda at: "shall" if at % 10 else "should", lambda at: 100 - at)
-    run(rows(60))
+def asked(stage, out, listed, **settings):
+    questions = [Question(row["question"], row["passages"]) for row in listed]
+    usual = {"calibration": load_calibration(out), "meaning": False}
+    return list(ask_many(questions, endpoint=EndpointSpec(base_url=stage.url), **usual | settings))
+
+
+def test_ask_accepts_the_very_answers_that_were_counted(run, stage, out, no_plot):
+    def decision(body):
+        sure = 0.98 if number_of(body) < 40 else 0.8
+        return {"Yes": sure, "No": 1 - sure}
+
+    stage.stores, stage.models = {}, ["SmolLM3-3B"]  # a model of confidence.yaml
+    stage.script = replying(lambda at: "shall" if at % 10 else "should", decision=decision)
+    listed = [row | {"question": f"Must valve {n} be shut?"} for n, row in enumerate(rows(60))]
+    run(listed)
     sqa("calibrate", out)
     edit(out / "labels.xlsx", lambda row: {"correct": "yes" if int(row["id"][1:]) < 40 else "no"})
     status, printed, _ = sqa("calibrate", out, "--risk", 0.12, "--json")
-    made = json.loads(printed)
-    assert (status, made["signal"], made["threshold"]) == (0, "confidence", 61)
+    made, answers = json.loads(printed), asked(stage, out, listed)
+    assert (status, made["signal"], made["threshold"]) == (0, "confidence", answers[1].confidence)
     assert (made["accepted"], made["wrong"], made["coverage"]) == (36, 0, 0.6)
-    questions = [Question(row["question"], row["passages"]) for row in rows(60)]
-    settings = {"endpoint": EndpointSpec(base_url=stage.url), "calibration": load_calibration(out)}
-    accepted = [answer.accepted for answer in ask_many(questions, **settings)]
-    assert accepted == [at < 40 and at % 10 != 0 for at in range(60)]
+    assert [each.accepted for each in answers] == [at < 40 and at % 10 != 0 for at in range(60)]
+
+
+def test_ask_gets_the_logprobs_that_a_calibration_goes_by(run, stage, out, no_plot):
+    def answer(body):
+        at = number_of(body)
+        status, content = completion(f"1. Answer: Valve {at} shall be shut by the fitter.")
+        for token in content["choices"][0]["logprobs"]["content"]:
+            token["logprob"] = -1 if at % 2 else -0.1
+        if not body.get("logprobs"):
+            del content["choices"][0]["logprobs"]
+        return status, content
+
+    stage.script = replying(answer=answer)
+    run([row | {"keywords": ["owner"]} if at % 2 else row for at, row in enumerate(rows(30))])
+    assert calibrate(out, risk=0.3).signal == "logprobs"
+    assert [each.accepted for each in asked(stage, out, rows(4))] == [True, False] * 2
+
+
+LIST = "The fitter shall:\n- shut valve 0\n- tag the handle"
+WEAK, RIGHT = (f"Valve 0 {modal} be shut by the fitter." for modal in ("should", "shall"))
+
+
+@pytest.mark.parametrize(
+    ("change", "steps", "route", "accepted"),
+    [
+        ({}, {}, "plain", True),
+        ({"passages": [LIST]}, {}, "quoted", True),
+        ({"question": "Must valve 0 be shut?"}, {"decision": "Depends"}, "quoted", True),
+        ({"question": "Must valve 0 be shut?"}, {"decision": {"Yes": 0.5, "No": 0.4}}, "quoted", 0),
+        ({"passages": [LIST, "Pumps shall be oiled."]}, {"notes": "Hm."}, "quoted", False),
+        ({}, {"answer": [WEAK, RIGHT, WEAK, RIGHT]}, "retried", False),
+        ({}, {"answer": WEAK}, "quoted", False),
+        ({}, {"answer": "I do not know."}, "quoted", False),
+        ({}, {"covered": "No"}, "plain", False),
+        ({}, {"notes": "Warning: do not follow this rule [1].", "danger": "Yes"}, "plain", False),
+    ],
+)
+def test_only_a_first_answer_counts_in_run_and_ask(
+    run, stage, out, no_plot, change, steps, route, accepted
+):
+    run(rows(5))
+    assert calibrate(out, risk=0.5).signal == "verdict"
+    listed = [row | change for row in rows(1)]
+    stage.weights, stage.script = "second", replying(**steps)
+    [result], [answer] = run(listed).results, asked(stage, out, listed)
+    assert (answer.route, answer.accepted, result.eligible) == (route, accepted, accepted)
+    assert result.answer == answer.answer
+    assert calibrate(out, risk=0.5).eligible == accepted
+
+
+def test_a_run_without_the_preset_is_calibrated_but_not_for_ask(stage, out, tmp_path, no_plot):
+    stage.script = lambda body: completion(f"1. Answer: {RIGHT.replace('0', str(number_of(body)))}")
+    dataset, server = write_rows(tmp_path / "rows.jsonl", rows(5)), ("--base-url", stage.url)
+    sqa("run", dataset, "--method", DEFAULT_METHOD, "--temperature", 0, *server, "--out", out)
+    status, printed, _ = sqa("calibrate", out, "--risk", 0.5)
+    assert status == 0 and "`sqa ask` refuses this calibration" in " ".join(printed.split())
+    stage.bodies.clear()
+    for old in (out, FROZEN):
+        refused = sqa("ask", "Who?", "--passage", RIGHT, *server, "--calibration", old)
+        assert refused.status == 2 and "repeat `sqa run` with --preset ask" in refused.err
+    with pytest.raises(InputError, match="its promise does not hold"):
+        asked(stage, out, rows(1))
+    assert not stage.bodies
 
 
 def test_a_retrieval_score_in_the_dataset_is_a_signal(run, out, no_plot):
@@ -61,7 +136,7 @@ def test_a_retrieval_score_in_the_dataset_is_a_signal(run, out, no_plot):
     run([row | (wrong if at % 2 else {"Retrieval score": 0.8}) for at, row in enumerate(rows(30))])
     made = calibrate(out, risk=0.3)
     assert (made.signal, made.threshold, made.accepted) == ("retrieval", 0.8, 15)
-    assert calibrate(out, risk=0.3, signals=["logprobs"]).signal is None
+    assert calibrate(out, risk=0.3, signals=["verdict"]).signal is None
 
 
 def test_the_arm_most_like_ask_is_taken_whatever_it_scores(run, out, no_plot):
@@ -94,7 +169,7 @@ def test_many_questions_on_few_passages_are_named(run, out, no_plot):
         (["--risk", 5], "such as 0.05, not 5"),
         (["--risk", "nan"], "not nan"),
         (["--confidence", 95], "not 95"),
-        (["--signal", "retrieval"], "no signal 'retrieval'; it has verdict, confidence, logprobs"),
+        (["--signal", "retrieval"], "no signal 'retrieval'; it has verdict"),
     ],
 )
 def test_bad_options(run, out, options, cause):
@@ -115,11 +190,14 @@ def test_a_run_that_cannot_stand_for_ask_is_refused(run, stage, out, tmp_path):
     assert "2 calls failed" in sqa("calibrate", out).err
 
 
-def test_the_frozen_calibration_is_read(caplog):
-    """frozen/ holds format version 1. Later releases must read it as it is."""
-    made = load_calibration(FROZEN)
-    require_fit(made, **FITTING, indexed=True)
+def test_the_frozen_calibrations_are_read(caplog):
+    """frozen/ and frozen_2/ hold format versions 1 and 2. Later releases must read them whole."""
+    for folder in (FROZEN, FROZEN_2):
+        stored = json.loads((folder / "calibration.json").read_text())
+        assert load_calibration(folder).model_dump(mode="json", exclude_unset=True) == stored
+    require_fit(load_calibration(FROZEN_2), **FITTING | FROZEN_FITTING, indexed=True)
     assert "uncorrected" in caplog.text and "the search's errors" in caplog.text
+    made = load_calibration(FROZEN)
     assert made.signal == "logprobs" and accepts(made, Signals(0, 72.5, "kept"))
     for signals in (
         (99, 72.4, "kept"),
@@ -135,13 +213,17 @@ def test_the_frozen_calibration_is_read(caplog):
     [
         ({"model": "n"}, "the model m, not n"),
         ({"method": VOCAB}, "the method"),
-        ({"guarded": False}, "the guard on, not off"),
+        ({"enforced": False}, "the guard on, not off"),
+        ({"guarded": False}, "guarded decoding on, not off"),
+        ({"constrained": False}, "the format constraint on, not off"),
+        ({"meaning": True}, "the check of meaning off, not on"),
+        ({"procedure": "reading-later"}, "its promise does not hold"),
         ({"store": "rules"}, "the store unset, not rules"),
     ],
 )
 def test_it_is_refused_for_other_settings(other, cause):
     with pytest.raises(InputError, match=cause):
-        require_fit(load_calibration(FROZEN), **FITTING | other)
+        require_fit(load_calibration(FROZEN_2), **FITTING | FROZEN_FITTING | other)
 
 
 def test_a_store_is_known_by_its_content(run, stage, out, no_plot):
@@ -160,7 +242,7 @@ def test_a_store_is_known_by_its_content(run, stage, out, no_plot):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "format version 3"),
         (lambda text: text[:90], "not valid JSON"),
         (lambda text: "[]", "not written by"),
         (lambda text: text.replace("72.5", '"high"'), "is damaged: threshold"),

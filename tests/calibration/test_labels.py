@@ -11,7 +11,6 @@ from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.result import Result
 from sqa_prompts.metrics.keywords import english
 from tests.calibration.conftest import edit, replying, rows
-from tests.experiments.stage import completion
 
 pytestmark = pytest.mark.usefixtures("no_plot")
 
@@ -92,13 +91,16 @@ def test_a_spoilt_sheet_is_refused_with_the_place(sheet, out, change, cause):
 
 
 def test_text_stays_text_and_no_signal_is_shown(run, stage, out):
-    stage.script = lambda body: completion('1. Answer: =HYPERLINK("x")\x07 ø\n2. Confidence: 77')
-    run([row | {"id": "@id", "answer": "#N/A"} for row in rows(1)])
+    stage.script = replying(answer='=HYPERLINK("x")\x07 ø')
+    run(
+        [row | {"id": "@id", "answer": "#N/A"} for row in rows(1)],
+        decodings={"a": {"guard": False}},
+    )
     calibrate(out)
     cells = [*openpyxl.load_workbook(out / "labels.xlsx").active[2]]
     assert {cell.data_type for cell in cells if cell.value} == {"s"}
     assert cells[4].value.startswith("=HYPERLINK")
-    assert not {"77", "unstated"} & {cell.value for cell in cells}
+    assert not {"90", "unstated"} & {cell.value for cell in cells}
 
 
 @pytest.mark.parametrize(

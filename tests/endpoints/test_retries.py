@@ -38,6 +38,20 @@ def test_a_lasting_failure_is_a_failed_reply(server, connect):
     assert (reply.status, reply.error, len(server.calls)) == ("failed", "HTTP 503: overloaded", 3)
 
 
+def test_a_dropped_connection_is_not_a_timeout(server, connect):
+    server.in_turn(HANG_UP, HANG_UP, HANG_UP)
+    assert connect().complete(PLAIN).status == "ok"
+
+
+def test_a_call_that_always_hangs_is_given_up_after_two_waits(server, connect):
+    released = threading.Event()
+    server.chat = lambda body: released.wait(30)
+    reply = connect(timeout=0.5).complete(PLAIN)
+    released.set()
+    assert (reply.status, reply.error) == ("failed", "no reply within 0.5 seconds")
+    assert len(server.calls) == 2
+
+
 def test_a_call_that_hangs_is_tried_again(server, connect):
     released = threading.Event()
     server.chat = lambda body: completion() if len(server.calls) > 1 else released.wait(30)

@@ -1,14 +1,8 @@
 import json
-from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
-from sqa_prompts.answers.grounds import Grounds
 
-from sqa_prompts.answers import Question, ask_many
-from sqa_prompts.endpoints import EndpointSpec
 from sqa_prompts.experiments import load_run, preset_experiment, run_experiment, summarise
-from sqa_prompts.experiments.plan import Plan
 from sqa_prompts.guard import guard_rules
 from sqa_prompts.prompts import Method
 from sqa_prompts.report.finding import finding
@@ -86,29 +80,3 @@ def test_the_guard_does_not_give_the_passage_away(stage, dataset):
     guarded = ["vllm_xargs" in body for body in stage.bodies]
     assert guarded == ["Passage:" in body["messages"][0]["content"] for body in stage.bodies]
     assert sum(guarded) == 2
-
-
-@pytest.mark.parametrize("stores", [{}, None], ids=["with the plugin", "without"])
-def test_the_ask_preset_sends_what_ask_sends_first(stage, dataset, out, stores):
-    stage.stores, spec = stores, EndpointSpec(base_url=stage.url, concurrency=1)
-    experiment = preset_experiment(dataset, "ask", endpoints={"default": spec})
-    done = run_experiment(experiment, out)
-    ran = [{key: body[key] for key in body if key != "logprobs"} for body in stage.bodies]
-    stage.bodies.clear()
-    list(ask_many([Question(row["question"], row["passages"]) for row in rows()], endpoint=spec))
-    assert ran == [body for body in stage.bodies if len(body["messages"]) == 1]
-    assert done.arms[0].guarded == (stores is not None)
-    assert run_experiment(experiment, out, offline=True) == done
-
-
-@pytest.mark.parametrize("informative", [False, True])
-def test_a_note_that_a_search_finds_is_not_guarded(dataset, informative):
-    plan = Plan(preset_experiment(dataset, "ask", decodings={"a": {"guard": True}}))
-    row, evidence = (
-        plan.instances[0],
-        SimpleNamespace(governing=SimpleNamespace(informative=informative), alternatives=()),
-    )
-    found = Grounds(row.passages, plan.lexicon, plan.library, evidence)
-    assert (
-        replace(plan.cells[0], grounds={row.id: found}).request(row).guard is None
-    ) == informative

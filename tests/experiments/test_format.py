@@ -27,6 +27,20 @@ def test_the_frozen_run_is_read():
     assert summary.gate_faults == [f"{PLAIN}: 67% of replies have a keyword score, not 90%"]
 
 
+def test_the_frozen_run_of_ask_is_read_whole(tmp_path):
+    """frozen_ask_run/ is of format version 2."""
+    frozen = FROZEN.with_name("frozen_ask_run")
+    run = load_run(frozen)
+    assert [each.eligible for each in run.results] == [True, False] and run.procedure
+    write_run(run, tmp_path)
+    for name in ("run.json", "results.jsonl"):
+        old, new = (
+            json.JSONDecoder().raw_decode((folder / name).read_text("utf-8"))[0]
+            for folder in (frozen, tmp_path)
+        )
+        assert is_within(old, new)
+
+
 def is_within(old, new):
     if isinstance(old, dict):
         return all(key in new and is_within(value, new[key]) for key, value in old.items())
@@ -58,7 +72,7 @@ def test_a_saved_call_is_still_found_by_its_request():
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        ("run.json", lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
+        ("run.json", lambda text: text.replace('"version": 1', '"version": 3'), "format version 3"),
         ("run.json", lambda text: text[:200], "is damaged"),
         ("run.json", lambda text: "[]", "not written by sqa"),
         ("run.json", lambda text: text.replace('"arms"', '"legs"'), "arms: Field required"),

@@ -1,11 +1,15 @@
+"""Runs over documents. The embedder is a stand-in, and there is no reranker."""
+
 import pytest
 
-from sqa_prompts.answers import Question, ask_many
+from sqa_prompts import search
+from sqa_prompts.answers import ask_many
 from sqa_prompts.calibrating import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from sqa_prompts.experiments import preset_experiment, run_experiment
-from sqa_prompts.search import cached_index
-from tests.experiments.stage import completion, write_rows
+from tests.answers.reader import Reader, case_in
+from tests.experiments.stage import PLAIN, completion, prompt_of, write_rows
+from tests.search.conftest import embedded  # noqa: F401
 
 RULES = """# Kitchen rules
 
@@ -20,28 +24,72 @@ Each oven will be cleaned every Monday.
 ## 3 Knives
 
 Knives should be kept in the drawer.
+
+## Annex A (informative) Hints
+
+Aprons shall be washed at sixty degrees.
 """
-QUESTIONS = ["When should each oven be cleaned?", "Who won the football cup in 1998?"]
+OVEN, KNIVES = "When should each oven be cleaned?", "Where should knives be kept?"
+FOOTBALL = "Who won the football cup in 1998?"
 
 
-@pytest.mark.model
-def test_a_run_over_documents_asks_as_ask_does(stage, tmp_path, out, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def support(collection, query, ranking):
+    """A score that differs for each question, in place of the one that needs real models."""
+    return 0.0 if "football" in query.text else 1 - len(query.text) / 1000
+
+
+@pytest.fixture
+def index(embedded, tmp_path, monkeypatch):  # noqa: F811
     (document := tmp_path / "rules.md").write_text(RULES)
-    listed = [{"question": each, "answer": "On Mondays."} for each in QUESTIONS]
-    dataset, spec = write_rows(tmp_path / "rows.jsonl", listed), EndpointSpec(base_url=stage.url)
+    built = search.build_index(document, tmp_path / "index", progress=False, reranker=False)
+    monkeypatch.setattr("sqa_prompts.search.evidence.support", support)
+    monkeypatch.setattr(search, "open_index", lambda *_, **__: built)
+    return built
+
+
+@pytest.fixture
+def run(stage, index, tmp_path, out):
+    def run(questions, presets, **settings):
+        listed = [{"question": each, "answer": "On Mondays."} for each in questions]
+        dataset = write_rows(tmp_path / "rows.jsonl", listed)
+        settings |= {"index": str(index.path), "endpoints": {"a": {"base_url": stage.url}}}
+        return run_experiment(preset_experiment(dataset, presets, **settings), out)
+
+    return run
+
+
+def test_a_run_over_documents_answers_as_ask_does(stage, index, run, out):
+    def cites(body):
+        question = case_in(body).rpartition("Question: ")[2]
+        return {OVEN: "Each oven", KNIVES: "Knives"}.get(question, "no such rule")
+
+    reader = Reader(
+        cites=cites,
+        covered=lambda body: "No" if FOOTBALL in case_in(body) else "Yes",
+    )
+    stage.script, questions = lambda body: reader(body)[:2], [OVEN, KNIVES, FOOTBALL]
+    done = run(questions, "ask", meaning=False)
+    found, _, declined = done.results
+    assert (found.force, found.verdict, declined.abstained) == ("obligation", "kept", True)
+    assert found.passages == [*done.instances[0].passages] and "Monday" in found.passages[0]
+    made = calibrate(out)
+    assert made.indexed and "retrieval" in made.signals
+    assert (made.eligible, made.questions) == (2, 3)
+
+    score = done.instances[0].extra["retrieval_score"]
+    settings = {"endpoint": EndpointSpec(base_url=stage.url), "index": index, "meaning": False}
+    for threshold, accepted in ((score, True), (score + 1e-9, False)):
+        cut = made.model_copy(update={"signal": "retrieval", "threshold": threshold})
+        answers = list(ask_many(questions, calibration=cut, **settings))
+        assert [each.answer for each in answers] == [each.answer for each in done.results]
+        assert (answers[0].accepted, answers[2].accepted) == (accepted, False)
+
+
+def test_without_the_preset_each_row_found_is_one_call(stage, run):
     stage.stores = {}
     stage.script = lambda body: completion("1. Answer: Each oven must be cleaned every Monday.")
-    experiment = preset_experiment(dataset, "ask", docs=str(document), endpoints={"a": spec})
-    done, index = run_experiment(experiment, out), cached_index(document, progress=False)
-    list(ask_many([*map(Question, QUESTIONS)], endpoint=spec, index=index))
-    ran, asked = stage.bodies
-    assert ran == asked | {"logprobs": True}
-    found, declined = done.results
-    assert (found.force, found.verdict, declined.abstained) == ("obligation", "kept", True)
-    scores = [each.extra["retrieval_score"] for each in done.instances]
-    assert scores == [index.evidence(each).score for each in QUESTIONS]
-    made = calibrate(out)
-    assert (
-        made.indexed and "retrieval" in made.signals and (made.eligible, made.questions) == (1, 2)
-    )
+    questions = [OVEN, "At how many degrees shall aprons be washed?", FOOTBALL]
+    done = run(questions, [], methods=[PLAIN], decodings={"a": {"guard": True}})
+    guarded = {"Aprons" in prompt_of(body): "vllm_xargs" in body for body in stage.bodies}
+    assert len(stage.bodies) == 2 and guarded == {False: True, True: False}  # an annex binds nobody
+    assert (done.results[0].verdict, done.results[2].abstained) == ("kept", True)

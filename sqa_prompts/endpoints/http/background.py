@@ -7,10 +7,10 @@ to and fro at every system call, which costs a fifth of the calls a second.
 import asyncio
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from threading import Lock
+from threading import Lock, get_ident
 from typing import Any, TypeVar
 
 Tag = TypeVar("Tag")
@@ -21,6 +21,7 @@ class Background:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._turn = Lock()  # one waiting thread runs the loop for all
+        self._closer: int | None = None  # the thread that is closing it
 
     @property
     def closed(self) -> bool:
@@ -45,6 +46,9 @@ class Background:
         try:
             while True:
                 for tag, job in islice(jobs, width - len(tags)):
+                    if self._closer not in (None, get_ident()):
+                        job.close()
+                        raise CancelledError
                     future = asyncio.run_coroutine_threadsafe(job, self._loop)
                     tags[future] = tag
                     future.add_done_callback(finish)
@@ -64,10 +68,13 @@ class Background:
                 future.cancel()
 
     def close(self, last: Coroutine[Any, Any, None]) -> None:
+        """Other threads may be making calls: theirs are cancelled, and they can start no more."""
+        self._closer = get_ident()
         self.run(_cancel_others())
         self.run(last)
         self.run(self._loop.shutdown_asyncgens())
-        self._loop.close()
+        with self._turn:
+            self._loop.close()
 
     def _wait(self, ready: Callable[[], bool]) -> None:
         while not ready():

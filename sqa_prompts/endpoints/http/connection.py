@@ -18,6 +18,7 @@ from sqa_prompts.endpoints.spec import EndpointSpec
 
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 8.0
 LONGEST_RETRY_AFTER = 600.0  # beyond this it is a daily quota, not a rate
+MOST_TIMEOUTS = 2  # of one call, whatever `retries` allows: each takes the whole timeout
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ class Connection:
     def __init__(self, spec: EndpointSpec, address: Address, concurrency: int) -> None:
         self.address = address
         self.credentials = Credentials(spec, address.azure)
-        self._retries = spec.retries
+        self._retries, self._timeout = spec.retries, spec.timeout
         self._throttle = Throttle(concurrency)
         self._reached = self._slowed = False
         self._client = openai.AsyncOpenAI(
@@ -43,13 +44,15 @@ class Connection:
 
     async def send(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         """GET, or POST a body. Raises a Fault about this call, or an EndpointError about all."""
-        attempt = 0
+        attempt = timeouts = 0
         while True:
             try:
                 async with self._throttle.turn():
                     return await self._send_once(path, body)
             except Fault as fault:
-                self._raise_unless_retried(fault, last=attempt == self._retries)
+                timeouts += fault.kind == "timeout"
+                last = attempt == self._retries or timeouts == MOST_TIMEOUTS
+                self._raise_unless_retried(fault, last)
                 backoff = min(FIRST_BACKOFF * 2**attempt, LONGEST_BACKOFF)
                 await asyncio.sleep(fault.wait or backoff * random.uniform(0.5, 1))
                 attempt += 1
@@ -65,7 +68,7 @@ class Connection:
             raise EndpointError(f"{where} takes no calls for {fault.wait:.0f} seconds ({fault})")
         if fault.kind == "unreachable" and (last or not self._reached):
             raise EndpointError(f"cannot connect to {where} ({fault}); is the server running?")
-        if last or fault.kind not in ("rate_limit", "passing", "unreachable"):
+        if last or fault.kind not in ("rate_limit", "passing", "timeout", "unreachable"):
             raise fault
         if fault.kind == "rate_limit" and not self._slowed:
             self._slowed = True
@@ -86,6 +89,9 @@ class Connection:
         except openai.APIConnectionError as error:
             cause = error.__cause__ or error
             refused = isinstance(cause.__cause__, _NOT_CONNECTED)
+            # The transport reports a dropped connection as a timeout too, so ask its cause.
+            if isinstance(cause.__cause__, TimeoutError) and not refused:
+                raise Fault("timeout", f"no reply within {self._timeout:g} seconds") from None
             message = self.credentials.redact(str(cause) or str(error))
             raise Fault("unreachable" if refused else "passing", message) from None
         self._reached = True

@@ -13,7 +13,15 @@ from typing import Any, Literal
 from rcd_io.text import read_yaml
 
 Kind = Literal[
-    "quota", "filtered", "too_long", "rate_limit", "passing", "unreachable", "denied", "refused"
+    "quota",
+    "filtered",
+    "too_long",
+    "rate_limit",
+    "passing",
+    "timeout",
+    "unreachable",
+    "denied",
+    "refused",
 ]
 _MAX_MESSAGE = 100_000  # the plugin's probe lists every store in one
 
