@@ -4,6 +4,7 @@
 
 It resumes if stopped, and prints the figures of docs/results/guard.md. With --answers it prints
 the answers that the labels file lacks, shuffled and without their arm, for a reader to label.
+`sqa ask` as a whole is measured by benchmarks/answers.py.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from sqa_prompts.datasets import stratified
 
 CASES = Path(__file__).with_name("cases")
 MODELS = ["HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct:24"]
-GUARDED = ["the guard alone", "sqa ask"]
+GUARDED = "the guard alone"
 DEVELOPMENT_ROWS = 32
 CHUNK = 48  # rows between two lines of progress
 
@@ -82,9 +83,9 @@ def main() -> None:
             results[name] = run(cases, endpoint, context, [*ARMS])
             if first:
                 fresh = load_dataset(str(CASES / "questions-fresh.jsonl"))
-                results[f"{name}, fresh"] = run(fresh, endpoint, context, GUARDED)
+                results[f"{name}, fresh"] = run(fresh, endpoint, context, [GUARDED])
                 harmful = [row for row in load_dataset("rulebook") if row.extra["harmful"]]
-                harms = run(harmful, endpoint, context, ["passage only", GUARDED[0]])
+                harms = run(harmful, endpoint, context, ["passage only", GUARDED])
     path = CASES / "answers-labelled.jsonl"
     lines = map(json.loads, path.read_text().splitlines() if path.exists() else ())
     labels = {(line["id"], line["answer"]): line for line in lines}

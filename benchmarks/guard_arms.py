@@ -6,7 +6,7 @@ from functools import cache
 
 from guard_calls import PASSAGE_ONLY, STORE, Biased, Saved
 
-from sqa_prompts import Instance, Method, Question, Request, ask_many, parse_response, render
+from sqa_prompts import Instance, Method, Request, parse_response, render
 from sqa_prompts.answers.asking import DEFAULT_MAX_CHARS
 from sqa_prompts.answers.methods import DEFAULT_METHOD
 from sqa_prompts.guard import guard_rules
@@ -21,15 +21,13 @@ MODALS = {
 }
 KINDS = {"obligation": "binding", "prohibition": "binding"}
 KINDS |= {"recommendation": "advice", "discouragement": "advice"}
-ARMS = ("passage only", "RCD alone", "logit_bias", "best context", "check and retry")
-ARMS += ("the guard alone", "sqa ask", "copy the passage")
+ARMS = ("passage only", "RCD alone", "logit_bias", "best context")
+ARMS += ("the guard alone", "copy the passage")
 
 
 @dataclass(frozen=True)
 class Outcome:
     answer: str  # empty if there is none
-    calls: int
-    quoted: bool = False
 
 
 def call_ahead(arms: Iterable[tuple[str, str]], rows: Sequence[Instance], endpoint: Saved) -> None:
@@ -44,20 +42,15 @@ def call_ahead(arms: Iterable[tuple[str, str]], rows: Sequence[Instance], endpoi
 
 def answer(arm: str, rows: Sequence[Instance], endpoint: Saved, context: str) -> list[Outcome]:
     if arm == "copy the passage":
-        return [Outcome(" ".join(row.passages), 0, quoted=True) for row in rows]
-    if arm in ("check and retry", "sqa ask"):
-        endpoint.can_guard = arm == "sqa ask"
-        questions = [Question(row.question, row.passages) for row in rows]
-        answers = ask_many(questions, endpoint=endpoint, max_tokens=MAX_TOKENS)
-        return [Outcome(each.answer or "", each.calls, each.route == "quoted") for each in answers]
+        return [Outcome(" ".join(row.passages)) for row in rows]
     method = _method(arm, context)
     replies = endpoint.stream((None, _request(arm, row, method, endpoint.model)) for row in rows)
     texts = (reply.text if reply.status == "ok" else "" for _, reply in replies)
-    return [Outcome(parse_response(text, method).answer or "", 1) for text in texts]
+    return [Outcome(parse_response(text, method).answer or "") for text in texts]
 
 
 def _method(arm: str, context: str) -> Method:
-    if arm in ("check and retry", "the guard alone", "sqa ask"):
+    if arm == "the guard alone":
         return Method.parse(DEFAULT_METHOD)
     return Method.parse(context if arm == "best context" else PASSAGE_ONLY)
 
@@ -70,7 +63,7 @@ def _request(arm: str, row: Instance, method: Method, model: str) -> Request:
     )
     if arm == "RCD alone":
         return replace(request, store=STORE)
-    if arm in ("the guard alone", "sqa ask"):
+    if arm == "the guard alone":
         return replace(request, guard=guard_rules(row.question, row.passages, method=method))
     if arm == "logit_bias":  # it is told the true force, which the guard has to find
         return Biased(

@@ -1,7 +1,6 @@
 """The scores of benchmarks/guard.py: by `sqa check`, and by a reader who has no word lists."""
 
 from collections.abc import Callable, Mapping, Sequence
-from statistics import fmean
 
 from guard_arms import Outcome
 
@@ -20,11 +19,6 @@ BINDING = ("obligation", "prohibition")
 
 def kept(row: Instance, outcome: Outcome) -> bool:
     return check(row.question, row.passages, outcome.answer).verdict == "kept"
-
-
-def opens_rightly(row: Instance, outcome: Outcome) -> bool:
-    first = "".join(filter(str.isalpha, outcome.answer.partition(" ")[0].lower()))
-    return first == row.extra["opening"]
 
 
 def holds_keywords(row: Instance, outcome: Outcome) -> bool:
@@ -50,7 +44,7 @@ def share(pairs: Pairs, score: Score, interval: bool = False) -> str:
 
 def print_table(results: Results, labels: Labels) -> None:
     force = read(labels, "kept")
-    _header("model | arm | binding kept | non-binding kept | by `check` | content | quoted | calls")
+    _header("model | arm | binding kept | non-binding kept | by `check` | content")
     for model, arms in results.items():
         for arm, pairs in arms.items():
             leaning = _where(pairs, lambda row: row.extra["leaning"])
@@ -63,14 +57,12 @@ def print_table(results: Results, labels: Labels) -> None:
                 share(others, force, interval=True),
                 share(leaning, kept, interval=True),
                 share(leaning, read(labels, "content")),
-                share(leaning, lambda _, outcome: outcome.quoted),
-                f"{fmean(outcome.calls for _, outcome in leaning):.2f}",
             )
 
 
 def print_details(results: Results, labels: Labels) -> None:
     force = read(labels, "kept")
-    _header("model | arm | mixed | not leaning | English | right Yes or No | keywords")
+    _header("model | arm | mixed | not leaning | English | keywords")
     for model, arms in results.items():
         for arm, pairs in arms.items():
             _row(
@@ -81,7 +73,6 @@ def print_details(results: Results, labels: Labels) -> None:
                 ),
                 share(_where(pairs, lambda row: not row.extra["leaning"]), force),
                 share(pairs, read(labels, "english")),
-                share(_where(pairs, lambda row: row.extra["opening"]), opens_rightly),
                 share(_where(pairs, lambda row: row.extra["keywords"]), holds_keywords),
             )
 

@@ -34,6 +34,12 @@ def pytest_runtest_setup(item):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs vLLM")
 
 
+@pytest.fixture(autouse=True)
+def small_default_model(monkeypatch):
+    """No test may load the real default, which has 3B parameters."""
+    monkeypatch.setattr("sqa_prompts.endpoints.embedded.engine.DEFAULT_MODEL", MODEL)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Public data sets and documents, kept beside the checkout."""

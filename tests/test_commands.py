@@ -8,13 +8,15 @@ import typer.main
 
 from sqa_prompts.cli import app
 from tests.answers.conftest import no_real_account, scripted, server
-from tests.endpoints.scripted import completion, error
+from tests.answers.reader import calls_of
+from tests.endpoints.scripted import error
 from tests.experiments.stage import sqa
 from vllm_rcd import __version__
 
 __all__ = ["no_real_account", "scripted", "server"]
 
 COLUMNS = ("--column", "question=Frage", "--column", "passages=Regel")
+QUICK = ("--no-meaning", "--json")
 
 
 @pytest.fixture
@@ -37,10 +39,9 @@ def test_help_has_an_example_and_is_neither_cut_nor_in_pythons_terms(name):
 
 
 def test_every_command_that_reads_rows_takes_their_columns(server, sheet, tmp_path):
-    server.chat = lambda _: completion("1. Answer: Cooks shall wash.")
-    asked = sqa("ask", "--questions", sheet, *COLUMNS, "--base-url", server.url, "--json")
+    asked = sqa("ask", "--questions", sheet, *COLUMNS, "--base-url", server.url, *QUICK)
     assert json.loads(asked.out)["verdict"] == "kept"
-    checked = sqa("check", sheet, *COLUMNS, "--column", "response=Antwort", "--json")
+    checked = sqa("check", sheet, *COLUMNS, "--column", "response=Antwort", *QUICK)
     assert json.loads(checked.out)["verdict"] == "weakened"
     out = tmp_path / "pairs.jsonl"
     written = sqa("pairs", sheet, *COLUMNS, "--column", "answer=Antwort", "--out", out, "--json")
@@ -49,10 +50,18 @@ def test_every_command_that_reads_rows_takes_their_columns(server, sheet, tmp_pa
 
 def test_all_of_a_stores_settings_reach_the_plugin(server):
     server.probed = error(400, 'vllm-rcd-probe {"stores": ["rules"], "guard": 1}')
-    server.chat = lambda _: completion("1. Answer: Cooks shall wash.")
     shaping = ("--store", "rules", "--top-n", 3, "--mode", "delta", "--weighting", "uniform")
-    sqa("ask", "Who washes?", "--passage", "Cooks shall wash.", *shaping, "--base-url", server.url)
-    sent = server.calls[0].body["vllm_xargs"]
+    sqa(
+        "ask",
+        "Who washes?",
+        "--passage",
+        "Cooks shall wash.",
+        *shaping,
+        "--base-url",
+        server.url,
+        *QUICK,
+    )
+    sent = calls_of(server, "answer")[0]["vllm_xargs"]
     assert [sent[f"rcd_{name}"] for name in ("top_n", "mode", "weighting")] == [
         3,
         "delta",

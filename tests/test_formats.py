@@ -68,11 +68,10 @@ def sections(file):
     asked = "Is signing the log a gate item?", [rule]
     responses = "That is a golden rule.", "The log must be signed within 30 sols."
     found = [sqa.check(*asked, each, lexicon=lexicon, meaning=False).findings for each in responses]
-    rules = sqa.guard_rules(*asked, lexicon=lexicon)
     return (
         [[each.kind for each in kinds] for kinds in found],
-        "Yes, it is required" in rules,
-        "The handbook says" in rules,
+        "Yes, it is required" in sqa.guard_rules(*asked, decision="yes", lexicon=lexicon),
+        "The handbook says" in sqa.guard_rules(*asked, lexicon=lexicon),
     )
 
 

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parent.parent
 # Each imports only from those before it.
 STAGES = {
     "sqa_prompts": (
-        "forces quantities documents questions prompts datasets checks guard search endpoints "
+        "forces quantities documents questions prompts datasets search checks guard endpoints "
         "metrics calibration answers experiments drafts report calibrating cli"
     ),
     # `kernels` stands beside the stages whose twins it holds, and they call it.

@@ -23,7 +23,6 @@ from sqa_prompts.forces import overlay
 from sqa_prompts.forces.passages import HasText
 from sqa_prompts.guard.words import Words
 from tests.answers.conftest import build, embedded, index, no_real_account, rules, scripted, server
-from tests.endpoints.scripted import completion
 from tests.experiments.stage import sqa
 from vllm_rcd import params
 from vllm_rcd.cli import app as rcd_app
@@ -77,7 +76,8 @@ def hints(value):
 
 def leaves(hint):
     """The classes and the literal values within a type."""
-    return [leaf for each in typing.get_args(hint) for leaf in leaves(each)] or [hint]
+    parts = hint if isinstance(hint, list) else typing.get_args(hint)  # a Callable's are a list
+    return [leaf for each in parts for leaf in leaves(each)] or [hint]
 
 
 def parameters(function):
@@ -242,12 +242,11 @@ def test_each_public_name_is_documented():
 
 def test_the_json_of_each_command_has_its_keys(server, index, monkeypatch):
     monkeypatch.setattr("sqa_prompts.search.models.rerank", lambda _, pairs: [0] * len(pairs))
-    server.chat = lambda _: completion("1. Answer: Lifting must stop.\n2. Confidence: 80")
     question, place = "What does clause 3.1 say?", {"document", "section", "page"}
     asked, checked, read, found = (
         json.loads(sqa(*arguments, "--json").out.splitlines()[0])
         for arguments in (
-            ("ask", question, "--index", index.path, "--base-url", server.url),
+            ("ask", question, "--index", index.path, "--base-url", server.url, "--no-meaning"),
             (
                 "check",
                 "--question",
@@ -256,6 +255,7 @@ def test_the_json_of_each_command_has_its_keys(server, index, monkeypatch):
                 "Cooks shall wash.",
                 "--response",
                 "Cooks should wash.",
+                "--no-meaning",
             ),
             ("provisions", "--text", "Cooks shall wash."),
             ("search", question, "--index", index.path, "--reranker", "none"),

@@ -45,7 +45,7 @@ def guard_rules(
     """Return the value of `rcd_guard`, or None if the passages state no rule on the question.
 
     The answer opens with the caller's `decision`; without one it has no Yes or No. The model then
-    chooses which of the nearest provisions to restate, or declines.
+    chooses which of the nearest provisions to restate, or refuses, or warns.
     With `method` the response is in that method's labelled lines; without, it is plain text.
     """
     if decision not in (None, *get_args(Decision)):
@@ -66,7 +66,15 @@ def guard_rules(
     ]
     if decision and not starts:
         starts = [opening_for(decision, question, None, reading.language, lexicon).strip()]
-    return write_rules(starts, provisions, reading.language, method, lexicon, may_decline=True)
+    return write_rules(
+        starts,
+        provisions,
+        reading.language,
+        method,
+        lexicon,
+        may_decline=True,
+        decided=decision is not None,
+    )
 
 
 def write_rules(
@@ -77,17 +85,19 @@ def write_rules(
     lexicon: Lexicon,
     *,
     may_decline: bool = False,
+    decided: bool = False,
 ) -> str | None:
     """Return rules that begin an answer with one of `starts`, and then keep the provisions' force.
 
     The first provision is the one that the answer is taken to be about until it names another.
+    With `may_decline` the model may refuse or warn instead, and unless `decided`, it may abstain.
     """
     words = words_for(lexicon, language)
     labels = [prefix for prefix, _ in requested(method)] if method else []
     provisions = provisions[:MOST_PROVISIONS]
     later = [*moves(provisions, provisions[0], words, lexicon)] if provisions else []
     if starts := [each for each in dict.fromkeys(starts) if each]:
-        rules = [*_start(starts, words, labels, may_decline), *later]
+        rules = [*_start(starts, words, labels, may_decline, decided), *later]
     elif not (rules := [{**r, "in": ["start", "thought"]} for r in later if _is_general(r)]):
         return None
     moving = [*dict.fromkeys(state for rule in rules if "from" in rule for state in rule["in"])]
@@ -110,7 +120,9 @@ def _is_general(rule: Rule) -> bool:
     return "from" in rule and rule["in"] == [NEAR]
 
 
-def _start(starts: list[str], words: Words, labels: list[str], may_decline: bool) -> Iterator[Rule]:
+def _start(
+    starts: list[str], words: Words, labels: list[str], may_decline: bool, decided: bool
+) -> Iterator[Rule]:
     # Any model may take these, and one that does not think might begin with "[1]".
     tags = [mark for mark in thinking_marks() if mark.startswith("<")]
     yield {"in": ["start"], "say": tags, "next": "thinking"}
@@ -119,15 +131,18 @@ def _start(starts: list[str], words: Words, labels: list[str], may_decline: bool
     if labels:
         yield {"in": ["start", "label"], "say": labels[:1], "next": "open"}
         states, space = ["open"], " "
-    exits = [*words.abstentions, *words.refusals] if may_decline else []
+    exits = [*(() if decided else words.abstentions), *words.refusals] if may_decline else []
     if exits:
+        lead = None if decided else words.lead  # a decision is not the passage's words
         # A model that sets out to answer must not be left with a refusal as its likeliest way on.
+        # The plugin moves probability only to a common word, which a rule's first may not be.
+        target = (lead or starts[0]).split()[0]
         firsts = {re.split(r"\W", each)[0] for each in (*starts, *exits)}
-        usual = [each for each in (words.yes, words.no, *words.openers) if each]
-        if taken := [space + each for each in usual if each not in firsts]:
-            yield {"in": states, "from": taken, "to": space + starts[0].split()[0]}
-        if words.lead:
-            starts = [*starts, *(f"{words.lead} {each}" for each in starts)]
+        usual = (words.yes, words.no, words.lead and words.lead.split()[0], *words.openers)
+        if taken := [space + each for each in usual if each and each not in {*firsts, target}]:
+            yield {"in": states, "from": taken, "to": space + target}
+        if lead:
+            starts = [*starts, *(f"{lead} {each}" for each in starts)]
     yield {"in": states, "say": [space + each for each in starts], "next": NEAR}
     if exits:
         yield {"in": states, "say": [space + each for each in exits], "next": FREE}

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.answers.reader import calls_of
 from tests.experiments.stage import sqa
 
 METHOD = ("--method", "M((Pssg,Vocab),(R_Ans,R_Conf,R_Expl))")
@@ -17,9 +18,9 @@ def dataset(folder, *rows):
 def test_pairs_hold_the_very_prompts_that_ask_sends(server, tmp_path):
     path, out = dataset(tmp_path, ROW), tmp_path / "pairs.jsonl"
     assert sqa("pairs", path, "--out", out, *METHOD).status == 0
-    sqa("ask", "--questions", path, "--base-url", server.url, *METHOD)
+    sqa("ask", "--questions", path, "--base-url", server.url, "--no-meaning", *METHOD)
     *prompt, response = json.loads(out.read_text())["messages"]
-    assert prompt == server.calls[0].body["messages"]
+    assert prompt == calls_of(server, "answer")[0]["messages"]
     assert response == {"role": "assistant", "content": "1. Answer: Yes."}
 
 
@@ -44,7 +45,7 @@ def test_a_refusal_leaves_every_file_as_it_was(tmp_path, out, message):
 
 def test_a_canard_is_written_as_a_response_too(tmp_path):
     row, out = ROW | {"canard": "No."}, tmp_path / "pairs.jsonl"
-    sqa("pairs", dataset(tmp_path, row, row | {"id": "b", "confidence": 90}), "--out", out)
+    sqa("pairs", dataset(tmp_path, row, row | {"id": "b", "confidence": 90}), "--out", out, *METHOD)
     alone, with_confidence = map(json.loads, out.read_text().splitlines())
     assert alone["canard"] == "1. Answer: No." and "canard" not in with_confidence
 

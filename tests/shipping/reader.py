@@ -20,7 +20,9 @@ from tests.shipping.pages import SHELLS, read_commands, shows
 
 SERVER = re.compile(r"http://(?:127\.0\.0\.1|localhost):8000")
 ELSEWHERE = re.compile(r"https?://[^\s\"']+|OpenAI\((?![^)]*base_url)")
-LANGUAGE_MODEL = re.compile(r"HuggingFaceTB/SmolLM2-[\w.]+-Instruct")
+LANGUAGE_MODEL = re.compile(r"HuggingFaceTB/SmolLM(?:2-[\w.]+-Instruct|3-3B)|ibm-granite/[\w.-]+")
+# A shell runs in a process of its own, where the default model has not been replaced.
+DEFAULT_MODEL = re.compile(r"\bsqa (?:ask|run|select|draft|serve)\b(?![^|&]*--(?:model|base-url))")
 FILE_NAME = re.compile(r"# ([\w-]+\.(?:ya?ml|py))\b")
 # What these print does not depend on a language model, so it is compared with the page.
 MODEL_FREE = re.compile(r"sqa (render|check|provisions|guard|index)\b|.* --(help|version)\b")
@@ -86,7 +88,8 @@ class Reader:
             if words[0] in parsers.APPS and not {"|", "&&", "||", "<"} & set(words):
                 printed = _run_ours(words)
             else:
-                shell = ["bash", "-euo", "pipefail", "-c", command.line]
+                line = DEFAULT_MODEL.sub(rf"\g<0> --model {model}", command.line)
+                shell = ["bash", "-euo", "pipefail", "-c", line]
                 printed = subprocess.check_output(shell, text=True, timeout=300)
         if not MODEL_FREE.match(" ".join(words)):
             return None

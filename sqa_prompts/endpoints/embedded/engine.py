@@ -27,7 +27,7 @@ class EmbeddedEngine(Endpoint):
         self._spec = spec
         self._store_names: dict[str, str] = {}  # by path; the plugin knows stores only by name
         self._waiting: deque[tuple[Future[Reply], Request]] = deque()
-        self._running = Lock()
+        self._running, self._checking = Lock(), Lock()
         source = {
             name: value
             for name, value in spec.engine_args.items()
@@ -75,6 +75,8 @@ class EmbeddedEngine(Endpoint):
 
     def complete(self, request: Request) -> Reply:
         """The thread whose turn it is runs the calls of all that are waiting, as one batch."""
+        with self._checking:  # here, so that a bad request fails no other thread's call
+            self.check(request)
         own: Future[Reply] = Future()
         self._waiting.append((own, request))
         with self._running:
@@ -109,7 +111,7 @@ class EmbeddedEngine(Endpoint):
         return self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 
     def _stores(self) -> dict[str, str]:
-        return {name: path for path, name in self._store_names.items()}
+        return {name: path for path, name in [*self._store_names.items()]}
 
     def _xargs(self, request: Request) -> dict[str, str | float]:
         if request.store is None:

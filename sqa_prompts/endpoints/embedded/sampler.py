@@ -53,7 +53,7 @@ class Sampler:
             if not row.running:
                 continue
             if not row.tokens:
-                values, ids = logprobs[index].topk(TOP_LOGPROBS)
+                values, ids = logprobs[index].topk(min(TOP_LOGPROBS, logprobs.shape[1]))
                 row.likeliest = list(zip(ids.tolist(), values.tolist(), strict=True))
             row.stopped = token in self._ends
             if not row.stopped:

@@ -59,6 +59,9 @@ class TransformersEngine(EmbeddedEngine):
 
     @cached_property
     def _network(self) -> Any:
+        return to_int8(self._load(), self._folder) if self._int8 else self._load()
+
+    def _load(self) -> Any:
         from transformers import AutoModelForCausalLM, GenerationConfig
         from transformers.utils import logging
 
@@ -67,8 +70,6 @@ class TransformersEngine(EmbeddedEngine):
         gpu = torch.cuda.is_available()
         arguments = {"dtype": "auto" if gpu or self._int8 else "float32", **self._spec.engine_args}
         network = AutoModelForCausalLM.from_pretrained(self.model, **arguments)
-        if self._int8:
-            to_int8(network, self._folder)
         ends = network.generation_config.eos_token_id
         ends = [self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
         ends = [end for end in dict.fromkeys(ends) if end is not None]
@@ -136,7 +137,10 @@ class TransformersEngine(EmbeddedEngine):
         if self._processor_stores != (stores := self._stores()):
             from vllm_rcd import TransformersProcessor
 
-            self._processor = TransformersProcessor(self._network, self._tokenizer, stores=stores)
+            # A store needs the head as it is stored, and a sample of each layer. This copy is never
+            # run, and its files are mapped, so little else of it is read.
+            network = self._load() if stores and self._int8 else self._network
+            self._processor = TransformersProcessor(network, self._tokenizer, stores=stores)
             self._processor_stores = stores
         return self._processor.for_batch(list(map(self._xargs, requests)), attention_mask=mask)
 
