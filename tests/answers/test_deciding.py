@@ -143,6 +143,17 @@ def test_which_questions_want_a_yes_or_no(question, language, expected):
     assert asks_yes_or_no(question, cues_for(Lexicon.load(), language)) == expected
 
 
+@pytest.mark.xfail(reason="the decision is kept although the answer cannot state it")
+def test_a_language_without_words_for_yes_and_no_gets_no_decision(asked, tmp_path):
+    (words := tmp_path / "dutch.yaml").write_text(
+        "nl:\n  stemmer: dutch\n  word_order: verb_last\n  permission: [mogen]\n"
+        "  words: {stop: de het hier in, modal: mogen, negation: niet}\n"
+    )
+    question, rule = "Mogen de honden hier in het meer?", "Honden mogen hier niet in het meer."
+    answer = asked(question, [rule], Reader(decision="No"), lexicon=Lexicon.load(words))
+    assert_quoted(answer, rule)
+
+
 def test_the_models_own_claim_is_no_confidence(asked):
     answer = asked(QUESTION, [RULE])
     assert "Confidence: 90" in answer.response

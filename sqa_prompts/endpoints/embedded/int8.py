@@ -80,7 +80,7 @@ def wants_int8(model: str, arguments: Mapping[str, Any]) -> bool:
 @torch.no_grad()
 def to_int8(network: Any, folder: Path) -> Any:
     """Convert `network`, just loaded from `folder` in the precision that it is stored in."""
-    files = {}
+    files: dict[str, Path] = {}
     for file in folder.glob("*.safetensors"):
         with safe_open(file, "pt") as opened:
             files |= dict.fromkeys(opened.keys(), file)
