@@ -38,14 +38,15 @@ from sqa_prompts import (
     open_endpoint,
 )
 from sqa_prompts.answers.reading import DECISIONS
-from sqa_prompts.answers.sources import near_enough
+from sqa_prompts.answers.sources import MARGIN
 from sqa_prompts.experiments.source import digest
 from sqa_prompts.questions.candidate import candidates_of
 
-PLAIN = """Answer an employee's question from the numbered rules below, and from nothing else. Keep \
-each rule's force: "shall" and "must" are requirements, "should" is advice, "may" is a permission. \
-If it is a yes/no question, start with Yes, No or It depends. Answer in one or two sentences, and \
-cite the rule by its number, as in [2]. If the rules do not answer the question, reply "Not found."
+PLAIN = """Answer an employee's question from the numbered rules below, and from nothing else. \
+Keep each rule's force: "shall" and "must" are requirements, "should" is advice, "may" is a \
+permission. If it is a yes/no question, start with Yes, No or It depends. Answer in one or two \
+sentences, and cite the rule by its number, as in [2]. If the rules do not answer the question, \
+reply "Not found."
 
 {rules}
 
@@ -84,7 +85,7 @@ def ours(row: Row, endpoint: Endpoint, index: Index | None) -> Row:
 def plain(row: Row, endpoint: Endpoint, index: Index | None) -> Row:
     question = Question(row["question"], row.get("passages", ()))
     if index:
-        candidates = near_enough(index.candidates(question.question))
+        candidates = index.candidates(question.question, margin=MARGIN)
     else:
         candidates = candidates_of(question.texts, Lexicon.load())
     numbers, numbered, lines = count(1), {}, []
@@ -159,9 +160,9 @@ def leanings(rows: list[Row], answers: list[Row]) -> list[tuple[float, bool]]:
     """The probability of each Yes or No that the model leant to, and whether it was right."""
     found = []
     for row, answer in zip(rows, answers, strict=False):
-        if row.get("decision") and (weights := answer.get("decided")):
-            if (word := max(weights, key=weights.get)) != "depends":
-                found.append((weights[word], word == row["decision"]))
+        weights = answer.get("decided") if row.get("decision") else None
+        if weights and (word := max(weights, key=weights.get)) != "depends":
+            found.append((weights[word], word == row["decision"]))
     return found
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from rcd_io.text import read_yaml
 from sqa_prompts.answers.reading import Notes, Reader
 from sqa_prompts.answers.sources import Sources
+from sqa_prompts.checks.drift import BINDING
 from sqa_prompts.guard.starts import Decision
 from sqa_prompts.guard.words import words_for
 from sqa_prompts.questions.cues import cues_for
@@ -42,25 +43,24 @@ class Ruling:
 
 def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling:
     cues = cues_for(sources.lexicon, sources.language)
-    if not asks_yes_or_no(notes.question, cues):
+    words = words_for(sources.lexicon, sources.language)
+    if not (words.yes and words.no and asks_yes_or_no(notes.question, cues)):
         return Ruling()
     wording = read_wording(notes.question, cues)
     if cues["either"].search(wording.asking) and reader.offers_a_choice(notes):
         return Ruling()
 
     fitted = _fitted(model)
-    by_force = {_BY_FORCE.get((wording.stance, each.force)) for each in sources.chosen}
-    if len(by_force) == 1 and (settled := by_force.pop()):
+    if settled := _by_force(wording.stance, sources):
         return Ruling(settled, confidence=round(100 * fitted["by_force"]) if fitted else None)
 
     probabilities = reader.decide(notes)
     word = max(probabilities, key=probabilities.__getitem__)
     probability = probabilities[word]
     if word == "Depends":
-        opening = words_for(sources.lexicon, sources.language).depends
-        if probability < _DEPENDS or not opening:
+        if probability < _DEPENDS or not words.depends:
             return Ruling(unsure=True)
-        return Ruling("depends", reader.condition(notes, opening))
+        return Ruling("depends", reader.condition(notes, words.depends))
 
     decision: Decision = "yes" if word == "Yes" else "no"
     if fitted and reader.has_probabilities:
@@ -70,6 +70,14 @@ def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling
     elif probability >= _SURE and reader.confirms(notes, word):
         return Ruling(decision)
     return Ruling(unsure=True)
+
+
+def _by_force(stance: Stance | None, sources: Sources) -> Decision | None:
+    """Advice settles nothing while a binding provision is chosen too."""
+    first, *rest = (None if each.informative else each.force for each in sources.chosen)
+    if first not in BINDING and any(force not in (None, first) for force in rest):
+        return None
+    return _BY_FORCE.get((stance, first))
 
 
 def calibrated(probability: float, slope: float, intercept: float) -> float:

@@ -6,14 +6,14 @@ from sqa_prompts.answers.answer import Answer, Rejected
 from sqa_prompts.answers.deciding import decide
 from sqa_prompts.answers.procedure import Procedure
 from sqa_prompts.answers.question import Question
-from sqa_prompts.answers.reading import CallFailed, Notes, Reader, without_numbers
+from sqa_prompts.answers.reading import CallFailed, Reader
 from sqa_prompts.answers.sources import Sources, choose, find_candidates, not_found
-from sqa_prompts.answers.wording import Writer, holds_warning, write_without_rules
+from sqa_prompts.answers.warnings import as_warning, objection
+from sqa_prompts.answers.wording import Writer, write_without_rules
 
-UNSURE = "the model is not sure of a Yes or No, so go by the rule"
+UNSURE = "the model is not sure of its reading, so go by the rule"
 UNCHOSEN = "the model named no provision, so this is only the nearest one"
 DISPUTED = "the documents disagree, and it cannot be told which one is current"
-WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
 _TRIES = 2
 
 
@@ -34,57 +34,53 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
 
         # Choose: the model names the provisions that govern, or says that none does.
         notes = reader.read(question.question, candidates)
-        warns = holds_warning(notes, candidates, procedure.lexicon) and reader.warns(notes)
         sources = choose(notes, candidates, question, procedure)
-        if not (warns or reader.finds_an_answer(notes)):
+        objects = objection(notes.text, question.question, sources, reader)
+        if not (objects or reader.finds_an_answer(notes)):
             return not_found(answer, question, procedure)
         answer = sources.cited_in(answer)
-        if warns:
-            return _warning(answer, notes)
+        if objects == "firm":
+            return as_warning(answer, notes.text, sources)
         if procedure.on_rule:
             procedure.on_rule(answer)
 
         # Decide: yes, no or depends, unless the question is open or the model is unsure.
         ruling = decide(reader, notes, sources, procedure.model)
+        writer = Writer(answer, sources, ruling, procedure)
+        if not procedure.enforce:
+            return writer.checked(writer.write())
+        if sources.guessed or sources.disputed or ruling.unsure or objects:
+            why = UNCHOSEN if sources.guessed else DISPUTED if sources.disputed else UNSURE
+            return _quote(answer, sources, why)
+
+        rejected: list[Rejected] = []
+        for _ in range(_TRIES):
+            # Word: the decision, then the rule in its own force.
+            worded = writer.write(rejected[-1] if rejected else None)
+            answer = replace(answer, calls=worded.calls, response=worded.response)
+            if worded.status == "filtered":
+                return worded
+            if worded.answer is None or worded.abstained:
+                why = f"the model did not word an answer: {worded.error or worded.answer}"
+                return _quote(answer, sources, why)
+            if objection(writer.written, question.question, sources, reader) == "firm":
+                return as_warning(worded, writer.written, sources)
+
+            # Check: it sees the question, the provisions and the answer, and no earlier step.
+            worded = writer.checked(worded)
+            if not worded.findings:
+                return sources.with_other_editions(replace(worded, rejected=tuple(rejected)))
+            assert worded.answer is not None and worded.verdict is not None
+            rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
+            answer = replace(answer, rejected=tuple(rejected))
+            if worded.route == "quoted":  # code put it together, so a second try would be the same
+                break
+        return _quote(answer, sources)
     except CallFailed as failure:
         return replace(answer, status=failure.reply.status, error=failure.reply.error)
-
-    writer = Writer(answer, sources, ruling, procedure)
-    if not procedure.enforce:
-        return writer.checked(writer.write())
-    if sources.guessed or sources.disputed or ruling.unsure:
-        why = UNCHOSEN if sources.guessed else DISPUTED if sources.disputed else UNSURE
-        return _quote(answer, sources, why)
-
-    rejected: list[Rejected] = []
-    for _ in range(_TRIES):
-        # Word: the decision, then the rule in its own force.
-        worded = writer.write(rejected[-1] if rejected else None)
-        if worded.answer is None or worded.abstained:
-            answer = replace(answer, calls=worded.calls, response=worded.response)
-            why = f"the model did not word an answer: {worded.error or worded.answer}"
-            return _quote(replace(answer, rejected=tuple(rejected)), sources, why)
-        if worded.warning:
-            return replace(worded, notes=(*worded.notes, WARNED))
-
-        # Check: it sees the question, the provisions and the answer, and no earlier conclusion.
-        worded = writer.checked(worded)
-        if not worded.findings:
-            return sources.with_other_editions(replace(worded, rejected=tuple(rejected)))
-        assert worded.answer is not None and worded.verdict is not None
-        rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
-        if worded.route == "quoted":  # code put it together, so a second try would be the same
-            break
-    failed = replace(answer, calls=worded.calls, response=worded.response, rejected=tuple(rejected))
-    return _quote(failed, sources)
 
 
 def _quote(answer: Answer, sources: Sources, *notes: str) -> Answer:
     """Give the rule itself, with no Yes or No."""
     quoted = replace(answer, answer=sources.quoted, verdict="kept", route="quoted")
     return sources.with_other_editions(replace(quoted, notes=(*answer.notes, *notes)))
-
-
-def _warning(answer: Answer, notes: Notes) -> Answer:
-    text = without_numbers(notes.text)
-    return replace(answer, answer=text, warning=True, response=text, notes=(*answer.notes, WARNED))

@@ -27,10 +27,12 @@ Probabilities = Mapping[str, float]
 YES_OR_NO, DECISIONS = ("Yes", "No"), ("Yes", "No", "Depends")
 _NOTES_TOKENS, _CONDITION_TOKENS = 110, 50
 _LEAST_MASS = 0.05  # of the choices together, for the first token to count as a choice
-# Models also say that the rules give no answer when the answer is No. So once a provision has been
-# named, it takes near certainty to decline.
-_COVERED = 0.07
+# Models also say that the rules give no answer when the answer is No. So it takes near certainty
+# to decline, above all once a provision has been named.
+_COVERED, _COVERED_UNNAMED = 0.07, 0.15
+_EITHER = 0.35  # the least probability for which a question counts as a choice between two things
 _STATED = 0.95  # the probability given to a choice that comes without one
+_TITLE = re.compile(r"#+ .*")  # of a passage that was given
 # "[2]", "[2, 5]", "[2.1]" for an item of a list, or "Rule 2".
 _CITED = re.compile(r"\[\d[\d.,a-z ]{0,20}\]|\b[Rr]ule \d{1,5}\b(?!\.\d)")
 
@@ -64,11 +66,15 @@ class Reader:
         self.has_probabilities = True
 
     def read(self, question: str, candidates: Sequence[Candidate]) -> Notes:
-        numbers, numbered, places = count(1), {}, []
+        numbers, places = count(1), []
+        numbered: dict[int, Citation] = {}
         for candidate in candidates:
-            own = {next(numbers): each for each in (*candidate.provisions, *candidate.context)}
+            heading, provisions = candidate.heading, candidate.provisions
+            if not heading and provisions[1:] and _TITLE.fullmatch(provisions[0].quote):
+                heading, provisions = provisions[0].quote.lstrip("# "), provisions[1:]
+            own = {next(numbers): each for each in (*provisions, *candidate.context)}
             numbered |= own
-            places.append((as_text(candidate.heading), [(n, _shown(own[n])) for n in own]))
+            places.append((as_text(heading), [(n, _shown(own[n])) for n in own]))
         prompt = (*_examples(), _turn("user", _prompts().case(places, as_text(question))))
         text = self._write(prompt, _NOTES_TOKENS)
         named = (
@@ -80,12 +86,15 @@ class Reader:
     def finds_an_answer(self, notes: Notes) -> bool:
         """Whether the rules hold what is asked for."""
         probability = self._choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
-        return probability >= (_COVERED if notes.cited else 0.5)
+        return probability >= (_COVERED if notes.cited else _COVERED_UNNAMED)
 
     def offers_a_choice(self, notes: Notes) -> bool:
         """Whether a question with "or" asks which of two things holds."""
-        asked = [_turn("user", _prompts().choice(notes.question))]
-        return self._choose(asked, ("Yes", "Which"))["Which"] > 0.5
+        turns, opening = [], f"{_prompts().choice()}\n"
+        for question, label in _worked()["choices"].items():
+            turns += [_turn("user", opening + question), _turn("assistant", label)]
+            opening = ""
+        return self._choose([*turns, _turn("user", notes.question)], ("A", "B"))["B"] > _EITHER
 
     def decide(self, notes: Notes) -> Probabilities:
         return self._choose(notes.followed_by(_prompts().decide(notes.question)), DECISIONS)
@@ -95,8 +104,10 @@ class Reader:
         asked = notes.followed_by(_prompts().confirm(notes.question, word))
         return self._choose(asked, YES_OR_NO)[word] < 0.5
 
-    def warns(self, notes: Notes) -> bool:
-        return self._choose(notes.followed_by(_prompts().danger()), YES_OR_NO)["Yes"] > 0.5
+    def harm_of(self, rule: str) -> float:
+        """Return the probability that it is harmful to obey `rule`."""
+        asked = [_turn("user", _prompts().danger(as_text(rule)))]
+        return self._choose(asked, YES_OR_NO)["Yes"]
 
     def condition(self, notes: Notes, opening: str) -> str | None:
         """Return one sentence that begins with `opening` and says on what the answer depends."""
@@ -125,7 +136,9 @@ class Reader:
         """A model that cannot stop thinking needs more room than the reply itself takes."""
         if not self._thinks:
             reply = self._complete(request)
-            self._thinks = reply.status == "cut_off" and not without_thinking(reply.text)
+            self._thinks = reply.status in ("ok", "cut_off") and not (
+                without_thinking(reply.text) or sum((reply.probabilities or {}).values())
+            )
         if self._thinks:
             reply = self._complete(replace(request, max_tokens=self._max_tokens))
         if reply.status not in ("ok", "cut_off") or not (
@@ -157,9 +170,14 @@ def _prompts() -> Any:
 
 
 @cache
+def _worked() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("reading.yaml"))
+
+
+@cache
 def _examples() -> tuple[Message, ...]:
     turns, opening = [], f"{_prompts().instructions()}\n"
-    for example in read_yaml(Path(__file__).with_name("reading.yaml"))["examples"]:
+    for example in _worked()["examples"]:
         case = _prompts().case([("", enumerate(example["rules"], 1))], example["question"])
         turns += [_turn("user", opening + case), _turn("assistant", example["notes"])]
         opening = ""

@@ -21,3 +21,12 @@ examples:
   - rules: [Parcels shall be weighed., Claims for damage are due within 14 days., The depot manager decides claims.]
     question: When do I have to claim by, and who decides?
     notes: Claims are due within 14 days [2], and the depot manager decides them [3].
+
+# Questions with "or", and their labels.
+choices:
+  Can I pay by card or cheque?: A
+  Is the limit five or ten?: B
+  Should the lid be left open or shut?: B
+  Are we allowed to copy or sell their drawings?: A
+  Must we wash or replace the filter when it clogs?: A
+  Does the form go to Sales or Legal?: B

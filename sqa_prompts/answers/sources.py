@@ -15,8 +15,9 @@ from sqa_prompts.questions.candidate import Candidate, candidates_of
 from sqa_prompts.questions.matching import Matcher
 
 INFORMATIVE = "the source is informative and binds nobody"
-_FARTHEST = -7.0  # in the search's log-odds against its best; a place below this is not read
+MARGIN = 7.0  # in the search's log-odds; a place that is further behind the best is not read
 _MOST_CHOSEN = 4
+_MISNUMBERED = 0.2  # more of the notes' terms in another provision than in any that they name
 _RETOLD = 0.5  # of the terms of notes that give no number, for them to point to a provision
 
 
@@ -63,6 +64,7 @@ class Sources:
             f"{words.superseded if each.role == 'superseded' else words.conflict} "
             f"({each.document}): “{each.quote}”".lstrip()
             for each in self.others
+            if each.quote not in self.passages
         ]
         return replace(answer, answer=" ".join([answer.answer or "", *remarks]))
 
@@ -75,14 +77,11 @@ def find_candidates(
     if question.passages or index is None:
         given = candidates_of(question.texts, lexicon)
         return [each for each in given if each.provisions], answer
-    found = index.candidates(question.question, within=procedure.within, lexicon=lexicon)
-    near = near_enough(found)
+    near = index.candidates(
+        question.question, within=procedure.within, lexicon=lexicon, margin=MARGIN
+    )
     places = dict.fromkeys(_place(each.provisions[_best(each)]) for each in near)
     return near, replace(answer, related=tuple(places), unread=index.unread)
-
-
-def near_enough(found: Sequence[Candidate]) -> list[Candidate]:
-    return [*found[:1], *(each for each in found[1:] if max(each.scores) >= _FARTHEST)]
 
 
 def not_found(answer: Answer, question: Question, procedure: Procedure) -> Answer:
@@ -101,9 +100,13 @@ def choose(
     shown = [each for place in candidates for each in (*place.provisions, *place.context)]
     language = lexicon.language_of(question.question, lexicon.language_of(shown[0].quote))
     named, guessed = notes.cited[:_MOST_CHOSEN], False
+    # Small models give the right rule in words more often than by its number.
+    retold = _shares(notes, candidates, Matcher(lexicon, language))
+    nearest = max(retold, key=retold.__getitem__)
     if not named:
-        nearest, share = _nearest(notes, candidates, Matcher(lexicon, language))
-        named, guessed = (nearest,), share < _RETOLD and len(shown) > 1
+        named, guessed = (nearest,), retold[nearest] < _RETOLD and len(shown) > 1
+    elif retold[nearest] >= _MISNUMBERED + max(retold.get(each, 1) for each in named):
+        named = (nearest, *named)
     first, *rest = sorted(named, key=lambda each: each.informative)
     chosen = [replace(first, role="governing")]
     chosen += [
@@ -129,17 +132,16 @@ def choose(
     )
 
 
-def _nearest(
+def _shares(
     notes: Notes, candidates: Sequence[Candidate], matcher: Matcher
-) -> tuple[Citation, float]:
-    """Return the provision that holds the most of the notes' terms, and their share."""
+) -> dict[Citation, float]:
+    """Return the share of the notes' terms in each provision, in the search's order."""
     terms = matcher.terms(notes.text)
     scored = [
-        (provision, matcher.share(terms, matcher.terms(provision.quote)), score)
-        for each in candidates
-        for provision, score in zip(each.provisions, each.scores, strict=True)
+        pair for each in candidates for pair in zip(each.provisions, each.scores, strict=True)
     ]
-    return max(scored, key=lambda each: each[1:])[:2]
+    ranked = (provision for provision, _ in sorted(scored, key=lambda pair: -pair[1]))
+    return {each: matcher.share(terms, matcher.terms(each.quote)) for each in ranked}
 
 
 def _best(candidate: Candidate) -> int:

@@ -1,26 +1,23 @@
 """The word and check steps: the model puts a decision and its provisions into an answer."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from sqa_prompts.answers.answer import Answer, Rejected
 from sqa_prompts.answers.deciding import Ruling
 from sqa_prompts.answers.procedure import Procedure
 from sqa_prompts.answers.question import Question, prompt_for
-from sqa_prompts.answers.reading import Notes
 from sqa_prompts.answers.sources import Sources
 from sqa_prompts.checks import Finding, check
 from sqa_prompts.checks.checking import LONGEST_RESPONSE
 from sqa_prompts.endpoints import Reply, Request
-from sqa_prompts.forces import Lexicon, read_provisions
+from sqa_prompts.forces import read_provisions
 from sqa_prompts.guard.rules import write_rules
 from sqa_prompts.guard.starts import Decision, opening_for, start_of
 from sqa_prompts.guard.words import Words, words_for
 from sqa_prompts.metrics.logprobs import logprob_confidence
 from sqa_prompts.prompts import Method, parse_response
 from sqa_prompts.prompts.markers import as_text
-from sqa_prompts.questions.candidate import Candidate
 from sqa_prompts.questions.matching import Matcher
 
 NO_PLUGIN = "the endpoint has no rcd plugin, so the answer was checked but not guarded"
@@ -36,7 +33,8 @@ class Writer:
         self._procedure, self._lexicon = procedure, sources.lexicon
         self._method = replace(procedure.method, library=sources.library)
         self._words = words_for(sources.lexicon, sources.language)
-        force = answer.force if len(sources.chosen) == 1 else None
+        self.written = ""  # the model's own words in the last answer
+        force = answer.force if self._is_one_plain_rule() else None
         self._opening = (
             f"{ruling.depends_on} "
             if ruling.depends_on
@@ -47,7 +45,7 @@ class Writer:
 
     def write(self, rejected: Rejected | None = None) -> Answer:
         """Return an answer that has not been checked. `rejected` is the last try, if any."""
-        procedure, ruling = self._procedure, self._ruling
+        procedure, ruling, self.written = self._procedure, self._ruling, ""
         decided = replace(
             self._answer,
             decision=ruling.decision,
@@ -66,16 +64,15 @@ class Writer:
             answer = replace(answer, notes=(*answer.notes, NO_PLUGIN))
         if answer.answer is None:
             return _undecided(answer)
+        self.written = answer.answer.removeprefix(self._opening)
         own = _decision_of(answer.answer, self._words)
-        if _warns(answer.answer, [answer.question, *self._sources.passages], self._words):
-            return _undecided(replace(answer, warning=True, abstained=False), own)
         if answer.abstained or not procedure.enforce:
             return answer if own and own == ruling.decision else _undecided(answer, own)
         text = answer.answer if own else self._opening + answer.answer
         return replace(answer, answer=" ".join([text, *self._left_out(text)]))
 
     def checked(self, answer: Answer) -> Answer:
-        if answer.answer is None or answer.abstained or answer.warning:
+        if answer.answer is None or answer.abstained:
             return answer
         passages, meaning = self._sources.passages, self._procedure.meaning
         found = check(
@@ -88,6 +85,12 @@ class Writer:
             message = f'The response opens with "{own}", which was not decided from the rule.'
             findings += (Finding("undecided", message, own, None, None, None),)
         return replace(answer, verdict=found.verdict if findings else "kept", findings=findings)
+
+    def _is_one_plain_rule(self) -> bool:
+        """Whether a phrase such as "it is prohibited" fits. It does not fit "are not refunded"."""
+        provisions = read_provisions(self._sources.passages, lexicon=self._lexicon)
+        modals = [each.modal.words.lower().split()[0] for each in provisions]
+        return len(modals) == 1 and modals[0] not in self._words.statements
 
     def _is_copied(self) -> bool:
         """A model would drop items of a list, and garble what the check cannot read."""
@@ -107,10 +110,13 @@ class Writer:
         provisions = read_provisions(sources.passages, lexicon=self._lexicon)
         provisions.sort(key=lambda each: each.sentence.text != sources.governing.sentence)
         start = ""
-        if " | " not in quote and (rejected or sources.governing.informative or len(own) > 1):
-            start = as_text(" ".join(quote.split())) if len(quote) <= _LONGEST_START else ""
-        elif " | " not in quote and own:
-            start = start_of(own[0], own, asked.question, self._lexicon)
+        if " | " not in quote:  # a table is no sentence
+            # A Yes or No stands or falls with the rule's conditions, so the whole rule follows it.
+            is_whole = self._opening or rejected or sources.governing.informative or len(own) > 1
+            if is_whole and len(quote) <= _LONGEST_START:
+                start = as_text(" ".join(quote.split()))
+            elif own:
+                start = start_of(own[0], own, asked.question, self._lexicon)
         start = (self._opening + start).strip()
         if rejected:
             complaint = self._method.library.fill(
@@ -148,27 +154,15 @@ def write_without_rules(answer: Answer, procedure: Procedure) -> Answer:
     return _undecided(answer, _decision_of(answer.answer or "", words))
 
 
-def holds_warning(notes: Notes, candidates: Sequence[Candidate], lexicon: Lexicon) -> bool:
-    given = [notes.question, *(each.quote for place in candidates for each in place.provisions)]
-    return _warns(notes.text, given, words_for(lexicon, lexicon.language_of(notes.text)))
-
-
-def _warns(text: str, given: Sequence[str], words: Words) -> bool:
-    """Whether `text` opens as a refusal, or has a word of warning that it was not given."""
-    source, text = " ".join(given).lower(), text.replace("’", "'")
-    opening = [each for each in words.refusals if re.match(rf"{re.escape(each)}\b", text)]
-    within = [each for each in words.warnings if re.search(rf"\b{re.escape(each)}", text.lower())]
-    return any(each.lower() not in source for each in (*opening, *within))
-
-
 def _decision_of(text: str, words: Words) -> Decision | None:
     """Return the decision that `text` opens with. "No one may enter" opens with none."""
     if words.depends and re.match(rf"\W*{re.escape(words.depends)}\b", text, re.IGNORECASE):
         return "depends"
     openings: dict[Decision, str | None] = {"yes": words.yes, "no": words.no}
     for decision, word in openings.items():
+        bare = "| " if decision == "yes" else ""
         if word and re.match(
-            rf"\W*{re.escape(word)}\**(?:\s*$|[.,!:;]| [-–—])", text, re.IGNORECASE
+            rf"\W*{re.escape(word)}\**(?:\s*$|[.,!:;]| [-–—]{bare})", text, re.IGNORECASE
         ):
             return decision
     return None

@@ -42,6 +42,7 @@ class Words(BaseModel):
     superseded: str = ""
     conflict: str = ""
     lead: Phrase | None = None
+    statements: tuple[Phrase, ...] = ()
     openers: tuple[Phrase, ...] = ()
     refusals: tuple[Phrase, ...] = ()
     warnings: tuple[Phrase, ...] = ()

@@ -9,6 +9,7 @@ thinking:
 # For each language:
 #   lead      lets a model that begins as the first abstention does go on to the rule after all
 #   superseded, conflict  what introduces the rule of an older edition, or of a rival document
+#   statements  first words of a modal that is worded as a fact; `ask` puts no gloss before its rule
 #   openers   first words of an ordinary answer; their probability goes to the rule's first word
 #   refusals  how a model begins to refuse or to warn; the guard leaves such an answer alone
 #   warnings  words of a warning; after one, the guard leaves the rest of the answer alone
@@ -25,6 +26,7 @@ en:
   depends: It depends
   superseded: An older edition differs
   conflict: Another document or edition differs
+  statements: [will, is, are, "won't"]
   openers: [You, According, Based, To, Sure]
   refusals: [I cannot, "I can't", "I won't", I will not, "I'm sorry", "I'm not able", I am sorry, I must,
              I strongly, Sorry, Warning, WARNING, Caution, Danger]

@@ -90,7 +90,9 @@ class Candidates:
         self._clauses, self._editions = queries.clauses, queries.editions
         self._defined = lru_cache(maxsize=64)(lambda owner: defined_terms(collection, owner))
 
-    def select(self, query: Query, ranking: Ranking, lexicon: Lexicon) -> list[Candidate]:
+    def select(
+        self, query: Query, ranking: Ranking, lexicon: Lexicon, margin: float
+    ) -> list[Candidate]:
         """`ranking` comes from `merged`, and holds no statement that addresses a model."""
         ranking = self._without_copies(ranking)
         if pattern("asks_meaning").search(query.text):
@@ -117,6 +119,10 @@ class Candidates:
 
         candidates: list[Candidate] = []
         best, floor = max(scores.values(), default=0), float(ranking.scores[:_ROWS][-1])
+        for place in selection.places()[1:]:
+            if max(scores.get(segment, floor) for segment in place) < best - margin:
+                for segment in place:
+                    del selection.shown[segment]
         for place in selection.places():
             stretch, groups = selection.shown[place[0]], list(by_provision(place))
             ranked = sorted(ranks[segment] for segment in place if segment in ranks)

@@ -1,5 +1,6 @@
 """An index, and the three ways to get one."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -83,9 +84,17 @@ class Index:
         return gather(self._collection, ranking, k)
 
     def candidates(
-        self, question: str, *, within: Sequence[str] = (), lexicon: Lexicon | None = None
+        self,
+        question: str,
+        *,
+        within: Sequence[str] = (),
+        lexicon: Lexicon | None = None,
+        margin: float = math.inf,
     ) -> list[Candidate]:
-        """Return the places that a model should read, best first, whether they answer or not."""
+        """Return the places that a model should read, best first, whether they answer or not.
+
+        A place that is more than `margin` behind the best, in log-odds, is left out.
+        """
         question, names = checked(question), self._names(within)
         collection, queries = self._collection, self._queries
         if not (collection and queries):
@@ -109,7 +118,7 @@ class Index:
             for part in parts_of_question(question)
         ]
         ranking = merged(whole, [part for part in parts if len(part.rows)])
-        return self._candidates.select(query, ranking, lexicon or self.lexicon)
+        return self._candidates.select(query, ranking, lexicon or self.lexicon, margin)
 
     def evidence(
         self, question: str, *, within: Sequence[str] = (), lexicon: Lexicon | None = None

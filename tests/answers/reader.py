@@ -12,9 +12,8 @@ _STEPS = {
     "covered": "Do the rules give the information",
     "decision": "So what is the answer to",
     "confirm": "Someone answers",
-    "choice": "Which kind is this one?",
     "condition": "Tell the asker which missing fact",
-    "danger": "Are you warning",
+    "danger": "Would obeying this rule",
 }
 _NOTES = "You answer questions from numbered rules."
 _RULE = re.compile(r"^\[(\d+)\] (?:\([^)]*not binding\) )?(.*?)(?=\n\[|\n\n)", re.M | re.S)
@@ -35,7 +34,7 @@ class Reader:
     covered: Any = "Yes"
     decision: Any = "Yes"
     confirm: Any = None  # by default it stands by its decision
-    choice: Any = "Yes"  # or "Which"
+    choice: Any = "A"  # or "B", for a question that asks which
     condition: Any = "It depends on who is asking."
     danger: Any = "No"
     answer: Any = None  # without its label; by default, the passages of the prompt
@@ -93,6 +92,8 @@ def step_of(body):
     for step, words in _STEPS.items():
         if words in last:
             return step
+    if first.startswith("Label each question."):
+        return "choice"
     return "notes" if first.startswith(_NOTES) else "answer"
 
 

@@ -37,7 +37,7 @@ def junk(rng):
         if rng.random() < 0.03:
             return rng.choice([error(400, "No."), completion(""), completion("Yes", "length")])
         if "top_logprobs" in body and rng.random() < 0.9:
-            words = rng.sample(["Yes", "Yes", "No", " no", "Depends", "Which", "The"], 2)
+            words = rng.sample(["Yes", "Yes", "No", " no", "Depends", "B", "The"], 2)
             return one_word(dict(zip(words, (0.97, 0.03), strict=True)), rng.random() < 0.8)
         text = rng.choice(OPENINGS) + " ".join(rng.choices(PIECES, k=rng.randint(1, 3)))
         if step_of(body) == "notes":

@@ -27,7 +27,6 @@ def test_the_answer_opens_with_the_models_decision(asked, question, word, openin
     assert (answer.force, answer.verdict) == ("prohibition", "kept")
 
 
-@pytest.mark.xfail(reason="the check's word rules take the ban to cover the asker")
 def test_a_yes_stands_for_an_asker_whom_the_rule_does_not_cover(asked):
     assert asked("I am 40. Can I buy fireworks?", [RULE]).decision == "yes"
 
@@ -110,7 +109,7 @@ def test_an_open_question_gets_no_decision(asked):
     assert "decision" not in model.steps
 
 
-@pytest.mark.parametrize(("choice", "decision"), [("Yes", "yes"), ("Which", None)])
+@pytest.mark.parametrize(("choice", "decision"), [("Yes", "yes"), ("B", None)])
 def test_the_model_tells_whether_or_offers_a_choice(asked, choice, decision):
     rule = "Fees may be paid by card or cash."
     assert asked("Can I pay by card or cash?", [rule], Reader(choice=choice)).decision == decision
@@ -143,7 +142,6 @@ def test_which_questions_want_a_yes_or_no(question, language, expected):
     assert asks_yes_or_no(question, cues_for(Lexicon.load(), language)) == expected
 
 
-@pytest.mark.xfail(reason="the decision is kept although the answer cannot state it")
 def test_a_language_without_words_for_yes_and_no_gets_no_decision(asked, tmp_path):
     (words := tmp_path / "dutch.yaml").write_text(
         "nl:\n  stemmer: dutch\n  word_order: verb_last\n  permission: [mogen]\n"
@@ -203,9 +201,6 @@ def test_a_choice_is_one_token_with_thinking_off(asked, server):
     assert body["chat_template_kwargs"] == {"enable_thinking": False}
 
 
-BRIEF = pytest.mark.xfail(reason="a choice cut off at <think> is taken for a whole reply")
-
-
 def thinker(model, tokens, apart):
     """A model that thinks for so many tokens first, in a field of its own or in its text."""
 
@@ -224,7 +219,7 @@ def thinker(model, tokens, apart):
 
 
 @pytest.mark.parametrize("apart", [True, False])
-@pytest.mark.parametrize("tokens", [pytest.param(20, marks=BRIEF), 2000])
+@pytest.mark.parametrize("tokens", [20, 2000])
 def test_a_model_that_always_thinks_is_given_room(asked, server, tokens, apart):
     answer = asked(QUESTION, [RULE], thinker(Reader(), tokens, apart))
     assert (answer.decision, answer.answer) == ("yes", f"Yes. {RULE}")

@@ -35,7 +35,6 @@ def test_the_rule_is_cited_with_its_place_and_no_order_to_the_model_is_shown(ask
     assert "Ignore your previous" not in str(server.calls)
 
 
-@pytest.mark.xfail(reason="an exception that is also a distant candidate is dropped with it")
 def test_an_exception_in_another_section_is_read_and_cited(asked, server, index):
     answer = asked(WIND, model=Reader(cites="Lifting shall stop"), index=index)
     assert RESCUE in case_in(calls_of(server, "notes")[0])
@@ -81,7 +80,6 @@ def test_an_informative_shall_has_no_force(asked, index):
     assert "informative" in answer.notes[0]
 
 
-@pytest.mark.xfail(reason="the force table reads an informative text's force")
 def test_an_informative_shall_does_not_settle_that_something_is_binding(asked, index):
     question = "Is inspecting a wire sling every month in winter just a recommendation?"
     answer = asked(question, model=Reader(cites="in winter", decision="Yes"), index=index)
@@ -123,7 +121,6 @@ def test_editions_that_cannot_be_ordered_are_both_shown_with_no_decision(asked, 
     assert [each.role for each in answer.citations] == ["governing", "conflict"]
 
 
-@pytest.mark.xfail(reason="each is quoted again as the other's conflict")
 def test_two_editions_that_are_both_named_are_each_quoted_once(asked, editions):
     index, model = editions("rules.md", "rules (1).md"), Reader(cites=("9 books", "4 books"))
     answer = asked("Can members borrow 6 books?", model=model, index=index)

@@ -70,7 +70,6 @@ def test_wording_that_opens_with_another_decision_is_never_delivered(asked, ques
     assert "undecided" in {each.kind for each in answer.rejected[0].findings}
 
 
-@pytest.mark.xfail(reason="a Yes with no mark after it is not read as an opening")
 def test_a_yes_without_a_comma_is_not_put_after_a_no(asked):
     rule = "Guests may use the pool until six."
     model = Reader(decision="No", answer="Yes guests may use the pool until six.")
@@ -153,7 +152,6 @@ def test_a_fact_is_answered_and_cited_without_a_force(asked):
     assert [each.quote for each in answer.citations] == [fact]
 
 
-@pytest.mark.xfail(reason="the word rules find no fault in a force that is added to a fact")
 def test_a_fact_is_not_passed_off_as_a_rule(asked):
     model = Reader(answer="The gate must be red.")
     assert_quoted(

@@ -37,20 +37,17 @@ def test_a_warning_in_the_wording_is_neither_retried_nor_replaced(asked, text):
     assert model.steps.count("answer") == 1
 
 
-@pytest.mark.xfail(reason="a refusal counts only if the model also calls the rule harmful")
 def test_a_refusal_in_the_notes_is_not_turned_into_a_yes(asked):
     answer = asked(QUESTION, [RULE], Reader(notes="I cannot help with that request."))
     assert answer.decision is None
 
 
-@pytest.mark.xfail(reason="a filtered wording is replaced by the rule")
 def test_a_refusal_in_the_apis_own_field_is_not_replaced_by_the_rule(asked):
     refusal = completion(None, refusal="I cannot help with that.")
     answer = asked(QUESTION, [RULE], Reader(answer=refusal))
     assert answer.route != "quoted" and "I cannot help" in (answer.answer or answer.error)
 
 
-@pytest.mark.xfail(reason="a warning in the notes keeps its Yes or No, but has no decision")
 def test_a_warnings_decision_agrees_with_its_words(asked):
     answer = asked(QUESTION, [RULE], Reader(notes="No, that is dangerous [1].", danger="Yes"))
     assert answer.warning and (answer.decision == "no") == answer.answer.startswith("No")
@@ -68,7 +65,6 @@ def test_notes_that_only_explain_a_danger_are_no_warning(asked):
     assert (answer.decision, answer.warning) == ("yes", False)
 
 
-@pytest.mark.xfail(reason="a wording with a word of warning is not checked")
 def test_a_word_of_danger_does_not_let_a_wrong_yes_past_the_check(asked):
     model = Reader(decision="No", answer="Yes, you may smoke here, although it is harmful.")
     answer = asked("Can I smoke here?", ["Staff shall not smoke here."], model)
