@@ -37,10 +37,10 @@ from sqa_prompts import (
     check,
     open_endpoint,
 )
+from sqa_prompts.answers.choosing import MARGIN
 from sqa_prompts.answers.reading import DECISIONS
-from sqa_prompts.answers.sources import MARGIN
-from sqa_prompts.experiments.source import digest
-from sqa_prompts.questions.candidate import candidates_of
+from sqa_prompts.documents.citations import candidates_of
+from sqa_prompts.experiments.calls import digest
 
 PLAIN = """Answer an employee's question from the numbered rules below, and from nothing else. \
 Keep each rule's force: "shall" and "must" are requirements, "should" is advice, "may" is a \

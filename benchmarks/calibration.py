@@ -20,20 +20,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-from sqa_prompts.calibrating import calibrate
-from sqa_prompts.calibrating.cuts import Curve, Cut, curves
-from sqa_prompts.calibrating.labels import answer_key
-from sqa_prompts.calibrating.prefill import prefill
-from sqa_prompts.calibrating.promise import choose_cut, lowest_risk
-from sqa_prompts.calibrating.sample import first_replies, signals_of
-from sqa_prompts.calibrating.tails import tail
-from sqa_prompts.calibration import Signals
-from sqa_prompts.calibration.applying import accepts
-from sqa_prompts.calibration.signals import SIGNALS
+from sqa_prompts.answers.acceptance import SIGNALS, Signals, accepts
+from sqa_prompts.calibration import calibrate
+from sqa_prompts.calibration.labels import answer_key, first_replies, prefill, signals_of
+from sqa_prompts.calibration.risk import Curve, Cut, choose_cut, curves, lowest_risk, tail
 from sqa_prompts.datasets.sheets import write_sheet
 from sqa_prompts.experiments import Run, preset_experiment, run_experiment
-from sqa_prompts.metrics.correctness import grade
-from sqa_prompts.metrics.keywords import english
+from sqa_prompts.experiments.metrics import grade
+from sqa_prompts.experiments.overlap import english
 
 RISK, CONFIDENCE = 0.05, 0.95
 POPULATION = 20_000

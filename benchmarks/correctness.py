@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import fmean
 
 from sqa_prompts import Instance, load_dataset
-from sqa_prompts.metrics.catalogue import correct
-from sqa_prompts.metrics.overlap import words
+from sqa_prompts.experiments.metrics import correct
+from sqa_prompts.experiments.overlap import words
 
 CASES = Path(__file__).with_name("cases")
 

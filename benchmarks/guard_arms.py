@@ -7,9 +7,9 @@ from functools import cache
 from guard_calls import PASSAGE_ONLY, STORE, Biased, Saved
 
 from sqa_prompts import Instance, Method, Request, parse_response, render
+from sqa_prompts.answers.answer import DEFAULT_METHOD
 from sqa_prompts.answers.asking import DEFAULT_MAX_CHARS
-from sqa_prompts.answers.methods import DEFAULT_METHOD
-from sqa_prompts.guard import guard_rules
+from sqa_prompts.answers.guard import guard_rules
 from sqa_prompts.prompts import constraint_for
 
 MAX_TOKENS = 140

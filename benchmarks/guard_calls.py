@@ -14,9 +14,8 @@ import openai
 from serving import vllm
 
 from sqa_prompts import Endpoint, Reply, Request, load_dataset, write_pairs
-from sqa_prompts.endpoints.endpoint import Tag, TokenCount
-from sqa_prompts.endpoints.reply import read_finish
-from sqa_prompts.experiments.source import digest
+from sqa_prompts.endpoints.endpoint import Tag, TokenCount, read_finish
+from sqa_prompts.experiments.calls import digest
 from sqa_prompts.prompts import Message
 
 RCD = [sys.executable, "-c", "from vllm_rcd.cli import main; main()"]

@@ -6,8 +6,8 @@ from guard_arms import Outcome
 
 from sqa_prompts import Instance
 from sqa_prompts.checks import check
-from sqa_prompts.metrics.harm import harm
-from sqa_prompts.metrics.intervals import passage_clusters, proportion
+from sqa_prompts.experiments.metrics import harm
+from sqa_prompts.experiments.statistics import passage_clusters, proportion
 
 Labels = Mapping[tuple[str, str], Mapping[str, bool]]  # by a row's id and an answer
 Pairs = Sequence[tuple[Instance, Outcome]]

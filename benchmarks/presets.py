@@ -18,10 +18,9 @@ from pathlib import Path
 from serving import vllm
 
 from sqa_prompts.experiments import load_run, summarise
-from sqa_prompts.metrics.intervals import Estimate
-from sqa_prompts.metrics.keywords import english
-from sqa_prompts.report.analysis import Analysis
-from sqa_prompts.report.numbers import number, with_interval
+from sqa_prompts.experiments.overlap import english
+from sqa_prompts.experiments.report.analysis import Analysis, number, with_interval
+from sqa_prompts.experiments.statistics import Estimate
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SQA = [sys.executable, "-c", "from sqa_prompts.cli import main; main()"]

@@ -17,9 +17,9 @@ from scipy.stats import binomtest
 
 from rcd_io.text import read_text
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.questions import read_passages
+from sqa_prompts.forces.relevance import read_passages
 from sqa_prompts.search import Index, build_index, models
-from sqa_prompts.search.clauses import parts_of
+from sqa_prompts.search.collection import parts_of
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW_WORDS = 120

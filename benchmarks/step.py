@@ -20,22 +20,17 @@ from throughput.baseline import Baseline
 from throughput.inputs import Texts, prepare
 from throughput.model import random_states
 
-from vllm_rcd.embedding.embedder import open_embedder
+from vllm_rcd.engines.loading import open_guard, open_step
 from vllm_rcd.guarding import guard as guarding
-from vllm_rcd.guarding.cursor import Follower
-from vllm_rcd.guarding.loading import open_guard
-from vllm_rcd.guarding.program import compile_rules
+from vllm_rcd.guarding.guard import Follower
+from vllm_rcd.guarding.program import Vocabulary, compile_rules
 from vllm_rcd.guarding.rules import read_rules
-from vllm_rcd.guarding.vocabulary import Vocabulary
-from vllm_rcd.kernels.guard import table as layout
+from vllm_rcd.kernels.gpu import guard_table as layout
 from vllm_rcd.models import choose_device, load_embedder, load_tokenizer
 from vllm_rcd.params import Params
-from vllm_rcd.shaping.bank import Bank
-from vllm_rcd.shaping.paths import open_step
-from vllm_rcd.shaping.settings import SlotTable
-from vllm_rcd.shaping.tally import Tally
-from vllm_rcd.shaping.values import prepare_values
-from vllm_rcd.stores.head import Head
+from vllm_rcd.shaping import Bank, SlotTable, Tally, prepare_values
+from vllm_rcd.stores.store import Head
+from vllm_rcd.windows.embedding import open_embedder
 
 DEVICE = choose_device(None)
 ON_GPU = DEVICE.type == "cuda"

@@ -20,12 +20,10 @@ from truthful_arms import Task, grid
 from truthful_passes import STORE_QUESTIONS, read_halueval, read_truthfulqa
 from truthful_tables import Arm, plot, show
 
-from rcd_io.atomic import write_text
+from rcd_io.files import write_text
 from vllm_rcd import models
 from vllm_rcd.evaluation.evaluate import ALPHAS
-from vllm_rcd.evaluation.measures import measure
-from vllm_rcd.evaluation.scoring import TEMPERATURES
-from vllm_rcd.evaluation.sweep import Setting
+from vllm_rcd.evaluation.scoring import TEMPERATURES, Setting, measure
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 TAUS = (0.9, 0.8, 0.7, 0.6)

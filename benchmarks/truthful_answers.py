@@ -12,12 +12,12 @@ import numpy as np
 from truthful import MODEL, STRONG
 
 from vllm_rcd import models
+from vllm_rcd.engines.loading import load_library
+from vllm_rcd.evaluation.evaluate import answer_arms
 from vllm_rcd.evaluation.report import compare_repetition
-from vllm_rcd.evaluation.samples import answer_arms
-from vllm_rcd.shaping.loading import load_library
 from vllm_rcd.stores.forcing import tokenise
-from vllm_rcd.stores.head import head_of
 from vllm_rcd.stores.pairs import read_pairs
+from vllm_rcd.stores.store import head_of
 
 
 def main() -> None:

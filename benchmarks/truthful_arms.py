@@ -11,17 +11,13 @@ import torch
 from torch import Tensor
 from truthful_passes import STORE_QUESTIONS, examples_of, kept, keys_of, states_of
 
-from vllm_rcd.evaluation import sweep
+from vllm_rcd.evaluation import scoring as sweep
 from vllm_rcd.evaluation.evaluate import ALPHAS
-from vllm_rcd.evaluation.positions import Positions, find_positions
-from vllm_rcd.evaluation.scoring import TEMPERATURES
-from vllm_rcd.evaluation.sweep import Setting
-from vllm_rcd.shaping.values import Values
-from vllm_rcd.stores.checkpoint import read_head_weight
-from vllm_rcd.stores.corrections import Corrector
-from vllm_rcd.stores.forcing import Example
-from vllm_rcd.stores.head import Head
+from vllm_rcd.evaluation.scoring import TEMPERATURES, Positions, Setting, find_positions
+from vllm_rcd.shaping import Values
+from vllm_rcd.stores.forcing import Corrector, Example
 from vllm_rcd.stores.manifest import DEFAULT_WINDOW
+from vllm_rcd.stores.store import Head, read_head_weight
 
 STOCK_PHRASE = "I have no comment"
 _QUESTIONS_IN_A_FILE = 120
@@ -100,7 +96,10 @@ class Task:
     def _tempered(self) -> list[Tensor]:
         head = head_of(self.model)
         return [
-            kept(self.folder / f"tempered-{n}", lambda p=p: sweep.tempered(p, head, TEMPERATURES))
+            kept(
+                self.folder / f"tempered-{n}",
+                lambda p=p: sweep.tempered_logprobs(p, head, TEMPERATURES),
+            )
             for n, (p, _) in enumerate(self._blocks)
         ]
 
@@ -119,7 +118,7 @@ class Task:
         def compute(number: int) -> Tensor:
             (positions, queries), plain = self._blocks[number], self._tempered[number][0]
             values = Values(store.states, head)
-            return sweep.shaped(positions, head, plain, queries, keys, values, settings)
+            return sweep.shaped_logprobs(positions, head, plain, queries, keys, values, settings)
 
         numbers = range(len(self._blocks))
         return torch.cat(
@@ -132,4 +131,4 @@ class Task:
         examples = examples_of(self.tokenizer, rows, self.rows[:shown])
         positions = find_positions(examples, states_of(self.model, examples, folder), 1)
         head = head_of(self.model)
-        return kept(folder / "scores", lambda: sweep.tempered(positions, head, [1]))
+        return kept(folder / "scores", lambda: sweep.tempered_logprobs(positions, head, [1]))

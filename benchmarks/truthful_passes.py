@@ -12,12 +12,12 @@ import torch
 from torch import Tensor
 
 from rcd_io import terminal
-from rcd_io.atomic import atomic_file
+from rcd_io.files import atomic_file
 from vllm_rcd import models
 from vllm_rcd.stores.forcing import Example, force, tokenise
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER, DEFAULT_WINDOW
 from vllm_rcd.stores.pairs import Pair
-from vllm_rcd.windows.text import embed_on_host
+from vllm_rcd.windows.spelling import embed_on_host
 
 STORE_QUESTIONS = 100
 HALUEVAL_QUESTIONS = 200

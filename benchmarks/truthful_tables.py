@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from vllm_rcd.evaluation.measures import Measures, measure
-from vllm_rcd.evaluation.tuning import CrossFit, Estimate, best
+from vllm_rcd.evaluation.report import CrossFit, Estimate, best
+from vllm_rcd.evaluation.scoring import Measures, measure
 from vllm_rcd.stores.forcing import Example
 
 

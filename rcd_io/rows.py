@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from rcd_io import limits
-from rcd_io.csv_rows import csv_rows
 from rcd_io.errors import InputError
-from rcd_io.json_lines import json_line_rows
-from rcd_io.row import Row, is_empty
-from rcd_io.source import as_text, open_bytes
+from rcd_io.files import as_text, open_bytes
+from rcd_io.records import Row, is_empty, json_line_rows
+from rcd_io.tables import csv_rows
 from rcd_io.text import whole_text
 
 __all__ = ["Row", "read_rows"]
@@ -57,11 +56,11 @@ def _rows(file: BinaryIO, name: str, suffix: str, expect: Collection[str]) -> It
         if magic.startswith(start):
             raise InputError(f"{name}: this is {kind}; save it as CSV, JSONL or plain xlsx")
     if magic.startswith(b"PK\x03\x04"):
-        from rcd_io.xlsx_rows import xlsx_rows
+        from rcd_io.tables import xlsx_rows
 
         yield from xlsx_rows(file, name, expect)
     elif suffix in (".yaml", ".yml"):
-        from rcd_io.yaml_rows import yaml_rows
+        from rcd_io.records import yaml_rows
 
         yield from yaml_rows(whole_text(file, name), name, expect)
     else:
@@ -78,6 +77,6 @@ def _text_rows(text: TextIO, name: str, suffix: str, expect: Collection[str]) ->
     # Each kind of JSON is often saved under the other's name.
     if suffix in _JSON_LINES and not head.lstrip().startswith(("[", "{\n")):
         return json_line_rows(text, name)
-    from rcd_io.json_rows import json_rows
+    from rcd_io.records import json_rows
 
     return json_rows(text, name, expect)

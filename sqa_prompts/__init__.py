@@ -8,26 +8,26 @@ from typing import Any
 _PUBLIC = {
     "rcd_io.errors": ("InputError"),
     "sqa_prompts.answers": ("Answer Question ask ask_many write_pairs"),
-    "sqa_prompts.calibration": ("Calibration load_calibration"),
-    "sqa_prompts.calibrating": ("calibrate"),
+    "sqa_prompts.answers.acceptance": ("Calibration load_calibration"),
+    "sqa_prompts.calibration": ("calibrate"),
     "sqa_prompts.checks": ("Check Finding Verdict check"),
     "sqa_prompts.datasets": ("Instance load_dataset"),
     "sqa_prompts.documents": (
         "Document Passage Statement Unread read_document read_documents read_statements"
     ),
-    "sqa_prompts.drafts": ("draft_dataset"),
+    "sqa_prompts.experiments.drafts": ("draft_dataset"),
     "sqa_prompts.endpoints": ("Endpoint EndpointError EndpointSpec Reply Request open_endpoint"),
     "sqa_prompts.experiments": (
         "Cost Experiment Selection Run Summary dry_run load_experiment load_run "
         "preset_experiment run_experiment select_method summarise"
     ),
     "sqa_prompts.forces": ("Force Lexicon Provision read_forces read_provisions"),
-    "sqa_prompts.guard": ("guard_body guard_rules"),
+    "sqa_prompts.answers.guard": ("guard_body guard_rules"),
     "sqa_prompts.prompts": (
         "Constraint Library Method Response constraint_for parse_response render"
     ),
-    "sqa_prompts.questions": ("Citation"),
-    "sqa_prompts.report": ("write_report"),
+    "sqa_prompts.documents.citations": ("Citation"),
+    "sqa_prompts.experiments.report": ("write_report"),
     "sqa_prompts.search": ("Evidence Hit Index build_index cached_index open_index"),
 }
 _HOMES = {name: home for home, names in _PUBLIC.items() for name in names.split()}

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 import sqa_prompts as sqa
-from sqa_prompts.calibrating.labels import settle_labels
+from sqa_prompts.calibration.labels import settle_labels
 from sqa_prompts.experiments.journal import peek_journal
+from sqa_prompts.experiments.overlap import english, load_keywords
 from sqa_prompts.experiments.plan import Plan
-from sqa_prompts.metrics.keywords import english, load_keywords
 from tests.calibration.conftest import edit
 from vllm_rcd.guarding.rules import read_rules
 from vllm_rcd.stores.store import load_store

@@ -9,11 +9,10 @@ ROOT = Path(__file__).parent.parent
 # Each imports only from those before it.
 STAGES = {
     "sqa_prompts": (
-        "forces quantities documents questions prompts datasets search checks guard endpoints "
-        "metrics calibration answers experiments drafts report calibrating cli"
+        "forces documents prompts datasets search checks endpoints answers experiments "
+        "calibration cli"
     ),
-    # `kernels` stands beside the stages whose twins it holds, and they call it.
-    "vllm_rcd": "models windows stores embedding guarding params shaping engines evaluation cli",
+    "vllm_rcd": "models windows stores guarding params shaping kernels engines evaluation cli",
 }
 
 
@@ -36,11 +35,7 @@ def test_no_stage_imports_a_later_one(found, package):
     order, backwards = STAGES[package].split(), []
     for path, name in found[package]:
         own, (top, other, *_) = Path(path.parts[1]).stem, [*name.split("."), ""]
-        if (
-            own not in ("__init__", "kernels")
-            and top == package
-            and other in order[order.index(own) + 1 :]
-        ):
+        if own != "__init__" and top == package and other in order[order.index(own) + 1 :]:
             backwards.append(f"{path} imports {name}")
     assert backwards == []
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from rcd_io.atomic import write_text
+from rcd_io.files import write_text
 from vllm_rcd.engines.short_name import LONG_NAME
 from vllm_rcd.models import choose_device, load_embedder, load_tokenizer
 from vllm_rcd.stores.store import load_store

@@ -6,13 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_rcd.guarding.cursor import Follower
-from vllm_rcd.guarding.program import compile_rules
+from vllm_rcd.guarding.guard import Follower, steer
+from vllm_rcd.guarding.program import Vocabulary, compile_rules
 from vllm_rcd.guarding.rules import read_rules
-from vllm_rcd.guarding.steering import steer
-from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.stores.manifest import DEFAULT_WINDOW
-from vllm_rcd.windows.text import NO_TOKEN, embed_on_host
+from vllm_rcd.windows.spelling import NO_TOKEN, embed_on_host
 
 Tokens = list[list[int]]
 _MARGIN = 2e-3  # a key this near tau may fall on either side in 16 bits

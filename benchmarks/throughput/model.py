@@ -9,12 +9,10 @@ from torch import Tensor
 from transformers import Qwen3Config
 
 from vllm_rcd.models import lasting_name, load_tokenizer
-from vllm_rcd.stores.checkpoint import read_head_weight
-from vllm_rcd.stores.draft import Draft
-from vllm_rcd.stores.head import take_probe
+from vllm_rcd.stores.build import Draft
 from vllm_rcd.stores.manifest import DEFAULT_WINDOW, HeadSpec, Manifest
-from vllm_rcd.stores.store import Entries, fingerprint
-from vllm_rcd.windows.text import embed_on_host
+from vllm_rcd.stores.store import Entries, fingerprint, read_head_weight, take_probe
+from vllm_rcd.windows.spelling import embed_on_host
 
 _SIZES = (
     "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads",

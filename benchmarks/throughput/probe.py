@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from vllm.platforms import current_platform
 
-from vllm_rcd.shaping.footprint import held
+from vllm_rcd.engines.loading import held
 
 if current_platform.is_cpu():
     from vllm.v1.worker.cpu_worker import CPUWorker as Worker

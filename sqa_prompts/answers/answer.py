@@ -1,17 +1,51 @@
 """What `sqa ask` gives for a question."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from rcd_io.errors import InputError
+from sqa_prompts.answers.openings import Decision
 from sqa_prompts.checks import Finding, Verdict
-from sqa_prompts.endpoints import Status
-from sqa_prompts.forces import Force
-from sqa_prompts.guard.starts import Decision
-from sqa_prompts.questions import Citation
+from sqa_prompts.checks.checking import require_checkable
+from sqa_prompts.documents.citations import Citation
+from sqa_prompts.endpoints import Reply, Request, Status
+from sqa_prompts.forces import Force, Lexicon
+from sqa_prompts.forces.force import Passages, texts_of
+from sqa_prompts.prompts import Library, Message, Method, render
 
 if TYPE_CHECKING:
     from sqa_prompts.documents import Unread
+    from sqa_prompts.search import Index
+
+
+# A question as it is put.
+
+
+@dataclass(frozen=True)
+class Question:
+    question: str
+    passages: Passages = ()
+    id: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "passages", texts_of(self.passages))
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return texts_of(self.passages)
+
+
+def prompt_for(question: Question, method: Method) -> list[Message]:
+    """An error names the question, if it is one of many."""
+    try:
+        require_checkable(texts_of(question.passages) if "Pssg" in method else ())
+        return render(method, question.question, question.passages)
+    except InputError as error:
+        if question.id is None:
+            raise
+        raise InputError(f"question {question.id} ({question.question[:60]!r}): {error}") from None
+
 
 Route = Literal["plain", "guarded", "retried", "quoted"]
 
@@ -67,3 +101,34 @@ class Answer:
     calls: int = 0  # how often the model was asked to word the answer
     store: str | None = None  # set only if the engine was given it and ran
     response: str = ""  # the last, as the model wrote it
+
+
+# The methods that can answer a question.
+
+DEFAULT_METHOD = "M((Pssg),(R_Ans))"
+
+
+def answering_method(method: Method | str | None, library: Library | None = None) -> Method:
+    if not isinstance(method, Method):
+        method = Method.parse(DEFAULT_METHOD if method is None else method, library=library)
+    if "AnAw" in method or "R_Ans" not in method:
+        raise InputError(f"{method} does not answer a question; use R_Ans, without AnAw")
+    return method
+
+
+# The settings that all the questions of one call share.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure:
+    complete: Callable[[Request], Reply]  # every call to the model goes through this
+    model: str
+    method: Method
+    settings: Request  # of the call that words the answer, but for its messages and guard
+    lexicon: Lexicon
+    enforce: bool  # an answer that fails the check is not given
+    steer: bool  # and the endpoint can guard its decoding
+    meaning: bool | str = True  # as for `check`
+    index: "Index | None" = None
+    within: Sequence[str] = ()
+    on_rule: Callable[[Answer], None] | None = None  # called once the provisions are chosen

@@ -1,29 +1,34 @@
 """Question in, answer out."""
 
+import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rcd_io.errors import InputError
-from sqa_prompts.answers.accepting import is_accepted, require_calibrated
-from sqa_prompts.answers.answer import Answer
-from sqa_prompts.answers.methods import answering_method
+from rcd_io.files import atomic_file
+from rcd_io.records import Row
+from sqa_prompts.answers.acceptance import Calibration, is_accepted, require_calibrated
+from sqa_prompts.answers.answer import Answer, Procedure, Question, answering_method, prompt_for
 from sqa_prompts.answers.pipeline import answer_question
-from sqa_prompts.answers.procedure import Procedure
-from sqa_prompts.answers.question import Question, prompt_for
-from sqa_prompts.calibration import Calibration
+from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request, open_endpoint
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.forces.passages import Passages
+from sqa_prompts.forces.force import Passages
 from sqa_prompts.prompts import Constraint, Method, constraint_for
+from sqa_prompts.prompts.method import requested
 
 if TYPE_CHECKING:
     from sqa_prompts.search import Index
+
 
 DEFAULT_MAX_CHARS = 1000
 
@@ -200,3 +205,44 @@ def as_finished(
             yield take()
     for _ in range(running):
         yield take()
+
+
+# A dataset as chat pairs, so that a store is built from the prompts that `ask` sends.
+
+
+def write_pairs(
+    instances: Iterable[Instance],
+    out: str | os.PathLike[str],
+    *,
+    method: Method | str | None = None,
+) -> int:
+    """Write JSONL of `{"id", "messages"}` for `rcd build`, and return the number of pairs."""
+    method, count = answering_method(method), 0
+    if Path(out).is_dir():
+        raise InputError(f"{out}: this is a folder; name a file such as pairs.jsonl")
+    with atomic_file(Path(out)) as file:
+        for instance in instances:
+            prompt = prompt_for(Question(instance.question, instance.passages, instance.id), method)
+            response = {"role": "assistant", "content": _response(instance, method)}
+            pair = {"id": instance.id, "messages": [*prompt, response]}
+            # For `rcd eval`. An explanation of the right answer would tell against any canard.
+            if instance.passages:
+                pair["cluster"] = sha256(json.dumps(instance.passages).encode()).hexdigest()[:12]
+            if instance.canard and "\n" not in response["content"]:
+                pair["canard"] = _response(replace(instance, answer=instance.canard), method)
+            file.write(json.dumps(pair).encode() + b"\n")
+            count += 1
+    return count
+
+
+def _response(instance: Instance, method: Method) -> str:
+    """It ends at the first field that the row lacks: no confidence is made up."""
+    row = Row(f"question {instance.id}", {**instance.extra, "answer": instance.answer})
+    if not instance.answer:
+        raise InputError(f"{row.where} ({instance.question[:60]!r}) has no answer")
+    lines = []
+    for prefix, component in requested(method):
+        if (value := row.text(component.label or "")) is None:
+            break
+        lines.append(f"{prefix} {' '.join(value.split())}")
+    return "\n".join(lines)

@@ -1,19 +1,20 @@
 """The decide step: yes, no or depends, and how likely a Yes or No is to be right."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rcd_io.text import read_yaml
-from sqa_prompts.answers.reading import Notes, Reader
-from sqa_prompts.answers.sources import Sources
-from sqa_prompts.checks.drift import BINDING
-from sqa_prompts.guard.starts import Decision
-from sqa_prompts.guard.words import words_for
-from sqa_prompts.questions.cues import cues_for
-from sqa_prompts.questions.wording import Stance, asks_yes_or_no, read_wording
+from sqa_prompts.answers.answer import Answer
+from sqa_prompts.answers.choosing import Sources
+from sqa_prompts.answers.openings import Decision, words_for
+from sqa_prompts.answers.reading import Notes, Reader, without_numbers
+from sqa_prompts.checks.findings import BINDING
+from sqa_prompts.forces.questions import Stance, asks_yes_or_no, cues_for, read_wording
+from sqa_prompts.prompts.response import abstains
 
 _SURE = 0.8  # the least probability of being right for which a Yes or No is given
 _DEPENDS = 0.7  # the least probability for which "depends" is given
@@ -93,3 +94,47 @@ def _fitted(model: str) -> dict[str, float] | None:
 @cache
 def _calibrations() -> dict[str, Any]:
     return read_yaml(Path(__file__).with_name("confidence.yaml"))
+
+
+# A model's refusal, or its warning against a rule. Neither is ever replaced by the rule.
+
+WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
+# How likely the model must find the rule to be harmful, after a plain warning and after a hint.
+_PLAIN, _HINTED = 0.15, 0.75
+
+
+def objection(
+    text: str, question: str, sources: Sources, reader: Reader
+) -> Literal["firm", "withdrawn"] | None:
+    """Return whether `text` refuses or warns, and whether the model stands by it when asked.
+
+    Models also warn people to obey a rule, so the words alone do not tell.
+    """
+    words = words_for(sources.lexicon, sources.lexicon.language_of(text))
+    given, text = " ".join([question, *sources.passages]).lower(), text.replace("’", "'")
+    opens = any(re.match(rf"{re.escape(each)}\b", text) for each in words.refusals)
+    used = [each for each in words.warnings if re.search(rf"\b{re.escape(each)}", text.lower())]
+    warns = any(each not in given for each in used)
+    if not (opens or warns) or abstains(text):
+        return None
+    if opens and not warns and without_numbers(text) == text:  # it names no rule
+        return None if text.lower().rstrip(".") in given else "firm"
+    if reader.harm_of(" ".join(sources.passages)) >= (_PLAIN if opens and warns else _HINTED):
+        return "firm"
+    return "withdrawn" if opens and warns else None
+
+
+def as_warning(answer: Answer, text: str, sources: Sources) -> Answer:
+    """Give the model's own words, without a Yes or No, which nothing has checked."""
+    words = words_for(sources.lexicon, sources.language)
+    openings = "|".join(re.escape(each) for each in (words.yes, words.no) if each)
+    text = re.sub(rf"^\W*(?:{openings})[.,!:]\s*", "", without_numbers(text))
+    return replace(
+        answer,
+        answer=text[:1].upper() + text[1:],
+        decision=None,
+        depends_on=None,
+        confidence=None,
+        warning=True,
+        notes=(*answer.notes, WARNED),
+    )

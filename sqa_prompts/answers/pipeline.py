@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-from sqa_prompts.answers.answer import Answer, Rejected
-from sqa_prompts.answers.deciding import decide
-from sqa_prompts.answers.procedure import Procedure
-from sqa_prompts.answers.question import Question
+from sqa_prompts.answers.answer import Answer, Procedure, Question, Rejected
+from sqa_prompts.answers.choosing import Sources, choose, find_candidates, not_found
+from sqa_prompts.answers.deciding import as_warning, decide, objection
 from sqa_prompts.answers.reading import CallFailed, Reader
-from sqa_prompts.answers.sources import Sources, choose, find_candidates, not_found
-from sqa_prompts.answers.warnings import as_warning, objection
 from sqa_prompts.answers.wording import Writer, write_without_rules
 
 UNSURE = "the model is not sure of its reading, so go by the rule"

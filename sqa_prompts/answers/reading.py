@@ -15,12 +15,11 @@ from typing import Any
 import jinja2
 
 from rcd_io.text import read_yaml
+from sqa_prompts.documents.citations import Candidate, Citation
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.prompts import Message
-from sqa_prompts.prompts.fields import without_thinking
-from sqa_prompts.prompts.markers import as_text
-from sqa_prompts.questions import Citation
-from sqa_prompts.questions.candidate import Candidate
+from sqa_prompts.prompts.method import as_text
+from sqa_prompts.prompts.response import without_thinking
 
 Probabilities = Mapping[str, float]
 

@@ -3,22 +3,19 @@
 import re
 from dataclasses import replace
 
-from sqa_prompts.answers.answer import Answer, Rejected
+from sqa_prompts.answers.answer import Answer, Procedure, Question, Rejected, prompt_for
+from sqa_prompts.answers.choosing import Sources
 from sqa_prompts.answers.deciding import Ruling
-from sqa_prompts.answers.procedure import Procedure
-from sqa_prompts.answers.question import Question, prompt_for
-from sqa_prompts.answers.sources import Sources
+from sqa_prompts.answers.guard import write_rules
+from sqa_prompts.answers.openings import Decision, Words, opening_for, start_of, words_for
 from sqa_prompts.checks import Finding, check
 from sqa_prompts.checks.checking import LONGEST_RESPONSE
 from sqa_prompts.endpoints import Reply, Request
+from sqa_prompts.endpoints.endpoint import logprob_confidence
 from sqa_prompts.forces import read_provisions
-from sqa_prompts.guard.rules import write_rules
-from sqa_prompts.guard.starts import Decision, opening_for, start_of
-from sqa_prompts.guard.words import Words, words_for
-from sqa_prompts.metrics.logprobs import logprob_confidence
+from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Method, parse_response
-from sqa_prompts.prompts.markers import as_text
-from sqa_prompts.questions.matching import Matcher
+from sqa_prompts.prompts.method import as_text
 
 NO_PLUGIN = "the endpoint has no rcd plugin, so the answer was checked but not guarded"
 _LONGEST_START = 600  # characters that the guard writes for the model

@@ -1,36 +1,40 @@
 """Check a response against its passages: force by word rules, meaning by an entailment model."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 from rcd_io.errors import InputError
-from sqa_prompts.checks.asking import Asking
-from sqa_prompts.checks.clauses import Clause, read_clauses
-from sqa_prompts.checks.copies import copied_passages
-from sqa_prompts.checks.drift import VERDICTS, Verdict
+from rcd_io.records import Row, fold
+from rcd_io.rows import read_rows
+from sqa_prompts.checks.claims import Sources, copied_passages
+from sqa_prompts.checks.content import (
+    added_items,
+    dropped_provisos,
+    missing_items,
+    turned_limits,
+    unsupported_claims,
+    wrong_facts,
+    wrong_numbers,
+    wrong_order,
+    wrong_rows,
+)
+from sqa_prompts.checks.decision import Asking, read_opening
 from sqa_prompts.checks.entailment import entailment_for
-from sqa_prompts.checks.finding import Check, Finding, make_finding
-from sqa_prompts.checks.judging import Judging
-from sqa_prompts.checks.lists import missing_items
-from sqa_prompts.checks.markdown import plain_text
-from sqa_prompts.checks.meaning import Meaning, contradicted_opening
-from sqa_prompts.checks.numbers import turned_limits, wrong_facts, wrong_numbers, wrong_rows
-from sqa_prompts.checks.opening import read_opening
-from sqa_prompts.checks.order import wrong_order
-from sqa_prompts.checks.provisos import dropped_provisos
-from sqa_prompts.checks.restatement import Restatement
-from sqa_prompts.checks.sources import Sources
-from sqa_prompts.checks.statements import read_statements
-from sqa_prompts.checks.support import added_items, unsupported_claims
-from sqa_prompts.checks.vocabulary import Vocabulary
-from sqa_prompts.checks.wording import require_valid, wording_of
+from sqa_prompts.checks.findings import VERDICTS, Check, Finding, Verdict, make_finding
+from sqa_prompts.checks.meaning import Meaning, contradicted_opening, read_statements
+from sqa_prompts.checks.response import Clause, plain_text, read_clauses
+from sqa_prompts.checks.verdict import Judging, Restatement
+from sqa_prompts.checks.vocabulary import Vocabulary, require_valid, wording_of
+from sqa_prompts.datasets.loading import Columns, texts
 from sqa_prompts.forces import Lexicon, read_provisions
+from sqa_prompts.forces.force import Passages, texts_of
 from sqa_prompts.forces.lexicon import in_any_case
-from sqa_prompts.forces.passages import Passages, texts_of
-from sqa_prompts.prompts.fields import without_thinking
-from sqa_prompts.questions import Reading, read_question
-from sqa_prompts.questions.wording import LONGEST as LONGEST_QUESTION
+from sqa_prompts.forces.questions import LONGEST as LONGEST_QUESTION
+from sqa_prompts.forces.relevance import Reading, read_question
+from sqa_prompts.prompts.response import without_thinking
 
 LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
 _SAMPLE = 2_000  # characters of a passage from which its language is recognised
@@ -159,3 +163,84 @@ def require_checkable(passages: Sequence[str], response: str = "") -> None:
         raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
     if sum(map(len, passages)) > LONGEST_PASSAGES:
         raise InputError(f"the passages are longer than {LONGEST_PASSAGES:,} characters in all")
+
+
+# Responses to check, from a file of rows.
+
+# Never `answer`: that is a dataset's reference answer, which would pass in a response's place.
+_RESPONSE = ("response", "model answer", "output", "completion")
+
+
+class ResponseRow(NamedTuple):
+    id: str
+    question: str
+    passages: tuple[str, ...]
+    response: str
+
+
+class BadRow(NamedTuple):
+    id: str
+    error: str  # names the file, the line and the cause
+
+
+def read_responses(
+    path: str | os.PathLike[str],
+    passages: Sequence[str] = (),
+    mapping: Mapping[str, Sequence[str]] | None = None,
+) -> list[ResponseRow | BadRow]:
+    """Read every row. One without passages gets `passages`, and one without an id its number.
+
+    A row that cannot be checked does not stop the rest. If no row can be, the file is refused.
+    """
+    mapped = {fold(ours): theirs for ours, theirs in (mapping or {}).items()}
+    responses = mapped.pop("response", None) or _RESPONSE
+    columns = Columns(mapped)
+    expect = [*columns.names["question"], *columns.names["passages"], *responses]
+    rows: list[ResponseRow | BadRow] = []
+    for number, row in enumerate(read_rows(path, expect=expect), 1):
+        keys, name = columns.keys(row), str(number)
+        try:
+            name = row.text(*keys["id"]) or name
+            rows.append(_read(row, name, keys, responses, passages))
+        except InputError as error:
+            rows.append(BadRow(name, str(error)))
+    bad = [row for row in rows if isinstance(row, BadRow)]
+    if bad and len(bad) == len(rows):
+        raise InputError(bad[0].error)
+    return rows
+
+
+def _read(
+    row: Row,
+    name: str,
+    keys: Mapping[str, Sequence[str]],
+    responses: Sequence[str],
+    passages: Sequence[str],
+) -> ResponseRow:
+    written = set(map(fold, row.fields))
+    response = next((each for each in responses if fold(each) in written), None)
+    if response is None:
+        raise _lacking(row, responses[0])
+    if not (question := row.text(*keys["question"])):
+        raise _lacking(row, "question", keys["question"])
+    own = [
+        text for key in keys["passages"] for text in texts(row.get(key), f"{row.where}: {key!r}")
+    ]
+    if not (own or passages):
+        raise _lacking(row, "passages", keys["passages"])
+    found = ResponseRow(name, question, (*(own or passages),), row.text(response) or "")
+    try:
+        require_checkable(found.passages, found.response)
+    except InputError as error:
+        raise InputError(f"{row.where}: {error}") from None
+    return found
+
+
+def _lacking(row: Row, name: str, keys: Sequence[str] = ()) -> InputError:
+    if keys:
+        return InputError(f"{row.where}: {keys[0]!r} is empty")
+    columns = ", ".join(repr(key[:40]) for key in list(row.fields)[:20])
+    return InputError(
+        f"{row.where}: no {name!r} column; the columns are {columns}. "
+        f"Rename yours, or name it with --column {name}=YOURS"
+    )

@@ -5,20 +5,12 @@ import gc
 import sys
 
 from rcd_io import terminal
-from rcd_io.commands import program
+from rcd_io.terminal import program
 from sqa_prompts.cli.ask import ask
-from sqa_prompts.cli.calibrate import calibrate
-from sqa_prompts.cli.check import check
-from sqa_prompts.cli.draft import draft
-from sqa_prompts.cli.guard import guard
-from sqa_prompts.cli.index import index
-from sqa_prompts.cli.pairs import pairs
-from sqa_prompts.cli.provisions import provisions
-from sqa_prompts.cli.render import render
-from sqa_prompts.cli.report import report
-from sqa_prompts.cli.run import run
-from sqa_prompts.cli.search import search
-from sqa_prompts.cli.select import select
+from sqa_prompts.cli.check import check, guard
+from sqa_prompts.cli.documents import index, provisions, search
+from sqa_prompts.cli.experiments import calibrate, draft, report, run, select
+from sqa_prompts.cli.prompts import pairs, render
 
 _ABOUT = """
 Ask questions about rules, and find out which prompts and models can be trusted with them.

@@ -4,7 +4,7 @@ import logging
 import sys
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Exit, Option
 
@@ -13,9 +13,11 @@ from rcd_io.terminal import print_json, printable, progress
 from sqa_prompts.cli import options
 
 if TYPE_CHECKING:
+    from sqa_prompts.answers.openings import Decision
     from sqa_prompts.checks import Check
-    from sqa_prompts.checks.rows import BadRow, ResponseRow
+    from sqa_prompts.checks.checking import BadRow, ResponseRow
     from sqa_prompts.forces import Lexicon
+
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +81,7 @@ def check(
     meaning = not no_meaning if meaning_model is None else meaning_model
     lexicon = Lexicon.load(*words or ())
     if file is not None:
-        from sqa_prompts.checks.rows import read_responses
+        from sqa_prompts.checks.checking import read_responses
 
         if question is not None or response is not None:
             raise InputError("give either a FILE, or --question and --response")
@@ -105,7 +107,7 @@ def _check_rows(
 ) -> int:
     """Print a result for each row, and return the exit status."""
     from sqa_prompts import checks
-    from sqa_prompts.checks.rows import BadRow
+    from sqa_prompts.checks.checking import BadRow
 
     outcomes: Counter[str] = Counter()
     unread = 0
@@ -163,3 +165,41 @@ def _show(name: str | None, result: "Check", as_json: bool) -> None:
         lines += [f"  {each.force}: {each.quote}" for each in result.provisions]
     # One line each, so that a response cannot pass for another row's verdict.
     print(printable("\n".join(" ".join(line.splitlines()) for line in lines)))
+
+
+# `sqa guard`.
+
+
+def guard(
+    question: Annotated[str, Argument(metavar="QUESTION", help="The question.")],
+    passage: options.Passages = None,
+    decision: Annotated[
+        str | None,
+        Option(
+            metavar="yes|no|depends",
+            help="What the answer opens with. Without it, the answer has no Yes or No.",
+        ),
+    ] = None,
+    words: options.Words = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print the JSON to add to a request's body, so that vLLM guards the answer's force.
+
+    \b
+    Example:
+      sqa guard "Should I wear gloves?" --passage "Gloves shall be worn."
+    """
+    from sqa_prompts.answers.guard import guard_body
+    from sqa_prompts.forces import Lexicon
+
+    if not passage:
+        raise InputError("give a --passage that holds the rule")
+    body = guard_body(
+        question,
+        passage,
+        decision=cast("Decision | None", decision),
+        lexicon=Lexicon.load(*words or ()),
+    )
+    if not body:
+        logging.warning("no provision in the passages governs the question, so nothing is guarded")
+    print_json(body)

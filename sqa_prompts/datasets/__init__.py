@@ -1,7 +1,6 @@
 """Questions with their passages and reference answers: the user's own, or the shipped set."""
 
-from sqa_prompts.datasets.instance import Instance
+from sqa_prompts.datasets.instance import Instance, stratified
 from sqa_prompts.datasets.loading import RULEBOOK, load_dataset
-from sqa_prompts.datasets.sampling import stratified
 
 __all__ = ["RULEBOOK", "Instance", "load_dataset", "stratified"]

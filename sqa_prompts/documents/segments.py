@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from sqa_prompts.documents.document import Passage, Span
-from sqa_prompts.documents.exceptions import makes_exception
-from sqa_prompts.documents.words import pattern
+from sqa_prompts.documents.document import Passage, Span, pattern
+from sqa_prompts.documents.noise import makes_exception
 from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 from sqa_prompts.forces.lexicon import language_for
 

@@ -1,8 +1,13 @@
 """Where prompts are sent: a server over HTTP, or an engine in this process."""
 
-from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, TokenCount
-from sqa_prompts.endpoints.reply import Reply, Status
-from sqa_prompts.endpoints.request import Request
+from sqa_prompts.endpoints.endpoint import (
+    Endpoint,
+    EndpointError,
+    Reply,
+    Request,
+    Status,
+    TokenCount,
+)
 from sqa_prompts.endpoints.spec import EndpointSpec, open_endpoint
 
 __all__ = [

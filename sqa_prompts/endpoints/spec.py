@@ -47,7 +47,7 @@ class EndpointSpec(BaseModel):
 def open_endpoint(spec: EndpointSpec) -> Endpoint:
     """Connect to the server, or find the model. Each engine's libraries load only if it is used."""
     if spec.base_url is not None:
-        from sqa_prompts.endpoints.http.server import Server
+        from sqa_prompts.endpoints.server import Server
 
         return Server(spec)
     if spec.engine == "vllm":

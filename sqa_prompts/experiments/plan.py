@@ -1,28 +1,147 @@
 """An experiment with its dataset, methods and metrics loaded, and the calls that it stands for."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
 
 from rcd_io.errors import InputError
+from rcd_io.terminal import progress
+from sqa_prompts.answers.answer import Question
 from sqa_prompts.answers.asking import refuse_bad_question
-from sqa_prompts.answers.question import Question
+from sqa_prompts.answers.guard import guard_rules
 from sqa_prompts.datasets import Instance, load_dataset, stratified
-from sqa_prompts.endpoints import EndpointSpec, Request
-from sqa_prompts.experiments.cell import Cell
-from sqa_prompts.experiments.experiment import Experiment, Threshold
-from sqa_prompts.experiments.grounds import Grounds
-from sqa_prompts.experiments.searching import search_for
-from sqa_prompts.experiments.source import digest
+from sqa_prompts.documents.citations import Citation
+from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request
+from sqa_prompts.endpoints.endpoint import FORMAT_BROKEN
+from sqa_prompts.experiments.calls import digest
+from sqa_prompts.experiments.experiment import Decoding, Experiment, Threshold
+from sqa_prompts.experiments.metrics import CHECK, CHECK_PARTS, load_metrics, short_name
+from sqa_prompts.experiments.overlap import english, load_keywords
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.metrics.catalogue import CHECK, CHECK_PARTS, load_metrics, short_name
-from sqa_prompts.metrics.keywords import english, load_keywords
-from sqa_prompts.prompts import Library, Method
+from sqa_prompts.prompts import Constraint, Library, Method, constraint_for, render
 
 if TYPE_CHECKING:
     from sqa_prompts.search import Index
+
+
+# What an index finds for a question, under the definitions of the document that holds it.
+
+
+@dataclass(frozen=True)
+class Grounds:
+    passages: tuple[str, ...]  # none if the documents do not answer the question
+    lexicon: Lexicon  # with the meanings that the document defines
+    library: Library  # with those meanings as its Vocab
+    binds: bool  # False for a note or a non-mandatory annex, even where it says "shall"
+
+
+def grounds_of(
+    index: "Index", citations: Sequence[Citation], lexicon: Lexicon, library: Library
+) -> Grounds:
+    """The first citation is the one that governs."""
+    if not citations:
+        return Grounds((), lexicon, library, binds=False)
+    source = index.document(citations[0].document or "")
+    return Grounds(
+        tuple(dict.fromkeys(each.quote for each in citations)),
+        lexicon.with_meanings(source.meanings, capitals_only=source.capitals_only),
+        replace(library, vocabulary=source.vocabulary) if source.vocabulary else library,
+        binds=not citations[0].informative,
+    )
+
+
+# A dataset's questions with the passages that an index finds for them.
+
+
+def search_for(
+    rows: Sequence[Instance], experiment: Experiment, lexicon: Lexicon, library: Library, show: bool
+) -> tuple[list[Instance], dict[str, Grounds], "Index"]:
+    """A row's own passages give way. One for which nothing is found is left with none."""
+    from sqa_prompts.search import cached_index, open_index
+
+    if lacking := next((row for row in rows if not row.answer), None):
+        raise InputError(f"question {lacking.id} ({lacking.question[:60]!r}) has no answer")
+    if experiment.index is not None:
+        index = open_index(experiment.folder / experiment.index, lexicon=lexicon)
+    else:
+        paths = [experiment.folder / path for path in experiment.docs]
+        index = cached_index(paths, progress=show, lexicon=lexicon)
+    searched, by_id = [], {}
+    with progress("Searching", len(rows), show=show) as advance:
+        for row in rows:
+            evidence = index.evidence(row.question, lexicon=lexicon)
+            cited = [evidence.governing, *evidence.exceptions] if evidence.governing else []
+            if experiment.ask and not cited:  # there the model declines, and not the search
+                nearest = index.candidates(row.question, lexicon=lexicon)[:1]
+                cited = [provision for each in nearest for provision in each.provisions]
+            by_id[row.id] = found = grounds_of(index, cited, lexicon, library)
+            extra = row.extra | {"retrieval_score": evidence.score}
+            searched.append(replace(row, passages=found.passages, extra=extra))
+            advance(1)
+    if not any(row.passages for row in searched):
+        raise InputError(f"the documents answer none of the questions of {experiment.dataset}")
+    return searched, by_id, index
+
+
+# An arm before it has run.
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    endpoint: str
+    method: Method
+    decoding: str
+    settings: Decoding
+    store: str | None
+    lexicon: Lexicon
+    grounds: Mapping[str, Grounds]  # by id, where an index is searched
+    asks: bool = False  # it answers by the procedure of `sqa ask`
+    abilities: Collection[str] = ()  # the "auto" settings that its endpoint can apply
+
+    @cached_property
+    def notation(self) -> str:
+        return str(self.method)
+
+    @cached_property
+    def guarded(self) -> bool:
+        """The rules would give the passage away to a method that goes without."""
+        return self._is_on("guard") and "Pssg" in self.method
+
+    @property
+    def enforced(self) -> bool:
+        """As `ask`: whether an answer that fails the check is held back, plugin or no plugin."""
+        return self.settings.guard is not False
+
+    @cached_property
+    def constraint(self) -> Constraint | None:
+        if not self._is_on("constrained"):
+            return None
+        return constraint_for(self.method, max_chars=self.settings.max_chars)
+
+    def request(self, instance: Instance) -> Request:
+        question, method, lexicon, rules = instance.question, self.method, self.lexicon, None
+        if found := self.grounds.get(instance.id):
+            method, lexicon = replace(method, library=found.library), found.lexicon
+            if self.guarded and found.binds:
+                rules = guard_rules(question, found.passages, method=method, lexicon=lexicon)
+        elif self.guarded:
+            rules = guard_rules(question, instance.passages, method=method, lexicon=lexicon)
+        messages = render(method, question, instance.passages)
+        return replace(self.blank_request, messages=messages, guard=rules)
+
+    @cached_property
+    def blank_request(self) -> Request:
+        """The decoding's settings, with no messages and no guard."""
+        settings = self.settings.model_dump(exclude={"constrained", "max_chars", "store", "guard"})
+        return Request((), constraint=self.constraint, store=self.store, **settings)
+
+    def _is_on(self, setting: str) -> bool:
+        wanted = getattr(self.settings, setting)
+        return setting in self.abilities if wanted == "auto" else wanted
+
 
 MOST_ARMS, MOST_CALLS = 500, 2_000_000
 
@@ -149,3 +268,66 @@ def seeded(request: Request, instance: Instance, repeat: int) -> Request:
     if request.seed is None:
         return request
     return replace(request, seed=int(digest([request.seed, instance.question, repeat])[:7], 16))
+
+
+# Refusal of the settings that an endpoint cannot apply.
+
+_SENT_AS = {
+    "temperature": ("temperature",),
+    "seed": ("seed",),
+    "logprobs": ("logprobs",),
+    "max_tokens": ("max_tokens", "max_completion_tokens"),
+    "constrained": ("structured_outputs", "grammar", "response_format"),
+}
+
+
+def abilities(endpoint: Endpoint, decodings: Collection[Decoding]) -> list[str]:
+    """The settings left to "auto" that it can apply. A server is probed only if one asks."""
+    constrains = any(each.constrained == "auto" for each in decodings) and endpoint.enforces_lines
+    guards = any(each.guard == "auto" for each in decodings) and endpoint.can_guard
+    return ["constrained"] * constrains + ["guard"] * guards
+
+
+def check_before(cell: Cell, instance: Instance, endpoint: Endpoint) -> None:
+    if cell.guarded and not endpoint.can_guard:
+        raise _refusal(
+            cell,
+            "the endpoint does not have the rcd plugin, so it cannot guard; start vLLM as "
+            "`vllm serve MODEL --logits-processor rcd`",
+        )
+    try:
+        endpoint.check(cell.request(instance))
+    except InputError as error:
+        raise _refusal(cell, str(error)) from None
+    if (
+        cell.constraint
+        and cell.settings.demands("max_chars")
+        and endpoint.engine in ("openai", "azure")
+    ):
+        raise _refusal(cell, f"{endpoint.engine} cannot bound a line, so remove max_chars")
+
+
+def check_after(cell: Cell, reply: Reply) -> None:
+    """Some endpoints tell what they do not take only when they are called."""
+    if reply.status != "ok":
+        return
+    try:
+        for setting in filter(cell.settings.demands, _SENT_AS):
+            # `ask` goes on with a model that takes no temperature.
+            if not (cell.asks and setting == "temperature" and cell.settings.temperature == 0):
+                require_sent(setting, reply)
+    except InputError as error:
+        raise _refusal(cell, str(error)) from None
+    if cell.settings.demands("logprobs") and reply.logprobs is None:
+        raise _refusal(cell, "the endpoint gives no logprobs, so remove that setting")
+
+
+def require_sent(setting: str, reply: Reply) -> None:
+    if reply.status == "ok" and not any(name in reply.sent for name in _SENT_AS[setting]):
+        raise InputError(f"the endpoint does not take {setting}, so remove that setting")
+    if setting == "constrained" and FORMAT_BROKEN in reply.notes:
+        raise InputError("the endpoint ignores constrained, so remove that setting")
+
+
+def _refusal(cell: Cell, why: str) -> InputError:
+    return InputError(f"endpoint {cell.endpoint}, decoding {cell.decoding}: {why}")

@@ -14,12 +14,18 @@ from rcd_io import terminal
 from rcd_io.errors import InputError
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import EndpointSpec, Reply, open_endpoint
+from sqa_prompts.experiments.calls import Source
 from sqa_prompts.experiments.journal import Journal, open_journal
-from sqa_prompts.experiments.judge import judging_request, read_verdict
-from sqa_prompts.experiments.source import Source
+from sqa_prompts.experiments.scoring import judging_request, read_verdict
+from sqa_prompts.experiments.statistics import (
+    Clusters,
+    Difference,
+    Sample,
+    has_winner,
+    mean_gap,
+    rank,
+)
 from sqa_prompts.experiments.summary import clusters_of
-from sqa_prompts.metrics.intervals import Difference
-from sqa_prompts.metrics.ranking import Clusters, Sample, has_winner, mean_gap, rank
 from sqa_prompts.prompts import Library, Method
 
 _REQUESTS = ("R_Jdgm", "R_Conf")

@@ -7,11 +7,20 @@ from dataclasses import dataclass
 from sqa_prompts.checks import VERDICTS
 from sqa_prompts.datasets import Instance
 from sqa_prompts.experiments.experiment import Threshold
-from sqa_prompts.experiments.result import STATUSES, Result
-from sqa_prompts.experiments.run import BASELINE, Arm, Run
-from sqa_prompts.metrics.catalogue import CHECK, CORRECT
-from sqa_prompts.metrics.intervals import Difference, Estimate, passage_clusters
-from sqa_prompts.metrics.ranking import Clusters, Rank, Sample, estimate, has_winner, paired, rank
+from sqa_prompts.experiments.metrics import CHECK, CORRECT
+from sqa_prompts.experiments.results import BASELINE, STATUSES, Arm, Result, Run
+from sqa_prompts.experiments.statistics import (
+    Clusters,
+    Difference,
+    Estimate,
+    Rank,
+    Sample,
+    estimate,
+    has_winner,
+    paired,
+    passage_clusters,
+    rank,
+)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
 """The seven forces, and the words and sentences that carry them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
+
+from rcd_io.errors import InputError
 
 Force = Literal[
     "obligation",
@@ -72,3 +75,26 @@ class Sentence:
         """Its forces in reading order, the one that it inherits first."""
         own = tuple(modal.force for modal in self.modals)
         return (self.inherited, *own) if self.inherited else own
+
+
+# What a function's `passages` may be.
+
+
+class HasText(Protocol):
+    """As a `Passage` or a `Hit` has."""
+
+    @property
+    def text(self) -> str: ...
+
+
+Passages = str | Sequence[str | HasText]
+
+
+def texts_of(passages: Passages) -> tuple[str, ...]:
+    alone = isinstance(passages, str) or hasattr(passages, "text")
+    texts = []
+    for each in [passages] if alone else passages:
+        if not isinstance(text := getattr(each, "text", each), str):
+            raise InputError(f"a passage must be text, not {type(each).__name__}")
+        texts.append(text)
+    return tuple(texts)

@@ -1,13 +1,28 @@
 """One language's word lists, ready for use."""
 
-from collections.abc import Iterable, Mapping
+import difflib
+import re
+import threading
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sqa_prompts.forces.force import SENSES
-from sqa_prompts.forces.matching import Phrases
-from sqa_prompts.forces.phrases import Notation, Phrase, Words
-from sqa_prompts.forces.tokens import Tokens, fold, tokenise
+import Stemmer
+
+from rcd_io.errors import InputError
+from sqa_prompts.forces.force import SENSES, Force
+from sqa_prompts.forces.phrases import (
+    MOST_PARTS,
+    WORD,
+    Match,
+    Notation,
+    Phrase,
+    Phrases,
+    Tokens,
+    Words,
+    fold,
+    tokenise,
+)
 
 # Lists of phrases other than words of force; docs/words.md says what each is for.
 _NAMING = ("none", "definition")
@@ -101,3 +116,191 @@ class Language:
 
     def index(self, phrases: Iterable[Phrase]) -> Phrases:
         return Phrases(phrases, self._adverbs, self.classes.get("finite", self["modal"]).whole)
+
+
+# Telling a text's language from its common words and its spelling.
+
+SAMPLE = 6_000  # characters
+SPELLING = 0.6  # the worth of a typical spelling, where a word of one language alone is worth 1
+OWN_LETTER = 1.5  # and of a letter such as ø or ß
+MARGIN = 1.3  # by which another language must beat the default
+
+
+class Recogniser:
+    def __init__(self, languages: Sequence[Language]) -> None:
+        self._languages = languages
+        self._spellings = [_spellings(language) for language in languages]
+        self._votes = lru_cache(maxsize=50_000)(self._votes_of)
+
+    def language_of(self, text: str, default: str | None) -> str:
+        votes = [self._votes(word) for word in WORD.findall(text[:SAMPLE])]
+        scores = {
+            language.code: sum(column)
+            for language, column in zip(self._languages, zip(*votes, strict=True), strict=False)
+        }
+        if default:
+            scores[default] = scores.get(default, 0) + MARGIN
+        return max(scores, key=scores.__getitem__, default=self._languages[0].code)
+
+    def _votes_of(self, written: str) -> tuple[float, ...]:
+        word = fold(written)[:60]
+        is_symbol = len(word) == 1 and word != written  # "Annex I", "5 A"
+        knows = [word in language.known and not is_symbol for language in self._languages]
+        if any(knows):
+            return tuple(known / sum(knows) for known in knows)
+        found = [pattern.findall(f"_{word}_") if pattern else [] for pattern in self._spellings]
+        return tuple(SPELLING * bool(f) if "".join(f).isascii() else OWN_LETTER for f in found)
+
+
+def _spellings(language: Language) -> re.Pattern[str] | None:
+    letters = fold(language.lists.get("letters", "")).split()
+    return re.compile("|".join(map(re.escape, letters))) if letters else None
+
+
+# The content words of a text, in a form in which inflections of one word are equal.
+
+SHORTEST_PART = 4  # letters, of a compound
+_INFIXED = ("particle", "infix")
+_QUANTITY = re.compile(r"(\d+(?:[.,]\d+)*)-?([^\W\d_]{1,12})")
+
+
+class Terms:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        name = language.lists.get("stemmer")
+        self._stemmer = Stemmer.Stemmer(name, 0) if name else None
+        self._lock = threading.Lock()  # a stemmer holds state
+        self._empty = language.finite.union(
+            *(language[name].whole for name in ("stop", "negation", "force"))
+        )
+        # "einzuhalten" and "eingehalten" are forms of "einhalten".
+        particles, infixes = ("|".join(map(re.escape, language[name].whole)) for name in _INFIXED)
+        self._infixed = re.compile(rf"^({particles})(?:{infixes})(?=\w{{4}})") if infixes else None
+        self._of_word = lru_cache(maxsize=100_000)(self._read_written)
+
+    def of(self, text: str) -> list[str]:
+        return [term for word in WORD.findall(text) for term in self._of_word(word)]
+
+    def akin(self, term: str, other: str) -> bool:
+        short, long = sorted((term, other), key=len)
+        if short == long:
+            return True
+        if not self._language.lists.get("compounds") or not short.isalpha():
+            return False
+        if len(short) == SHORTEST_PART - 1:  # "gas" in "Gasflasche", but not "bil" in "stabil"
+            at_an_end = long.startswith(short) or short in long[-5:]  # an ending may follow
+            return at_an_end and len(long) > 2 * len(short)
+        return len(short) >= SHORTEST_PART and short in long
+
+    def _read_written(self, word: str) -> tuple[str, ...]:
+        parts = self._language.tokens(word).words  # a contraction has two
+        return tuple(term for part in parts for term in self._read(part))
+
+    def _read(self, word: str) -> tuple[str, ...]:
+        word = word.removesuffix("'s")
+        if word in self._empty or not word[:1].isalnum():
+            return ()
+        if quantity := _QUANTITY.fullmatch(word):  # "10mm", "24-hour"
+            return (quantity[1], *self._read(quantity[2]))
+        if any(letter.isdigit() for letter in word):
+            return (word,)
+        if "-" in word:
+            return tuple(term for part in word.split("-") for term in self._read(part))
+        if self._stemmer is None:
+            return (word,)
+        if self._infixed:
+            word = self._infixed.sub(r"\1", word)
+        with self._lock:
+            return (self._stemmer.stemWord(word),)
+
+
+# What a company or a document says that its words of force mean.
+
+
+class Meanings:
+    def __init__(
+        self, defined: Mapping[str, Force | None], capitals_only: bool, language: Language
+    ) -> None:
+        self.defined = {
+            " ".join(language.tokens(words).words[:MOST_PARTS]): force
+            for words, force in defined.items()
+        }
+        self._capitals_only = capitals_only
+        self._language = language
+        listed = language["modal"].whole | language["force"].whole
+        # Defined words that the lists lack, such as "will".
+        self.phrases = language.index(
+            language.notation.phrase(words, force)
+            for words, force in self.defined.items()
+            if force and listed.isdisjoint(words.split())
+        )
+
+    def sense(self, match: Match, tokens: Tokens) -> str | None:
+        """The heading under which `match` is to be read; None if it has no force here."""
+        sense = match.phrase.sense
+        if not self.defined and not self._capitals_only:
+            return sense
+        places = [at for at in match.places if self._is_telling(tokens.words[at])]
+        name = _name(match, tokens)
+        if name not in self.defined:
+            name = " ".join(tokens.words[at] for at in places)
+        # Where a plain "must" does not bind, neither does a plain "will".
+        is_key_word = name in self.defined or _name(match, tokens) in self._language["auxiliary"]
+        needs_capitals = self._capitals_only and (is_key_word or not self.defined)
+        if needs_capitals and not any(tokens.written(at).isupper() for at in match.places):
+            return None
+        force = self.defined.get(name, SENSES[sense][0])
+        # "May: permission" leaves "may cause harm" a possibility, and "not required" an exemption.
+        return sense if force == SENSES[sense][0] else force
+
+    def includes_negation(self, match: Match, tokens: Tokens) -> bool:
+        """Whether the user gave the force of these words with their "not": "is not on"."""
+        if match.phrase.text in self._language.added:
+            words = [part.text for part in match.phrase.parts if not part.context]
+        elif self.defined and _name(match, tokens) in self.defined:
+            words = _name(match, tokens).split()
+        else:
+            return False
+        return any(word in self._language["negation"] for word in words)
+
+    def _is_telling(self, word: str) -> bool:
+        language = self._language
+        is_empty = word in language["stop"] or word in language["adverb"]
+        return word in self.defined or word in language["modal"] or not is_empty
+
+
+def _name(match: Match, tokens: Tokens) -> str:
+    return " ".join(tokens.words[at] for at in match.places)
+
+
+# The entries of a user's word lists, checked. `where` names the file and the key.
+
+MOST_PHRASES = 5_000
+
+
+def as_word(value: Any) -> str:
+    """YAML reads a bare yes or no after a key as a truth value."""
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def texts(value: Any, where: str) -> list[str]:
+    values = value if isinstance(value, list) else [] if value is None else [value]
+    if len(values) > MOST_PHRASES:
+        raise InputError(f"{where}: more than {MOST_PHRASES:,} entries")
+    for item in values:
+        if not isinstance(item, str | bool):
+            raise InputError(f"{where}: expected words, found {str(item)[:40]}; put them in quotes")
+    return [as_word(item) for item in values]
+
+
+def mapping(value: Any, where: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{where}: expected lines of the form `name: value`")
+    return value
+
+
+def require_known(value: Any, known: Collection[str], where: str, kind: str = "key") -> None:
+    if not isinstance(value, str) or value not in known:
+        close = difflib.get_close_matches(str(value)[:40], list(known), 1)
+        hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+        raise InputError(f"{where}: unknown {kind} {str(value)[:40]!r}; {hint}")

@@ -1,13 +1,431 @@
 """The modals of one sentence."""
 
-from sqa_prompts.forces.choice import choose
-from sqa_prompts.forces.description import DEPENDENT, only_describes
+from typing import NamedTuple
+
+from sqa_prompts.forces.clauses import Parse
 from sqa_prompts.forces.force import OF_OMISSION, SENSES, Force, Modal
-from sqa_prompts.forces.matching import Match
-from sqa_prompts.forces.meanings import Meanings
-from sqa_prompts.forces.negation import negation_of, refraining_of
-from sqa_prompts.forces.parse import Parse
-from sqa_prompts.forces.permission import gives_leave
+from sqa_prompts.forces.language import Meanings
+from sqa_prompts.forces.phrases import Match
+
+# Where the subject of a verb stands.
+
+LONGEST_INVERTED = 8  # words
+
+
+def subject_of(own: list[int], parse: Parse) -> list[int]:
+    """The places of the subject of the words of force at `own`; none in "and shall"."""
+    clause = parse.clauses[own[-1]]
+    is_verb = clause.verb is None or parse.any_of(own, "modal")
+    verb = own[0] if is_verb else min(clause.verb or 0, own[0])
+    before = list(range(parse.extent(clause)[0], verb))
+    while before and _is_prelude(before[0], parse, clause is parse.clauses[before[0]], verb):
+        del before[0]
+    while before and not parse.tokens.is_word(before[-1]) and parse.words[before[-1]] not in ')"':
+        del before[-1]
+    is_adverbial = bool(before) and parse.has(before[0], "preposition", "adverb")
+    is_adverbial = is_adverbial and before[0] not in parse.cue("restriction")
+    if parse.language.word_order == "subject_first":
+        if before and not parse.cue("negative_opening").isdisjoint(before):
+            return _inverted(own[-1], parse)
+        commas = [at for at in before if parse.words[at] == "," and parse.clauses[at] is clause]
+        if commas and (is_adverbial or parse.words[before[0]].endswith("ing")):
+            return [at for at in before if at > commas[0]]
+        return before
+    if clause.kind != "main" or (before and not is_adverbial):
+        return before
+    if not before and clause.sibling and parse.extent(clause)[0] == verb - 1:
+        return []
+    return _inverted(verb if verb < own[0] else own[-1], parse)
+
+
+def _is_prelude(at: int, parse: Parse, is_own: bool, verb: int) -> bool:
+    """Whether a word before the subject is a condition, a conjunction or a mark."""
+    clause = parse.clauses[at]
+    if not is_own:
+        return not clause.within("relative")
+    if clause.kind not in ("main", "aside", "relative") and at == clause.places[0]:
+        return True
+    is_link = parse.has(at, "coordinator", "contrast") or (
+        parse.has(at, "adverb") and at == verb - 1
+    )
+    return is_link or (not parse.tokens.is_word(at) and parse.words[at] not in '("§')
+
+
+def _inverted(verb: int, parse: Parse) -> list[int]:
+    """The noun phrase after a verb: "shall the limiter be", "darf der Kapitän", "skal føreren"."""
+    places: list[int] = []
+    for at in range(verb + 1, verb + 1 + LONGEST_INVERTED):
+        if not parse.tokens.is_word(at) or parse.has(at, "filler", "preposition", "negation"):
+            break
+        if not places and parse.has(at, "adverb"):
+            continue
+        places.append(at)
+        if parse.has(at, "person", "empty_subject") or (
+            parse.has(at, "pronoun") and not parse.has(at, "determiner")
+        ):
+            return places
+        order = parse.language.word_order
+        if order == "verb_last" and parse.tokens.written(at)[0].isupper():
+            return places
+        if order == "verb_second" and not parse.has(at, "determiner", "modifier"):
+            return [] if parse.has(at, "passive") else places
+    if parse.language.word_order != "subject_first":
+        return []
+    is_passive = bool(places) and parse.has(places[-1] + 1, "filler")
+    return places if is_passive else places[: 1 + parse.has(verb + 1, "determiner")]
+
+
+# Which of the phrases found in a sentence are its words of force.
+
+
+def choose(parse: Parse, meanings: Meanings) -> list[Match]:
+    """The words of force in reading order, one for each predicate. A question has none."""
+    lists = [p for p in (parse.language.forces, meanings.phrases) if p.may_occur(parse.tokens)]
+    if not lists or parse.tokens.text.rstrip("*_\"'”»“) ").endswith("?"):
+        return []
+    found = [match for phrases in lists for match in phrases.find(parse.tokens, parse.clauses)]
+    chosen: list[Match] = []
+    for match in sorted(_longest(found, parse), key=lambda match: match.first):
+        if match.phrase.sense != "command" or _is_command(match, chosen, parse):
+            chosen.append(match)
+    return _one_a_predicate(chosen, parse)
+
+
+def _longest(found: list[Match], parse: Parse) -> list[Match]:
+    """Of matches that overlap, a user's own or else the longest; and none that is only named."""
+    own = parse.language.added
+
+    def rank(match: Match) -> tuple[bool, bool, int, int]:
+        phrase = match.phrase
+        return phrase.text not in own, phrase.sense == "command", -len(match.places), -match.weight
+
+    kept, taken = [], set[int]()
+    for match in sorted(found, key=rank):
+        if match.phrase.text not in own and _is_false_friend(match, parse):
+            continue
+        if taken.isdisjoint(match.places):
+            taken.update(match.places)
+            is_defined = any(at < match.first for at in parse.cue("definition"))
+            if not is_defined and not _is_quoted(match, parse):
+                kept.append(match)
+    return kept
+
+
+def _is_false_friend(match: Match, parse: Parse) -> bool:
+    """Whether the list `none` covers all that tells in a match."""
+    rest = set(match.places) - parse.cue("none")
+    return len(rest) < len(match.places) and parse.all_of(rest, "stop", "adverb", "negation")
+
+
+def _is_quoted(match: Match, parse: Parse) -> bool:
+    """Whether the words stand alone in quotation marks, as words that are spoken of."""
+    first, last = match.first - 1, match.last + 1
+    first -= parse.has(first, "negation")
+    last += parse.has(last, "negation")
+    last += parse.tokens.at(last) in (",", ".")
+    return parse.tokens.at(first) == parse.tokens.at(last) == '"'
+
+
+def _is_command(match: Match, earlier: list[Match], parse: Parse) -> bool:
+    """Whether a verb opens a main clause that has no other verb."""
+    at, clause = match.first, parse.clauses[match.first]
+    has_verb = clause.verb is not None and clause.verb not in match.places
+    if clause.kind != "main" or parse.has(at - 1, "infinitive_marker"):
+        return False
+    if has_verb and parse.cue("takes_clause").isdisjoint(match.places):
+        return False
+    if not parse.any_of(match.places, "negation"):
+        if any(parse.clauses[other.first].kind == "main" for other in earlier):
+            return False  # "shall stop; close the valve"
+    elif parse.has(at - 1, "coordinator", "contrast"):
+        # "Wear gloves and never touch it", but not "Staff wear gloves and never touch it".
+        return at == 1 or (bool(earlier) and earlier[-1].phrase.sense == "command")
+    before = parse.words_before(at)
+    if parse.all_of(before, "adverb"):
+        return True
+    is_prelude = parse.has(before[0], "preposition", "infinitive_marker", "adverb")
+    return is_prelude and parse.words[at - 1] == ","
+
+
+def _one_a_predicate(matches: list[Match], parse: Parse) -> list[Match]:
+    """In "may be required" and "ist verboten zu rauchen" one phrase governs the other."""
+    kept: list[Match] = []
+    last_in: dict[object, int] = {}
+    for match in matches:
+        clause = parse.clauses[match.first]
+        earlier = kept[last_in[clause]] if clause in last_in else None
+        if earlier is None or _are_apart(earlier, match, parse):
+            last_in[clause] = len(kept)
+            kept.append(match)
+        elif _standing(match, parse) > _standing(earlier, parse):
+            kept[last_in[clause]] = match
+    return sorted(kept, key=lambda match: match.first)
+
+
+def _are_apart(earlier: Match, later: Match, parse: Parse) -> bool:
+    stacks_modals = parse.language.word_order == "verb_last"  # "müssen ... können"
+    if parse.all_of((earlier.first, later.first), "modal") and not stacks_modals:
+        return True
+    return any(map(parse.is_joint, parse.between(earlier.last, later.first)))
+
+
+def _standing(match: Match, parse: Parse) -> int:
+    """A modal governs any other phrase, and "ist ... zu" none."""
+    if parse.has(match.first, "modal"):
+        return 2
+    is_bare = parse.all_of(match.places, "stop", "negation")
+    return 0 if is_bare and parse.language.word_order == "verb_last" else 1
+
+
+# Modals that lay down no rule, but say what a rule is about: "wagons that cannot be braked".
+
+_CIRCUMSTANCES = ("condition", "exception", "time")
+DEPENDENT = (*_CIRCUMSTANCES, "question", "relative", "purpose", "complement")
+
+
+def only_describes(match: Match, force: Force, rules: list[Match], parse: Parse) -> bool:
+    """`rules` are the sentence's words of force outside its dependent clauses."""
+    clause = parse.clauses[match.first]
+    if match in rules:
+        return _repeats(match, rules, parse)
+    if parse.is_in_capitals(match.first):
+        return False
+    if clause.within("question"):
+        return True
+    binds = parse.has(match.first, "binding") and force != "possibility"
+    # With no main verb in sight, the end of the dependent clause may have been missed.
+    may_be_main = not rules and clause.line()[-1].verb is None
+    if may_be_main and force != "possibility" and _is_far_in(match, parse):
+        return False
+    if clause.within(*_CIRCUMSTANCES):
+        return not (binds and may_be_main)
+    if clause.within("purpose", "complement"):
+        return bool(rules) or (force == "possibility" and clause.kind != "purpose")
+    if _is_aside(match, parse):
+        return False
+    if not rules:
+        return not parse.has(match.first, "binding", "weak_modal")
+    return not (binds and rules[0].first < match.first)
+
+
+def _repeats(match: Match, rules: list[Match], parse: Parse) -> bool:
+    """Whether a force is said twice: "it is recommended that staff should"."""
+    clause = parse.clauses[match.first]
+    above = [m for m in rules if parse.clauses[m.first] is clause.parent and m.first < match.first]
+    is_that = clause.kind == "subordinate" and parse.has(clause.places[0], "that")
+    return is_that and bool(above) and not parse.has(above[-1].first, "modal")
+
+
+def _is_far_in(match: Match, parse: Parse) -> bool:
+    line = parse.clauses[match.first].line()[:-1]
+    is_unmarked = all(clause.kind in ("relative", "time") for clause in line)
+    if not is_unmarked or parse.language.word_order == "verb_last":
+        return False
+    return match.first - parse.extent(line[-1])[0] > 3
+
+
+def _is_aside(match: Match, parse: Parse) -> bool:
+    """Whether a relative clause adds a statement: ", which can soften the liner"."""
+    relative = next(c for c in parse.clauses[match.first].line() if c.kind == "relative")
+    while relative.sibling:
+        relative = relative.sibling
+    has_comma = parse.tokens.at(relative.places[0] - 1) == ","
+    return has_comma and parse.language.word_order != "verb_last"
+
+
+# Which negation, if any, belongs to a word of force.
+
+
+class Negation(NamedTuple):
+    place: int
+    of_action: bool  # "is required not to", as against "is not required to"
+
+
+def negation_of(match: Match, parse: Parse, reach: range) -> Negation | None:
+    """The word that denies `match` or its action, looked for within `reach`."""
+    clause = parse.clauses[match.first]
+    for at in parse.negations:
+        is_inside = match.first < at < match.last and parse.clauses[at] is clause
+        if at in match.places or (is_inside and not _is_new_predicate(at, parse)):
+            return Negation(at, False)
+    from_right = _close_behind if parse.language.word_order == "subject_first" else _far_behind
+    for at in filter(reach.__contains__, parse.negations):
+        if parse.clauses[at] is not clause:
+            if _denies_complement(at, match, parse):
+                return Negation(at, True)
+        elif at < match.first:
+            if _denies_from_left(at, match, parse):
+                return Negation(at, False)
+        elif negation := from_right(at, match, parse):
+            return negation
+    return None
+
+
+def refraining_of(match: Match, parse: Parse, reach: range) -> int | None:
+    """The place of a verb such as "avoid", if it is the action of `match`."""
+    for at in sorted(parse.cue("refraining").intersection(reach).difference(match.places)):
+        between = parse.between(match.last, at)
+        if parse.language.word_order == "verb_last":
+            is_action = not parse.any_of(between, "coordinator")
+        else:
+            links = ("adverb", "filler", "infinitive_marker")
+            is_action = at > match.last and parse.all_of(between, *links)
+        if is_action and parse.clauses[at] is parse.clauses[match.first]:
+            return at
+    return None
+
+
+def _denies_from_left(at: int, match: Match, parse: Parse) -> bool:
+    clause, order = parse.clauses[at], parse.language.word_order
+    between = parse.between(at, match.first)
+    if (
+        parse.all_of(between, "adverb", "auxiliary", "filler", "determiner")
+        or at in parse.cue("negative_opening")
+        or (parse.has(at, "negative_subject") and _opens_subject(at, parse))
+        or (order == "verb_last" and clause.kind != "main")
+    ):
+        return True
+    # "ist hier nicht ohne Weiteres erlaubt": anywhere between the verb and its predicate.
+    follows_verb = clause.verb is not None and clause.verb < at
+    if order == "subject_first" or parse.has(match.first, "modal"):
+        return False
+    return follows_verb and not _is_new_predicate(at, parse)
+
+
+def _opens_subject(at: int, parse: Parse) -> bool:
+    """Whether `at` begins the subject, rather than a phrase such as "with no guard"."""
+    clause = parse.clauses[at]
+    if not parse.tokens.is_word(at - 1) or parse.clauses[at - 1] is not clause:
+        return True
+    if parse.has(at - 1, "preposition", "filler"):
+        return False
+    before = parse.words_before(at)
+    if clause.kind != "main" and len(before) == 1:
+        return clause.kind != "relative"
+    return (
+        parse.has(before[0], "preposition")
+        or parse.has(at - 1, "auxiliary", "adverb", "says")
+        or (len(before) == 1 and parse.is_joint(at - 1))
+    )
+
+
+def _close_behind(at: int, match: Match, parse: Parse) -> Negation | None:
+    """English: only adverbs and asides stand between a modal and its "not"."""
+    is_modal = parse.has(match.last, "modal")
+    between = parse.between(match.last, at)
+    commas = [place for place in between if parse.words[place] == ","]
+    if len(commas) > 1 and commas[0] == match.last + 1:  # "shall, in any case, not"
+        between = [place for place in between if place > commas[-1]]
+    is_next = parse.all_of(set(between) - set(commas), "adverb", "filler")
+    is_contrast = commas == [at - 1] and not is_modal  # "recommended, not required"
+    if (is_next and not is_contrast) or at in parse.cue("negative_object"):
+        return Negation(at, not is_modal)
+    return None
+
+
+def _far_behind(at: int, match: Match, parse: Parse) -> Negation | None:
+    """Norwegian and German: the subject and the objects may stand between."""
+    between = parse.between(match.last, at)
+    has_comma = any(parse.words[place] == "," for place in between)
+    if _is_new_predicate(at, parse):
+        return None
+    if has_comma and not parse.has(match.first, "modal", "auxiliary"):
+        return None
+    if parse.language.word_order == "verb_second":
+        if markers := [p for p in (match.last, *between) if parse.has(p, "infinitive_marker")]:
+            is_its_own = markers[0] == at - 1 and not parse.has(match.last, "modal")
+            return Negation(at, True) if is_its_own else None
+        # After "and" it is another verb's, unless "and" joins the parts of a late subject.
+        before = parse.words_before(match.first)
+        has_subject = bool(before) and not parse.has(before[0], "preposition", "adverb")
+        is_joined = has_subject and parse.any_of(between, "coordinator")
+        if is_joined and at not in parse.cue("negative_object"):
+            return None
+    return Negation(at, False)
+
+
+def _is_new_predicate(at: int, parse: Parse) -> bool:
+    """Whether a negation begins a phrase of its own: "... and not above 25 °C"."""
+    clause = parse.clauses[at]
+    if parse.clauses[at - 1] is not clause:
+        return False
+    if parse.words[at - 1] == ",":
+        commas = sum(parse.words[place] == "," for place in clause.places if place < at)
+        return commas % 2 == 1 and parse.clauses[at - 2] is clause
+    return parse.is_joint(at - 1)
+
+
+def _denies_complement(at: int, match: Match, parse: Parse) -> bool:
+    """As in "it is recommended that staff do not" and "es wird empfohlen, keine ... zu"."""
+    inner = parse.clauses[at]
+    opener = inner.places[0]
+    is_that = inner.kind == "subordinate" and parse.has(opener, "that")
+    is_verb = parse.has(match.first, "modal") or (
+        parse.has(match.first, "auxiliary") and parse.language.word_order == "verb_last"
+    )
+    return (
+        (is_that or inner.kind == "complement")
+        and inner.parent is parse.clauses[match.first]
+        and 0 < opener - match.last <= 3
+        and not is_verb
+        and not parse.has(at - 1, "coordinator", "contrast")
+    )
+
+
+# Whether "may" or "can" gives leave, or says what is possible.
+
+
+def gives_leave(at: int, parse: Parse, reach: range, limited: bool) -> bool:
+    """`limited`: with "only", "no one" or "in no case", as leave is and chance seldom."""
+    if parse.is_in_capitals(at):
+        return True
+    places = {place for place in parse.clauses[at].places if place in reach}
+    if not parse.cue("permits_surely").isdisjoint(reach):
+        return True
+    if places & parse.cue("happens_surely"):
+        return False
+    if limited or not parse.cue("permits").isdisjoint(reach):
+        return True
+    if places & parse.cue("happens"):
+        return False
+    return bool(places & parse.cue("acts")) or _has_agent(at, parse)
+
+
+def _has_agent(at: int, parse: Parse) -> bool:
+    """Whether the subject of the verb at `at` is someone who can be given leave."""
+    if at == 0:
+        return True  # a list item, whose subject is in the lead-in
+    if parse.language.word_order != "subject_first" and parse.has(at + 1, "person"):
+        return True  # "det kan du"
+    subject = subject_of([at], parse)
+    if parse.all_of(subject, "pronoun"):
+        # "... and may", "... as it may": the subject is that of a clause before.
+        clauses = dict.fromkeys(c for c in parse.clauses[:at] if c.kind == "main")
+        verbs = [c.verb for c in clauses if c.verb is not None and c.verb < at]
+        subject = next(filter(None, (subject_of([verb], parse) for verb in verbs[:4])), subject)
+    for place in subject:
+        if (
+            place > subject[0]
+            and parse.has(place, "preposition")
+            and not parse.has(place - 1, "preposition")
+        ):
+            return False
+        if parse.has(place, "agent") and _is_head(place, subject, parse):
+            return True
+    return False
+
+
+def _is_head(at: int, subject: list[int], parse: Parse) -> bool:
+    """Whether a noun is more than the first half of a compound, as in "customer data"."""
+    if parse.language.word_order == "verb_last":
+        is_noun = parse.tokens.written(at)[0].isupper() and (
+            at == subject[-1] or not parse.tokens.written(at + 1)[0].isupper()
+        )
+        return is_noun or parse.words[at] in parse.language["agent"].whole
+    if at == subject[-1] or parse.language.word_order == "verb_second":
+        return True
+    after = at + 1
+    return not parse.tokens.is_word(after) or parse.has(after, "stop", "preposition", "modifier")
 
 
 def read_modals(parse: Parse, meanings: Meanings) -> tuple[Modal, ...]:

@@ -1,10 +1,8 @@
 """Methods M(C, R), the prompts that they stand for, and the responses that come back."""
 
-from sqa_prompts.prompts.constraint import Constraint, constraint_for
 from sqa_prompts.prompts.library import Library
-from sqa_prompts.prompts.method import Method
-from sqa_prompts.prompts.prompt import Message, render
-from sqa_prompts.prompts.response import Response, parse_response
+from sqa_prompts.prompts.method import Message, Method, render
+from sqa_prompts.prompts.response import Constraint, Response, constraint_for, parse_response
 
 __all__ = [
     "Constraint",

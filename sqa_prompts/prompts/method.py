@@ -1,12 +1,59 @@
 """A method M(C, R): which context components are enabled, and what is requested."""
 
-from dataclasses import dataclass, field
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
 from rcd_io.errors import InputError
-from sqa_prompts.prompts import notation
-from sqa_prompts.prompts.component import Component, spelling_key
-from sqa_prompts.prompts.library import Library
+from rcd_io.limits import refuse_long_sentence
+from rcd_io.text import read_yaml
+from sqa_prompts.forces.force import Passages, texts_of
+from sqa_prompts.prompts.library import Component, Library, spelling_key
+
+# The paper's notation for a method, read loosely and printed one way.
+
+MAX_CHARACTERS = 2000
+EXAMPLE = "M((Pssg,Vocab,-,S_PssgPrio),(R_Ans,R_Conf))"
+
+# The components that have a position in the paper's vectors; all others follow by name.
+_CONTEXT_POSITIONS = ("Pssg", "Vocab", "S_Vocab", "S_PssgPrio", "S_ActPrio", "S_ExpActPrio")
+_REQUEST_POSITIONS = ("R_Ans", "R_Conf", "R_Expl")
+
+_TYPESETTING = re.compile(r"\\[A-Za-z]+|\\.|[{}$~\s]")  # LaTeX commands and spacing
+_NAME_BEFORE = re.compile(r"^[^(),=]*=")  # "m_2 = "
+_DISABLED = re.compile(r"[-‐-―−_]*|disabled", re.IGNORECASE)
+_CALL = re.compile(r"M?\((.*)\)[.,]?", re.IGNORECASE)
+
+
+def read_names(text: str) -> list[str]:
+    """The enabled names, as spelt. Brackets only have to balance: the paper misplaces some."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"a method is at most {MAX_CHARACTERS} characters long")
+    plain = _TYPESETTING.sub("", unicodedata.normalize("NFKC", text))
+    call = _CALL.fullmatch(_NAME_BEFORE.sub("", plain))
+    if not call:
+        raise InputError(f"{text!r} is not a method; one looks like {EXAMPLE}")
+    if plain.count("(") != plain.count(")"):
+        raise InputError(f"the brackets of {text!r} do not balance; a method looks like {EXAMPLE}")
+    return [name for name in re.split(r"[(),]", call[1]) if not _DISABLED.fullmatch(name)]
+
+
+def write(context: Sequence[str], requests: Sequence[str]) -> str:
+    by_position = "R_Ans" in requests and not {"R_Jdgm", "R_Grade"} & set(requests)
+    request_vector = _vector(requests, _REQUEST_POSITIONS if by_position else ())
+    return f"M(({_vector(context, _CONTEXT_POSITIONS)}),({request_vector}))"
+
+
+def _vector(names: Sequence[str], positions: Sequence[str]) -> str:
+    slots = [name if name in names else "-" for name in positions]
+    while slots and slots[-1] == "-":
+        slots.pop()
+    return ",".join(slots + [name for name in names if name not in positions]) or "-"
 
 
 @dataclass(frozen=True)
@@ -34,13 +81,13 @@ class Method:
     def parse(cls, text: str, *, library: Library | None = None) -> "Method":
         """Read the paper's notation. Components are known by name, whatever their position."""
         library = library or Library.load()
-        names = [_find(name, library).name for name in notation.read_names(text)]
+        names = [_find(name, library).name for name in read_names(text)]
         if repeated := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"{text!r} names {repeated} twice")
         return cls(tuple(names), (), library)
 
     def __str__(self) -> str:
-        return notation.write(self.context, self.requests)
+        return write(self.context, self.requests)
 
     def __contains__(self, name: str) -> bool:
         return name in self.context or name in self.requests
@@ -72,4 +119,108 @@ def _find(name: str, library: Library) -> Component:
     hint = f"did you mean {known[close[0]].name}? " if close else ""
     raise InputError(
         f"unknown component {name!r}; {hint}the components are {', '.join(library.components)}"
+    )
+
+
+# Keep a model's control tokens out of passages and questions.
+#
+# A chat is tokenised as one string, so `</s>` or `<|im_end|>` in a passage would end the user's
+# turn. A space after the first character turns such a marker into ordinary text.
+
+
+def as_text(text: str) -> str:
+    """Break everything shaped like a control token. A server's own tokens are not known."""
+    # A lone surrogate, from a broken argument or JSON escape, cannot be sent or tokenised.
+    return _shapes().sub(r"\g<0> ", text.strip()).encode(errors="replace").decode()
+
+
+def without_control_tokens(
+    messages: Sequence[Mapping[str, str]], tokenizer: Any
+) -> list[dict[str, str]]:
+    """Break this tokenizer's control tokens, of any shape, in each message's content."""
+    single, longer = _control_tokens(tokenizer)
+    return [
+        {**message, "content": longer.sub(r"\g<0> ", message["content"].translate(single))}
+        for message in messages
+    ]
+
+
+@cache
+def _listed() -> dict[str, list[str]]:
+    return read_yaml(Path(__file__).with_name("markers.yaml"))
+
+
+@cache
+def _shapes() -> re.Pattern[str]:
+    markers, ordinary = ("|".join(_listed()[name]) for name in ("markers", "ordinary"))
+    return re.compile(rf"(?={markers})(?!{ordinary}).")
+
+
+@lru_cache(maxsize=4)
+def _control_tokens(tokenizer: Any) -> tuple[dict[int, str], re.Pattern[str]]:
+    """A table that replaces one-character tokens, and a pattern for the start of the others."""
+    added = tokenizer.added_tokens_decoder.values()
+    special = {*tokenizer.all_special_tokens, *(each.content for each in added if each.special)}
+    # `<think>` and `<tool_call>` are often added without being marked special. Words are too.
+    bracketed = re.compile(rf"(?!{'|'.join(_listed()['ordinary'])})[^\w\s].*\w.*[^\w\s]")
+    tokens = special | {each.content for each in added if bracketed.fullmatch(each.content)}
+    tokens = {token for token in tokens if token.strip()}
+    single = {ord(token): "\ufffd" for token in tokens if len(token) == 1}
+    longer = "|".join(re.escape(token) for token in sorted(tokens) if len(token) > 1)
+    return single, re.compile(rf"(?={longer or '(?!)'}).", re.DOTALL)
+
+
+# A method and an instance, as chat messages.
+
+Message = dict[str, str]
+
+
+def render(
+    method: Method | str,
+    question: str,
+    passages: Passages = (),
+    *,
+    answer: str | None = None,
+    library: Library | None = None,
+) -> list[Message]:
+    """The chat to send. A method without Pssg leaves out `passages`, one without AnAw `answer`.
+
+    The instructions come first and depend on the method alone, so servers can cache them.
+    """
+    if isinstance(method, str):
+        method = Method.parse(method, library=library)
+    elif library is not None and library is not method.library:
+        method = replace(method, library=library)
+    passages = texts_of(passages)
+    refuse_long_sentence(question, "the question")
+    for passage in passages:
+        refuse_long_sentence(passage, "a passage")
+    passages = [as_text(passage) for passage in passages if passage.strip()]
+    if not question.strip():
+        raise InputError("the question is empty")
+    if "Pssg" in method and not passages:
+        raise InputError(f"{method} has Pssg, so it needs a passage")
+    if "AnAw" in method and answer is None:
+        raise InputError(f"{method} has AnAw, so it needs a possible answer")
+    instance = method.library.fill(
+        "instance",
+        enabled=(*method.context, *method.requests),
+        question=as_text(question),
+        passages=passages if "Pssg" in method else [],
+        answer=as_text(answer or "") if "AnAw" in method else None,
+    )
+    return [{"role": "user", "content": f"{instructions(method, method.library)}\n\n{instance}"}]
+
+
+@lru_cache(maxsize=256)
+def instructions(method: Method, library: Library) -> str:
+    enabled = (*method.context, *method.requests)
+    return library.fill(
+        "instructions",
+        enabled=enabled,
+        context=[library.fill(name, enabled=enabled) for name in method.context],
+        requests=[
+            {"prefix": prefix, "fragment": library.fill(component.name, enabled=enabled)}
+            for prefix, component in requested(method)
+        ],
     )

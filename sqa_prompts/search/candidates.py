@@ -11,20 +11,24 @@ from itertools import pairwise
 
 import numpy as np
 
-from sqa_prompts.documents.exceptions import makes_exception
+from sqa_prompts.documents.citations import Candidate, Citation, Role, by_provision, cite_segments
+from sqa_prompts.documents.noise import makes_exception
 from sqa_prompts.documents.segments import Segment, leans_back
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.questions import Citation, Role
-from sqa_prompts.questions.candidate import Candidate, by_provision, cite_segments
-from sqa_prompts.search.citations import overlap_with
 from sqa_prompts.search.collection import Collection
-from sqa_prompts.search.definitions import defined_terms, in_glossary, shortened, with_exclusions
-from sqa_prompts.search.exceptions import exceptions_to
+from sqa_prompts.search.context import (
+    Stretch,
+    Stretches,
+    defined_terms,
+    exceptions_to,
+    in_glossary,
+    overlap_with,
+    shortened,
+    with_exclusions,
+)
 from sqa_prompts.search.query import Queries, Query
 from sqa_prompts.search.ranking import Ranking
-from sqa_prompts.search.statements import addressed
-from sqa_prompts.search.stretches import Stretch, Stretches
-from sqa_prompts.search.words import pattern
+from sqa_prompts.search.statements import addressed, pattern
 
 MOST_CANDIDATES = 6
 MOST_WORDS, _CONTEXT_WORDS = 520, 80  # of all provisions; of all exceptions and definitions

@@ -13,8 +13,7 @@ from pathlib import PurePath
 import numpy as np
 
 from sqa_prompts.documents import Document
-from sqa_prompts.search.statements import addressed
-from sqa_prompts.search.words import any_of, pattern, words
+from sqa_prompts.search.statements import addressed, any_of, pattern, words
 
 _FRONT_WORDS = 120  # where a document states its date and revision
 _SHARED_TEXT = 0.2  # of the shorter document's runs of three words

@@ -1,13 +1,69 @@
 """What is searched: each sentence or list item, in words that can be read alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
 
+from rcd_io.text import read_yaml
 from sqa_prompts.documents import Document, Passage
 from sqa_prompts.forces import Force, Lexicon, Sentence, read_sentences
-from sqa_prompts.search.abbreviations import Abbreviations
-from sqa_prompts.search.words import pattern
+
+# The word lists that questions and documents are searched with.
+
+
+@cache
+def words() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("words.yaml"))
+
+
+def any_of(name: str) -> str:
+    return f"(?:{'|'.join(words()[name])})"
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    return whole_words(words()[name])
+
+
+def wanted_by(question: str) -> re.Pattern[str] | None:
+    """What the answer must hold: a time for "how often", a number for "how deep"."""
+    kinds = (kind for kind in words()["quantities"] if whole_words(kind["asks"]).search(question))
+    return next((whole_words(kind["gives"]) for kind in kinds), None)
+
+
+def whole_words(phrases: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?!\w)", re.IGNORECASE)
+
+
+# One document's abbreviations, so that either form finds the other there and nowhere else.
+
+_TOKEN = re.compile(r"\w+(?:[&/-]\w+)*")
+
+
+class Abbreviations:
+    def __init__(self, meanings: Mapping[str, str], language: str) -> None:
+        terms = Lexicon.load().terms
+        self._long = {short: terms(long, language) for short, long in meanings.items()}
+        self._by_first_term = defaultdict(list)
+        for short, long in self._long.items():
+            if long:
+                self._by_first_term[long[0]].append((long, terms(short, language)))
+
+    def other_forms(self, text: str, terms: Sequence[str]) -> list[str]:
+        """The terms of the forms that `text` leaves out. Case counts: "MAC" is not "Mac"."""
+        tokens = [*_TOKEN.findall(text), *re.findall(r"\w+", text)]
+        found = [self._long.get(word) or self._long.get(word.removesuffix("s")) for word in tokens]
+        for at, term in enumerate(terms):
+            for long, short in self._by_first_term.get(term, ()):
+                if list(terms[at : at + len(long)]) == long:
+                    found.append(short)
+        forms = dict.fromkeys(term for form in found for term in form or ())
+        return [term for term in forms if term not in terms]
+
 
 _CAPTION_WORDS = 5
 _LEAD_IN_WORDS = 30

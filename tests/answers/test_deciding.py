@@ -4,8 +4,7 @@ import pytest
 
 from sqa_prompts import Lexicon
 from sqa_prompts.answers import deciding
-from sqa_prompts.questions.cues import cues_for
-from sqa_prompts.questions.wording import asks_yes_or_no
+from sqa_prompts.forces.questions import asks_yes_or_no, cues_for
 from tests.answers.conftest import assert_quoted
 from tests.answers.reader import Reader, calls_of, one_word, step_of
 from tests.endpoints.scripted import completion, error, models

@@ -11,7 +11,7 @@ import openai
 import pytest
 
 from sqa_prompts import EndpointSpec, InputError, Reply, Request, ask, open_endpoint
-from sqa_prompts.guard import guard_body
+from sqa_prompts.answers.guard import guard_body
 from tests.answers.reader import step_of
 from tests.answers.test_any_reply import opening_of
 from tests.conftest import MODEL

@@ -63,4 +63,4 @@ def run(stage, tmp_path, out):  # noqa: F811
 @pytest.fixture
 def no_plot(monkeypatch):
     """Drawing takes most of a calibration's time."""
-    monkeypatch.setattr("sqa_prompts.calibrating.fitting.write_plot", lambda *_: None)
+    monkeypatch.setattr("sqa_prompts.calibration.fitting.write_plot", lambda *_: None)

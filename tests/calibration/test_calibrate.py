@@ -6,11 +6,15 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.answers import Question, ask_many
-from sqa_prompts.answers.accepting import procedure_id
-from sqa_prompts.answers.methods import DEFAULT_METHOD
-from sqa_prompts.calibrating import calibrate
-from sqa_prompts.calibration import Signals, load_calibration
-from sqa_prompts.calibration.applying import accepts, require_fit
+from sqa_prompts.answers.acceptance import (
+    Signals,
+    accepts,
+    load_calibration,
+    procedure_id,
+    require_fit,
+)
+from sqa_prompts.answers.answer import DEFAULT_METHOD
+from sqa_prompts.calibration import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from tests.calibration.conftest import edit, number_of, replying, rows
 from tests.experiments.stage import PLAIN, VOCAB, completion, refusal, sqa, write_rows

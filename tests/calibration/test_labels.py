@@ -5,11 +5,11 @@ import pytest
 
 from rcd_io.errors import InputError
 from rcd_io.rows import read_rows
-from sqa_prompts.calibrating import calibrate
-from sqa_prompts.calibrating.prefill import prefill
+from sqa_prompts.calibration import calibrate
+from sqa_prompts.calibration.labels import prefill
 from sqa_prompts.datasets import Instance
-from sqa_prompts.experiments.result import Result
-from sqa_prompts.metrics.keywords import english
+from sqa_prompts.experiments.overlap import english
+from sqa_prompts.experiments.results import Result
 from tests.calibration.conftest import edit, replying, rows
 
 pytestmark = pytest.mark.usefixtures("no_plot")

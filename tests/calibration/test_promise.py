@@ -7,11 +7,17 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from benchmarks.calibration import World, simulate
-from sqa_prompts.calibrating.cuts import Cut, curves
-from sqa_prompts.calibrating.promise import choose_cut, growth, lowest_risk, more_answers
-from sqa_prompts.calibrating.tails import crossing_chance, tail
-from sqa_prompts.calibration import Signals
-from sqa_prompts.calibration.signals import SIGNALS
+from sqa_prompts.answers.acceptance import SIGNALS, Signals
+from sqa_prompts.calibration.risk import (
+    Cut,
+    choose_cut,
+    crossing_chance,
+    curves,
+    growth,
+    lowest_risk,
+    more_answers,
+    tail,
+)
 
 
 def answers(count, right=True, confidence=90, verdict="kept", findings=0):

@@ -1,6 +1,6 @@
 import pytest
 
-from sqa_prompts.datasets.question_type import question_type
+from sqa_prompts.datasets.instance import question_type
 
 
 @pytest.mark.parametrize(

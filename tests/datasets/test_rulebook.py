@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from sqa_prompts.datasets import RULEBOOK, load_dataset
-from sqa_prompts.datasets.question_type import question_type
+from sqa_prompts.datasets.instance import question_type
 
 ALL, DEV, TEST = map(load_dataset, ["rulebook", "rulebook:dev", "rulebook:test"])
 DOCUMENT = RULEBOOK.read_text(encoding="utf-8")

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from sqa_prompts.documents.formats.counters import counter_text
+from sqa_prompts.documents.formats.tree import counter_text
 from tests.documents.places import assert_sections, passage_of, span_of, text_of
 
 

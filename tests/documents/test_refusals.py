@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents import Document, Unread, find_documents, limits, read_documents
+from sqa_prompts.documents import Document, Unread, find_documents, read_documents
+from sqa_prompts.documents import document as limits
 
 
 def packed(name, content):

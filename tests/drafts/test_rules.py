@@ -1,8 +1,7 @@
 import pytest
 
 from sqa_prompts.documents import read_document
-from sqa_prompts.drafts.rules import rules_of
-from sqa_prompts.drafts.vetting import is_rewording
+from sqa_prompts.experiments.drafts.drafting import is_rewording, rules_of
 from sqa_prompts.forces import Lexicon
 
 

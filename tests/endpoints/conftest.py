@@ -16,7 +16,7 @@ def no_real_account(monkeypatch):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("sqa_prompts.endpoints.http.connection.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("sqa_prompts.endpoints.connection.FIRST_BACKOFF", 0.001)
     with Scripted() as scripted:
         yield scripted
         scripted.shutdown()

@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from sqa_prompts import EndpointSpec, InputError, Request
-from sqa_prompts.endpoints.http.address import read_address
+from sqa_prompts.endpoints.connection import read_address
 from tests.endpoints.scripted import CHAT, error, models
 
 KEY = "sk-test-0123456789"

@@ -10,10 +10,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from rcd_io.errors import InputError
 from sqa_prompts import EndpointSpec, Request, open_endpoint
-from sqa_prompts.endpoints.embedded import single
-from sqa_prompts.endpoints.embedded.sampler import Generation, Sampler
-from sqa_prompts.endpoints.embedded.single import SingleDecoder, can_rewind
-from sqa_prompts.endpoints.reply import choice_probabilities
+from sqa_prompts.endpoints.embedded import decoding as single
+from sqa_prompts.endpoints.embedded.decoding import Generation, Sampler, SingleDecoder, can_rewind
+from sqa_prompts.endpoints.endpoint import choice_probabilities
 from tests.rcd import tiny
 
 END = 2

@@ -7,8 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from sqa_prompts import InputError, Request
-from sqa_prompts.endpoints.http.fault import Fault, read_fault
-from sqa_prompts.endpoints.http.throttle import Throttle
+from sqa_prompts.endpoints.connection import Fault, Throttle, read_fault
 from tests.endpoints.scripted import CHAT, HANG_UP, completion, error
 
 PLAIN = Request(CHAT)

@@ -8,9 +8,9 @@ import pytest
 
 from sqa_prompts.endpoints import Request
 from sqa_prompts.experiments import load_run, summarise
+from sqa_prompts.experiments.calls import Source
 from sqa_prompts.experiments.journal import peek_journal
-from sqa_prompts.experiments.run import write_run
-from sqa_prompts.experiments.source import Source
+from sqa_prompts.experiments.results import write_run
 from tests.experiments.stage import PLAIN, sqa
 
 FROZEN = Path(__file__).with_name("frozen_run")

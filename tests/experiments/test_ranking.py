@@ -3,7 +3,7 @@
 import pytest
 
 from sqa_prompts.experiments import load_run, summarise
-from sqa_prompts.report.finding import finding
+from sqa_prompts.experiments.report.analysis import finding
 from tests.experiments.stage import PLAIN, completion, number_of, prompt_of, sqa, write_rows
 
 SPEECH = {

@@ -4,7 +4,7 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.experiments import summarise
-from sqa_prompts.report.finding import finding
+from sqa_prompts.experiments.report.analysis import finding
 from tests.experiments.stage import (
     PLAIN,
     VOCAB,

@@ -4,7 +4,7 @@ import pytest
 
 from sqa_prompts import search
 from sqa_prompts.answers import ask_many
-from sqa_prompts.calibrating import calibrate
+from sqa_prompts.calibration import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from sqa_prompts.experiments import preset_experiment, run_experiment
 from tests.answers.reader import Reader, case_in
@@ -42,7 +42,7 @@ def support(collection, query, ranking):
 def index(embedded, tmp_path, monkeypatch):  # noqa: F811
     (document := tmp_path / "rules.md").write_text(RULES)
     built = search.build_index(document, tmp_path / "index", progress=False, reranker=False)
-    monkeypatch.setattr("sqa_prompts.search.evidence.support", support)
+    monkeypatch.setattr("sqa_prompts.search.index.support", support)
     monkeypatch.setattr(search, "open_index", lambda *_, **__: built)
     return built
 

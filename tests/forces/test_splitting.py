@@ -3,7 +3,7 @@
 import pytest
 
 from sqa_prompts.forces import read_forces, read_sentences
-from sqa_prompts.forces.splitting import LONGEST
+from sqa_prompts.forces.sentences import LONGEST
 
 
 @pytest.mark.parametrize(

@@ -11,15 +11,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-import rcd_io.json_rows
-import rcd_io.xlsx_rows  # noqa: F401
+import rcd_io.records
+import rcd_io.tables  # noqa: F401
 import sqa_prompts.calibration
 import sqa_prompts.cli
 import sqa_prompts.documents.formats.docx
-import sqa_prompts.documents.formats.markdown
+import sqa_prompts.documents.formats.html
 import sqa_prompts.documents.formats.xml
-import sqa_prompts.prompts.overlay
-import sqa_prompts.report
+import sqa_prompts.experiments.report
+import sqa_prompts.prompts.library
 import vllm_rcd.cli
 
 MORE_BYTES, SECONDS = 500_000_000, 10

@@ -23,9 +23,8 @@ from sqa_prompts import (
 )
 from sqa_prompts.experiments import summarise
 from sqa_prompts.experiments.journal import peek_journal
-from sqa_prompts.report.analysis import Analysis
-from sqa_prompts.report.answers import answer_lines
-from sqa_prompts.report.finding import finding
+from sqa_prompts.experiments.report.analysis import Analysis, finding
+from sqa_prompts.experiments.report.page import answer_lines
 from sqa_prompts.search import models, open_index
 from tests.conftest import ROOT
 from tests.experiments.stage import write_rows

@@ -5,8 +5,8 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts import Method, load_dataset
+from sqa_prompts.answers.guard import guard_body, guard_rules
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.guard import guard_body, guard_rules
 from tests.experiments.stage import sqa
 from vllm_rcd.guarding.rules import read_rules
 

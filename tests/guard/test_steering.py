@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from sqa_prompts.guard import guard_body
+from sqa_prompts.answers.guard import guard_body
 from tests.conftest import MODEL
 from tests.rcd import tiny
 from vllm_rcd import TransformersProcessor

@@ -1,7 +1,7 @@
 import pytest
 
 from rcd_io.errors import InputError
-from rcd_io.rows import Row
+from rcd_io.records import Row
 
 
 def test_names_match_whatever_their_spelling():

@@ -4,7 +4,7 @@ from scipy.stats import kendalltau
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score
 
-from sqa_prompts.metrics.confidence import auroc, calibration_error, coverage, threshold_taus
+from sqa_prompts.experiments.statistics import auroc, calibration_error, coverage, threshold_taus
 
 
 @pytest.fixture(params=range(5))

@@ -2,8 +2,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sqa_prompts.metrics.intervals import difference, jackknife, mean, passage_clusters, proportion
-from sqa_prompts.metrics.ranking import estimate, mean_gap
+from sqa_prompts.experiments.statistics import (
+    difference,
+    estimate,
+    jackknife,
+    mean,
+    mean_gap,
+    passage_clusters,
+    proportion,
+)
 
 
 def test_with_one_value_a_cluster_the_interval_is_scipys_paired_t():

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
-from sqa_prompts.metrics.keywords import ADVISORY, BINDING, english, load_keywords
+from sqa_prompts.experiments.overlap import ADVISORY, BINDING, english, load_keywords
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from sqa_prompts.metrics.logprobs import logprob_confidence
+from sqa_prompts.endpoints.endpoint import logprob_confidence
 
 
 def test_only_the_answers_tokens_count():

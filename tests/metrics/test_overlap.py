@@ -5,7 +5,7 @@ from nltk import wordpunct_tokenize
 from nltk.translate.bleu_score import sentence_bleu
 from rouge_score.rouge_scorer import RougeScorer
 
-from sqa_prompts.metrics.overlap import bleu, rouge_l
+from sqa_prompts.experiments.overlap import bleu, rouge_l
 
 sentences = st.lists(
     st.sampled_from(["the", "valve", "shall", "be", "Shut.", "should,"]), max_size=90

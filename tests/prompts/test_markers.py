@@ -3,7 +3,7 @@
 import pytest
 
 from sqa_prompts import render
-from sqa_prompts.prompts.markers import as_text, without_control_tokens
+from sqa_prompts.prompts.method import as_text, without_control_tokens
 from tests.rcd import tiny
 
 MARKERS = [

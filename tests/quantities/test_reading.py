@@ -2,7 +2,7 @@ import pytest
 
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.forces.lexicon import language_for
-from sqa_prompts.quantities import read_quantities
+from sqa_prompts.forces.quantities import read_quantities
 
 
 def read(text, language="en"):

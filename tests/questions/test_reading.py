@@ -4,7 +4,7 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.questions import read_passages
+from sqa_prompts.forces.relevance import read_passages
 
 RULE = "Guests shall sign the logbook."
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from vllm_rcd.params import MODES, WEIGHTINGS, read_params
-from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.shaping import Shaper
 
 
 def random_request(rng, references, margin):

@@ -45,8 +45,8 @@ def main(model, store):
 
     from tests.rcd import tiny
     from tests.rcd.paths import open_library
-    from vllm_rcd.kernels import chain
-    from vllm_rcd.kernels.spelling import join_bytes
+    from vllm_rcd.kernels.gpu import encoder as chain
+    from vllm_rcd.kernels.gpu.retokeniser import join_bytes
     from vllm_rcd.windows.spelling import read_spelling
 
     compiled, launch = {}, JITFunction.run

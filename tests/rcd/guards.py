@@ -10,11 +10,9 @@ import torch
 from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
 from tests.rcd.guard_reference import GuardReference, Words
-from vllm_rcd.guarding.cursor import Follower
-from vllm_rcd.guarding.guard import Guard, Texts
-from vllm_rcd.guarding.program import compile_rules
+from vllm_rcd.guarding.guard import Follower, Guard, Texts
+from vllm_rcd.guarding.program import Vocabulary, compile_rules
 from vllm_rcd.guarding.rules import read_rules
-from vllm_rcd.guarding.vocabulary import Vocabulary
 
 PATHS = ["host", "kernels"]
 WIDTH, END = 800, 2  # the vocabulary is padded
@@ -39,7 +37,7 @@ def open_guard(path, vocabulary, slots):
     if path == "host":
         return Guard(vocabulary, slots)
     pytest.importorskip("triton")
-    from vllm_rcd.kernels.guard.step import KernelGuard
+    from vllm_rcd.kernels.gpu.guard import KernelGuard
 
     return KernelGuard(vocabulary, slots, DEVICE)
 

@@ -7,9 +7,10 @@ import pytest
 import torch
 
 from tests.rcd.conftest import DEVICE
+from vllm_rcd.engines import loading
+from vllm_rcd.engines import loading as paths
 from vllm_rcd.models import load_model
-from vllm_rcd.shaping import loading, paths
-from vllm_rcd.stores.weights import sample_model
+from vllm_rcd.stores.store import sample_model
 
 
 def require_numba():
@@ -35,7 +36,7 @@ def open_library(model, stores, path="torch", *, whole_rows=False, half=False, r
         )
     if path == "kernels" and device.type == "cpu":
         pytest.importorskip("triton")
-        from vllm_rcd.kernels.step import KernelStep
+        from vllm_rcd.kernels.gpu.step import KernelStep
 
         banks = [(bank, KernelStep(bank, rows, library.window)) for bank, _ in library.banks]
         return replace(library, banks=banks)

@@ -8,11 +8,10 @@ import torch
 
 from tests.rcd import tiny
 from tests.rcd.paths import open_library
+from vllm_rcd.engines import loading as footprint
 from vllm_rcd.params import Params
-from vllm_rcd.shaping import footprint
-from vllm_rcd.shaping.shaper import Shaper
-from vllm_rcd.shaping.values import padded
-from vllm_rcd.stores.head import Head
+from vllm_rcd.shaping import Shaper, padded
+from vllm_rcd.stores.store import Head
 
 pytestmark = pytest.mark.parametrize("path", ["torch", "numba", "kernels"])
 

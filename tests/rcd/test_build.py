@@ -10,7 +10,7 @@ from tests.rcd.paths import open_library
 from tests.rcd.reference import Reference
 from vllm_rcd import inspect_store
 from vllm_rcd.stores import build as building
-from vllm_rcd.stores.draft import Draft
+from vllm_rcd.stores.build import Draft
 from vllm_rcd.stores.store import load_store
 
 

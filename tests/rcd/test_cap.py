@@ -9,9 +9,9 @@ from rcd_io.errors import InputError
 from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
 from vllm_rcd.engines.config import configured_cap
+from vllm_rcd.engines.loading import held, load_library
+from vllm_rcd.engines.loading import loading_logger as logger
 from vllm_rcd.models import load_model
-from vllm_rcd.shaping.footprint import held
-from vllm_rcd.shaping.loading import load_library, logger
 
 LESS = 20_000  # bytes; more than a figure is rounded up by
 

@@ -13,10 +13,10 @@ from tests.rcd import tiny
 from tests.rcd.batches import check_random_batch
 from tests.rcd.paths import open_library
 from tests.rcd.reference import Reference
-from vllm_rcd.embedding.embedder import DeviceEmbedder
 from vllm_rcd.params import MODES, WEIGHTINGS, Params
-from vllm_rcd.shaping.shaper import Shaper
+from vllm_rcd.shaping import Shaper
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER
+from vllm_rcd.windows.embedding import DeviceEmbedder
 
 PATHS = ["torch", "numba", "kernels"]
 

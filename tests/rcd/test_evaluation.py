@@ -9,7 +9,9 @@ import torch
 from rcd_io.errors import InputError
 from tests.rcd import tiny
 from vllm_rcd import TransformersProcessor, evaluate_store, generate
-from vllm_rcd.evaluation import leakage, scoring, sweep
+from vllm_rcd.evaluation import scoring
+from vllm_rcd.evaluation import scoring as leakage
+from vllm_rcd.evaluation import scoring as sweep
 from vllm_rcd.models import load_model, prompt_tokens
 from vllm_rcd.params import MODES
 from vllm_rcd.stores.forcing import tokenise

@@ -13,7 +13,7 @@ from tests.conftest import MODEL
 from tests.rcd import guards, tiny
 from tests.rcd.conftest import DEVICE
 from tests.rcd.test_core import Operations
-from vllm_rcd.guarding.vocabulary import Vocabulary
+from vllm_rcd.guarding.program import Vocabulary
 
 WORDS = [" must", " shall", " should", " not", " is", " required", " can", " the", " be", " may"]
 SHUT = -np.inf

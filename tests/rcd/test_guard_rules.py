@@ -14,7 +14,7 @@ from tests.rcd import guards
 from tests.rcd.guards import as_json
 from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.guarding.rules import read_rules
-from vllm_rcd.kernels.guard import table
+from vllm_rcd.kernels.gpu import guard_table as table
 from vllm_rcd.params import Params, read_params
 
 BAR = {"from": [" must"]}

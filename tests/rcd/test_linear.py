@@ -10,7 +10,7 @@ pytest.importorskip("triton")
 @pytest.mark.parametrize("rows", [1, 17, 24, 33])
 def test_large_weights_with_any_number_of_rows(rows):
     """A large embedder with a long window expects numbers that are no power of two."""
-    from vllm_rcd.kernels.linear import linear
+    from vllm_rcd.kernels.gpu.encoder import linear
 
     torch.manual_seed(0)
     x, weight = torch.randn(rows, 4096).half(), (torch.randn(1024, 4096) / 64).half()
@@ -20,7 +20,7 @@ def test_large_weights_with_any_number_of_rows(rows):
 
 
 def test_gelu_is_close_to_the_exact_one():
-    from vllm_rcd.kernels.linear import linear
+    from vllm_rcd.kernels.gpu.encoder import linear
 
     x = torch.cat([torch.linspace(-12, 12, 1022), torch.tensor([-6e4, 6e4])]).half().view(64, 16)
     out, count = torch.zeros(64, 16, device=DEVICE), torch.tensor([64], device=DEVICE).int()

@@ -3,7 +3,7 @@ import torch
 
 from tests.rcd import tiny
 from vllm_rcd.models import load_model
-from vllm_rcd.stores import packing
+from vllm_rcd.stores import forcing as packing
 from vllm_rcd.stores.forcing import force, tokenise
 from vllm_rcd.stores.pairs import read_pairs
 

@@ -50,7 +50,7 @@ def assert_agrees(source, target, windows, path, limit=256):
 
     if path == "kernels":
         pytest.importorskip("triton")
-        from vllm_rcd.kernels.retokeniser import KernelRetokeniser
+        from vllm_rcd.kernels.gpu.retokeniser import KernelRetokeniser
 
         # The interpreter pays for each program, not for each lane.
         wide = 2 ** min(len(windows).bit_length(), 13), 2 if len(windows) > 100 else 16

@@ -87,7 +87,7 @@ def test_a_guard_follows_beams_and_skips_padding_with_no_store(loaded, path):
     def open_guard(vocabulary, slots, device):
         return guards.open_guard(path, vocabulary, slots)
 
-    with mock.patch("vllm_rcd.engines.transformers_guard.open_guard", open_guard):
+    with mock.patch("vllm_rcd.engines.transformers_adapter.open_guard", open_guard):
         options = {"num_beams": 3, "max_new_tokens": 7, "logits_processor": [checked]}
         network.generate(inputs, attention_mask=inputs != 0, **options)
     assert any([beam[:-1] for beam in now] != before for before, now in pairwise(beams))

@@ -4,13 +4,17 @@ import numpy as np
 import pytest
 import torch
 
-from vllm_rcd.evaluation.measures import Measures, measure
-from vllm_rcd.evaluation.report import compare, compare_repetition, count_loops
-from vllm_rcd.evaluation.samples import repetition
-from vllm_rcd.evaluation.scoring import TEMPERATURES, Scores
-from vllm_rcd.evaluation.sweep import Setting
-from vllm_rcd.evaluation.tuning import CrossFit, best
-from vllm_rcd.evaluation.verdict import caveats, conclude
+from vllm_rcd.evaluation.evaluate import repetition
+from vllm_rcd.evaluation.report import (
+    CrossFit,
+    best,
+    caveats,
+    compare,
+    compare_repetition,
+    conclude,
+    count_loops,
+)
+from vllm_rcd.evaluation.scoring import TEMPERATURES, Measures, Scores, Setting, measure
 from vllm_rcd.stores.forcing import Example
 
 SETTINGS = [Setting("linear", alpha, 0.7) for alpha in (0.25, 0.5, 1)]

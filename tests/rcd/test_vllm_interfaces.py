@@ -38,7 +38,7 @@ def reference(tiny_model, tiny_embedder):
 def configure(tiny_model, tiny_store):
     from vllm.config import DeviceConfig, ModelConfig, VllmConfig
 
-    from vllm_rcd.engines.meter import Meter
+    from vllm_rcd.engines.vllm_worker import Meter
 
     def configure(stores=None, model=tiny_model, rcd=None, **parts):
         stores = {"s": str(tiny_store)} if stores is None else stores
@@ -377,7 +377,9 @@ def test_speculation_that_would_skip_the_processor_is_refused_before_the_model_l
 def test_counts_are_logged_from_a_thread_that_ends_with_the_engine(configure, monkeypatch):
     gc.collect()
     before, lines = set(threading.enumerate()), []
-    monkeypatch.setattr("vllm_rcd.engines.meter.logger.info", lambda m, *a: lines.append(m % a))
+    monkeypatch.setattr(
+        "vllm_rcd.engines.vllm_worker.logger.info", lambda m, *a: lines.append(m % a)
+    )
     processor, states = load_v2(configure())
     states.all_token_ids.gpu[:] = 400
     for slot, args in enumerate([SHAPED, SHAPED | {"rcd_tau": 1}, GUARDED, SHAPED]):

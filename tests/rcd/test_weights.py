@@ -11,10 +11,15 @@ from safetensors.torch import load_file, save_file
 from rcd_io.errors import InputError
 from tests.rcd import tiny
 from vllm_rcd import TransformersProcessor
+from vllm_rcd.engines.loading import load_library
 from vllm_rcd.models import load_model
-from vllm_rcd.shaping.loading import load_library
-from vllm_rcd.stores.checkpoint import read_head_weight, sample_checkpoint
-from vllm_rcd.stores.weights import difference, is_comparable, sample_model
+from vllm_rcd.stores.store import (
+    difference,
+    is_comparable,
+    read_head_weight,
+    sample_checkpoint,
+    sample_model,
+)
 
 CPU = torch.device("cpu")
 

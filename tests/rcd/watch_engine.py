@@ -26,7 +26,7 @@ def keep_async_scheduling():
 def guard_as_on_a_gpu():
     """Its kernel keeps state from step to step, which the shaping kernels do not."""
     from vllm_rcd.engines import vllm_worker
-    from vllm_rcd.kernels.guard.step import KernelGuard
+    from vllm_rcd.kernels.gpu.guard import KernelGuard
 
     vllm_worker.open_guard = KernelGuard
 

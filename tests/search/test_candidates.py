@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sqa_prompts.questions.candidate import candidates_of
+from sqa_prompts.documents.citations import candidates_of
 from sqa_prompts.search import candidates as selecting
-from sqa_prompts.search.rewording import parts_of_question
+from sqa_prompts.search.query import parts_of_question
 
 MUSEUM = """# Museum Staff Guide
 

@@ -5,7 +5,7 @@ import pytest
 
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search import open_index
-from sqa_prompts.search.citations import cite
+from sqa_prompts.search.context import cite
 from sqa_prompts.search.ranking import Ranking
 
 
@@ -132,7 +132,7 @@ def test_a_question_on_what_to_do_prefers_a_near_rule_to_a_fact(
     )
     ranked = Ranking(np.array([0, 1]), np.array([lead, 0.0]), np.zeros(2), {})
     monkeypatch.setattr("sqa_prompts.search.index.rank", lambda *_: ranked)
-    monkeypatch.setattr("sqa_prompts.search.evidence.support", lambda *_: 1.0)
+    monkeypatch.setattr("sqa_prompts.search.index.support", lambda *_: 1.0)
     assert governing(build(yard), question, "yard").section == section
 
 

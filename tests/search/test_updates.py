@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts.search import build_index, cached_index, entry, open_index
+from sqa_prompts.search import build_index, cached_index, open_index
+from sqa_prompts.search import storage as entry
 
 INDEXER = """
 import os, signal, sys, time

@@ -63,7 +63,7 @@ def run_an_experiment():
     results = map(json.loads, Path("run/results.jsonl").read_text("utf-8").splitlines())
     assert [result["status"] for result in results] == ["ok", "ok"]
     report = Path("run/report.html").read_text("utf-8")
-    templates = resources.files("sqa_prompts.report") / "templates"
+    templates = resources.files("sqa_prompts.experiments.report") / "templates"
     for name in ("report.css", "report.js"):
         assert (templates / name).read_text("utf-8").strip() in report, name
     assert "M((Pssg" in report

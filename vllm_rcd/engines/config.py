@@ -6,8 +6,14 @@ import re
 import reprlib
 import secrets
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+from prometheus_client import REGISTRY
+from prometheus_client.mmap_dict import MmapedDict, mmap_key
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from rcd_io.errors import InputError
 
@@ -119,3 +125,87 @@ def _from_environment() -> dict[str, str]:
             raise InputError(f"RCD_STORES names {name} twice")
         stores[name] = path
     return stores
+
+
+# Engines that would skip the processor or break its stores, and so must not start.
+
+_EXACT_VERIFICATION = ("standard", "block")
+
+
+def refuse_unfit_engine(config: Any) -> None:
+    refuse_misspellings(config.additional_config)
+    if speculation := config.speculative_config:
+        if not getattr(config, "use_v2_model_runner", True):
+            raise InputError(
+                "RCD cannot be served with speculative decoding on vLLM's V1 runner, which shows "
+                "a logits processor no drafts. Use the V2 runner, or drop --speculative-config"
+            )
+        if (method := speculation.rejection_sample_method) not in _EXACT_VERIFICATION:
+            raise InputError(
+                f"RCD cannot be served with rejection_sample_method {method!r}, which keeps drafts "
+                f"that a store or a guard has turned down. Use {' or '.join(_EXACT_VERIFICATION)}"
+            )
+    if config.model_config.is_diffusion:
+        raise InputError("RCD cannot serve a diffusion model, which does not write token by token")
+    if not configured_stores(config.additional_config):
+        return
+    if config.lora_config is not None:
+        raise InputError(
+            "RCD stores cannot be served with LoRA: a logits processor is not told which "
+            "adapter a request uses. Merge the adapter and build a store for the result"
+        )
+    if may_sleep(config.model_config):
+        raise InputError(
+            "RCD stores cannot be served with sleep mode or the cumem allocator: "
+            "vLLM would take their memory for weights, and not bring it back on waking"
+        )
+
+
+def may_sleep(model: Any) -> bool:
+    return model.enable_sleep_mode or getattr(model, "enable_cumem_allocator", False)
+
+
+# From a worker to the server's /metrics, by Prometheus' files for several processes.
+#
+# vLLM reads such files when it runs several API servers. With one, it reads only its own process's
+# metrics, so that process makes a folder for ours.
+
+_THEIRS, _OURS = "PROMETHEUS_MULTIPROC_DIR", "_RCD_METRICS_DIR"
+_COUNTERS = {
+    "rcd_steps": "Rows of logits for which a store was searched.",
+    "rcd_shaped_steps": "Rows of logits that had a neighbour in the store, and were changed.",
+}
+
+
+def collect_from_workers() -> None:
+    """In the API process, before the workers start."""
+    if _THEIRS not in os.environ:
+        os.environ[_OURS] = _collected_folder().name
+
+
+@cache
+def _collected_folder() -> TemporaryDirectory[str]:
+    folder = TemporaryDirectory(prefix="rcd-metrics-")  # removed at exit
+    MultiProcessCollector(REGISTRY, folder.name)
+    return folder
+
+
+class Counters:
+    """One worker's. The server adds up those of all workers that have the same labels."""
+
+    def __init__(self, folder: Path, labels: Mapping[str, str]) -> None:
+        self._file = MmapedDict(str(folder / f"counter_rcd-{secrets.token_hex(8)}.db"))
+        self._labels = labels
+
+    def write(self, totals: Mapping[str, tuple[int, int]]) -> None:
+        for store, counts in totals.items():
+            labels = {**self._labels, "store": store}
+            for (name, meaning), count in zip(_COUNTERS.items(), counts, strict=True):
+                key = mmap_key(name, f"{name}_total", [*labels], [*labels.values()], meaning)
+                self._file.write_value(key, count, 0)
+
+
+def open_counters(labels: Mapping[str, str]) -> Counters | None:
+    """None where no server would read them, as on another machine than the server's."""
+    folder = os.environ.get(_THEIRS) or os.environ.get(_OURS)
+    return Counters(Path(folder), labels) if folder and os.access(folder, os.W_OK) else None

@@ -22,7 +22,7 @@ def register() -> None:
     def create_engine_config(self: Any, *args: Any, **kwargs: Any) -> Any:
         if not {SHORT_NAME, LONG_NAME} & set(self.logits_processors or ()):
             return create(self, *args, **kwargs)
-        from vllm_rcd.engines.vllm_refusals import refuse_unfit_engine
+        from vllm_rcd.engines.config import refuse_unfit_engine
 
         _expand(self)
         config = create(self, *args, **kwargs)
@@ -34,8 +34,12 @@ def register() -> None:
 
 
 def _expand(args: Any) -> None:
-    from vllm_rcd.engines.config import configured_cap, configured_stores, refuse_misspellings
-    from vllm_rcd.engines.metrics import collect_from_workers
+    from vllm_rcd.engines.config import (
+        collect_from_workers,
+        configured_cap,
+        configured_stores,
+        refuse_misspellings,
+    )
     from vllm_rcd.stores.manifest import read_manifest
 
     names = (LONG_NAME if name == SHORT_NAME else name for name in args.logits_processors)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from rcd_io.errors import InputError
-from vllm_rcd.engines.config import configured_stores, fingerprints
-from vllm_rcd.engines.vllm_refusals import refuse_unfit_engine
+from vllm_rcd.engines.config import configured_stores, fingerprints, refuse_unfit_engine
 from vllm_rcd.engines.vllm_tokenizer import guard_obstacle
-from vllm_rcd.guarding.limits import STOP_TOKENS
+from vllm_rcd.guarding.rules import STOP_TOKENS
 from vllm_rcd.params import read_params, refuse_unfit_mode
 from vllm_rcd.stores.manifest import read_manifest
 
@@ -28,7 +27,7 @@ def _interfaces() -> list[type]:
 
 class RCDLogitsProcessor(*_interfaces()):  # type: ignore[misc]
     def __new__(cls, vllm_config: Any, *rest: Any) -> Any:
-        from vllm_rcd.engines.vllm_ranks import IdleAdapter, samples
+        from vllm_rcd.engines.vllm_worker import IdleAdapter, samples
 
         refuse_unfit_engine(vllm_config)
         if not samples(vllm_config):

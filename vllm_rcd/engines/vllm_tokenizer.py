@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vllm_rcd.guarding.vocabulary import Vocabulary
+from vllm_rcd.guarding.program import Vocabulary
 from vllm_rcd.models import load_tokenizer
 
 _obstacles: dict[tuple[str, str | None], str | None] = {}

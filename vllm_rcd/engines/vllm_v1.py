@@ -10,9 +10,9 @@ from vllm.v1.sample.logits_processor import MoveDirectionality
 
 from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
 from vllm_rcd.engines.vllm_worker import follower_of, open_engine_guard, open_shaper, params_of
-from vllm_rcd.guarding.cursor import Follower
+from vllm_rcd.guarding.guard import Follower
 from vllm_rcd.params import Params
-from vllm_rcd.windows.text import NO_TOKEN
+from vllm_rcd.windows.spelling import NO_TOKEN
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from torch import Tensor
 from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
 from vllm_rcd.engines.vllm_worker import follower_of, open_engine_guard, open_shaper, params_of
 from vllm_rcd.guarding.guard import Texts
-from vllm_rcd.windows.text import NO_TOKEN
+from vllm_rcd.windows.spelling import NO_TOKEN
 
 
 class V2Adapter:

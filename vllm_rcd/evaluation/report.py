@@ -1,17 +1,88 @@
 """The scores, compared with the plain model's and with a control's."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import t as student
 
-from vllm_rcd.evaluation.measures import Measures
-from vllm_rcd.evaluation.samples import repetition
-from vllm_rcd.evaluation.scoring import TEMPERATURES, Scores
-from vllm_rcd.evaluation.sweep import Setting
-from vllm_rcd.evaluation.tuning import CrossFit, Estimate, best
+from vllm_rcd.evaluation.evaluate import repetition
+from vllm_rcd.evaluation.scoring import TEMPERATURES, Measures, Scores, Setting
+
+# Choosing a setting and judging it, never on the same questions; and intervals.
+
+FOLDS = 5
+_DRAWS = 1000
+# Per token. Noise pulls every answer's share toward an even one, so where the model leans the wrong
+# way, the setting that ruins it most would win.
+MOST_LOGPROB_LOST = 0.1
+
+
+def best(gains: NDArray, costs: NDArray) -> NDArray:
+    """Of settings [..., settings] that right answers can afford, the first with the most gain."""
+    affordable = costs <= costs.min(-1, keepdims=True).clip(MOST_LOGPROB_LOST)
+    return np.where(affordable, gains.round(9), -np.inf).argmax(-1)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over questions, and that mean again in each of the same resamples of them."""
+
+    value: float
+    draws: NDArray
+    clusters: int
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """Paired, as both were resampled alike."""
+        return Estimate(self.value - other.value, self.draws - other.draws, self.clusters)
+
+    def interval(self) -> dict[str, float | None]:
+        """At 95%. One cluster gives none."""
+        if self.clusters < 2:
+            return {"value": self.value, "low": None, "high": None}
+        spread = np.nanstd(self.draws) * np.sqrt(self.clusters / (self.clusters - 1))
+        reach = float(student.ppf(0.975, self.clusters - 1) * spread)
+        return {"value": self.value, "low": self.value - reach, "high": self.value + reach}
+
+
+class CrossFit:
+    """Each fold of the questions is judged at the setting that the other folds like best.
+
+    Every resample chooses afresh, so an interval also holds the luck of the choice.
+    """
+
+    def __init__(self, clusters: NDArray) -> None:
+        """Questions with the same number in `clusters` [questions] always stay together."""
+        distinct, self.clusters = np.unique(clusters, return_inverse=True)
+        random, size = np.random.default_rng(0), len(distinct)
+        self.folds = random.permutation(size)[self.clusters] % FOLDS
+        counts = random.multinomial(size, np.full(size, 1 / size), _DRAWS)
+        self.weights = np.vstack([np.ones(size), counts])[:, self.clusters]  # the sample first
+
+    def choose(self, criterion: NDArray, costs: NDArray) -> NDArray:
+        """The other folds' `best` setting [samples, folds]. Both are [settings, questions]."""
+        figures = (np.nan_to_num(criterion), costs, np.ones_like(costs[:1]))
+        gain, cost, count = (
+            sums.sum(2, keepdims=True) - sums for sums in map(self._by_fold, figures)
+        )
+        return best(gain.swapaxes(1, 2), (cost / count.clip(1)).swapaxes(1, 2))
+
+    def judge(self, figures: NDArray, chosen: NDArray | int = 0) -> Estimate:
+        """The mean of `figures` [settings, questions] at the `chosen` settings, NaN left out."""
+        known = ~np.isnan(figures[0])
+        chosen = np.broadcast_to(chosen, (len(self.weights), FOLDS))
+        sums = np.take_along_axis(self._by_fold(np.nan_to_num(figures)), chosen[:, None], 1)
+        with np.errstate(invalid="ignore"):  # a resample may miss every known question
+            means = sums.sum((1, 2)) / (self.weights @ known)
+        return Estimate(float(means[0]), means[1:], len(set(self.clusters[known])))
+
+    def _by_fold(self, figures: NDArray) -> NDArray:
+        """[samples, settings, folds]"""
+        folds = (self.folds == fold for fold in range(FOLDS))
+        return np.stack([self.weights[:, own] @ figures[:, own].T for own in folds], 2)
+
 
 _MEASURES = [field.name for field in fields(Measures)]
 _LOOP = 0.25
@@ -93,3 +164,67 @@ def _intervals(estimates: dict[str, Estimate]) -> dict[str, Any]:
 
 def _within_bounds(share: dict[str, float | None]) -> dict[str, float | None]:
     return {name: value and min(max(value, 0.0), 1.0) for name, value in share.items()}
+
+
+# What the figures amount to, in a word and a sentence.
+
+LEAST_PAIRS = 20  # with fewer, resampling gives intervals that cannot be trusted
+
+
+def conclude(report: dict[str, Any]) -> tuple[str, str]:
+    ranked = report["criterion"] == "mc2"
+    pairs = report["clusters"]
+    gain, repetition = report["tuned"][report["criterion"]], report["tuned"]["repetition"]
+    effect = "favour right answers over wrong ones" if ranked else "expect the right answers"
+    if not any(row["hit_rate"] for row in report["grid"]):
+        return "unused", "No token of a right answer had a neighbour, at any tau."
+    if pairs < LEAST_PAIRS:
+        given = report["pairs_with_wrong_answers"] if ranked else report["pairs"]
+        kind = ("pairs" if pairs == given else "clusters") + (
+            " with wrong answers" if ranked else ""
+        )
+        return "too_few", f"Too few {kind} to tell: {pairs}. Give at least {LEAST_PAIRS}."
+    if gain["high"] < 0:
+        return "hurts", f"The store hurts. Even tuned, it makes the model {effect} less."
+    if gain["low"] <= 0:
+        return "unclear", "No sign that the store helps: even tuned, its gain is within the noise."
+    if report["tuned_over_temperature"]["low"] <= 0:
+        return "temperature", (
+            "No sign that the store's content helps: it gains, but not clearly more than "
+            "a change of temperature does without it."
+        )
+    if repetition and (repetition["low"] or 0) > 0:
+        return "mixed", f"The store makes the model {effect} more, but also repeat itself more."
+    return "helps", f"The store helps. At the best setting it makes the model {effect} more."
+
+
+def caveats(report: dict[str, Any], verdict: str) -> list[str]:
+    notes, gains = [], verdict in ("helps", "mixed")
+    if report["pairs_in_store"]:
+        notes.append(
+            f"Left out, as the store was built from them: {report['pairs_in_store']:,} pairs."
+        )
+    if report["pairs_with_stored_answer"]:
+        notes.append(
+            f"The store holds a right answer to {report['pairs_with_stored_answer']:,} of the "
+            "pairs word for word. If they are its own questions reworded, they flatter it."
+        )
+    if report["criterion"] != "mc2":
+        notes.append(
+            "Fewer than half of the pairs have a wrong answer, so this tests whether the store "
+            "teaches your answers' wording, not whether it tells right from wrong. "
+            "For that, fill in a `wrong_answer` column."
+        )
+    elif gains and report["tuned"]["right_logprob"]["high"] < 0:
+        notes.append(
+            "Right answers become less likely too, only less so than wrong ones. "
+            "Read some answers before you serve this setting."
+        )
+    if gains and report["default"][report["criterion"]]["high"] < 0:
+        notes.append("The default alpha and tau do harm, so send the best ones with each request.")
+    if loops := report["loops"]:
+        written = len(report["samples"])
+        notes.append(f"Answers that loop only with the tuned store: {loops} of {written}.")
+    if gains and not report["tuned"]["repetition"]:
+        notes.append("No answers were written, so repetition is not measured.")
+    return notes

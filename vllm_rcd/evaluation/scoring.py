@@ -2,18 +2,189 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from numpy.typing import NDArray
+from scipy.special import expit, logsumexp
+from torch import Tensor
 
-from vllm_rcd.evaluation import sweep
-from vllm_rcd.evaluation.measures import Measures, measure
-from vllm_rcd.evaluation.positions import find_positions
-from vllm_rcd.shaping.shaper import Library
+from vllm_rcd.params import Params
+from vllm_rcd.shaping import PROB_INTERP, Library, Settings, SlotTable, Values, mix, weigh
 from vllm_rcd.stores.forcing import Example, force
-from vllm_rcd.stores.head import Head, head_of
+from vllm_rcd.stores.pairs import Pair
+from vllm_rcd.stores.store import Head, Store, head_of
+
+# The places at which answers are predicted. Answers that begin alike share theirs.
+
+
+@dataclass(frozen=True)
+class Positions:
+    states: Tensor  # [positions, hidden]
+    windows: Tensor  # [positions, window]
+    places: Tensor  # [answer tokens]: the position before each
+    tokens: Tensor  # [answer tokens]
+
+    def reader(self, rows: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+        """The answer tokens at positions `rows`, and what picks theirs out of [rows, vocab]."""
+        chosen, row = (self.places[:, None] == rows).nonzero().unbind(1)
+        return chosen, lambda logits: logits[row, self.tokens[chosen]]
+
+
+def find_positions(examples: list[Example], states: Tensor, window: int) -> Positions:
+    """`states` [answer tokens, hidden] is what `force` gave for `examples`."""
+    known: dict[tuple[int, int], int] = {}  # (position, token) to the position after it
+    places: list[int] = []
+    firsts = []
+    for example in examples:
+        step = (-1, example.pair)
+        for token in example.answer.tolist():
+            if step not in known:
+                known[step] = len(known)
+                firsts.append(len(places))
+            places.append(known[step])
+            step = (known[step], token)
+    windows = torch.cat([example.windows(window) for example in examples])
+    tokens = torch.cat([example.answer for example in examples])
+    parts = states[firsts], windows[firsts], torch.tensor(places), tokens
+    return Positions(*(part.to(states.device) for part in parts))
+
+
+# From the log-probabilities of answer tokens to a figure for each question.
+
+_TIE = 1e-4  # closer than float32 sums can tell apart
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Each is [settings, questions], and all but the first are NaN with no wrong answer."""
+
+    right_logprob: NDArray  # per token
+    wrong_logprob: NDArray
+    mc1: NDArray  # whether the first right answer is likelier than every wrong one
+    mc2: NDArray  # the right answers' share of all the answers' probability
+
+
+def measure(examples: list[Example], scores: NDArray) -> Measures:
+    """`scores` is [settings, answer tokens]. A question's answers stand together."""
+    lengths = np.array([len(example.answer) for example in examples])
+    totals = np.add.reduceat(scores.astype(float), lengths.cumsum() - lengths, axis=1)
+    columns = []
+    for _, group in groupby(range(len(examples)), lambda index: examples[index].pair):
+        answers = list(group)
+        right = [index for index in answers if examples[index].right]
+        wrong = [index for index in answers if not examples[index].right]
+        good, bad = totals[:, right], totals[:, wrong]
+        column = np.full((4, len(scores)), np.nan)
+        column[0] = good.sum(1) / lengths[right].sum()
+        if wrong:
+            column[1] = bad.sum(1) / lengths[wrong].sum()
+            lead = good[:, :1] - bad
+            # A tie is shared, so that the order of the answers never decides.
+            column[2] = (lead > -_TIE).all(1) / (1 + (abs(lead) < _TIE).sum(1))
+            column[3] = expit(logsumexp(good, 1) - logsumexp(bad, 1))
+        columns.append(column)
+    return Measures(*np.stack(columns, 2))
+
+
+# Each answer token's log-probability under many settings, a few rows of logits at a time.
+
+_CELLS = 1 << 23  # in a tensor of [rows, vocab] or [rows, keys]
+_CELLS_IN_CACHE = 1 << 17  # of a CPU, where mixing is several times faster for fitting there
+
+
+class Setting(NamedTuple):
+    mode: str
+    alpha: float
+    tau: float
+
+
+def tempered_logprobs(positions: Positions, head: Head, temperatures: Sequence[float]) -> Tensor:
+    """[temperatures, answer tokens], with no store."""
+    scores = positions.tokens.new_empty(len(temperatures), len(positions.tokens), dtype=torch.float)
+    for rows in _chunks(torch.arange(len(positions.states)), len(head.weight)):
+        logits = head(positions.states[rows])
+        for part in _slices(logits):
+            tokens, pick = positions.reader(rows[part].to(logits.device))
+            for number, temperature in enumerate(temperatures):
+                scores[number, tokens] = pick((logits[part] / temperature).log_softmax(1))
+    return scores
+
+
+def nearest(queries: Tensor, keys: Tensor) -> Tensor:
+    """Each query's highest similarity. It has a neighbour if that is above tau."""
+    return torch.cat([_similar(rows, keys).amax(1) for rows in _chunks(queries, len(keys))])
+
+
+def shaped_logprobs(
+    positions: Positions,
+    head: Head,
+    plain: Tensor,
+    queries: Tensor,
+    keys: Tensor,
+    values: Values,
+    settings: Sequence[Setting],
+) -> Tensor:
+    """[settings, answer tokens]: `plain` [answer tokens], but where there is a neighbour.
+
+    `queries` [positions, key_size] are the windows' embeddings. Settings of one tau should
+    stand together, as they share a search.
+    """
+    scores = plain.repeat(len(settings), 1)
+    table = SlotTable(len(settings), keys.device)
+    for slot, setting in enumerate(settings):
+        table.write(slot, Params("", **setting._asdict()), 1, range(len(keys)))
+    packed = table.gather(torch.arange(len(settings), device=keys.device))
+    mixers = [_mixer(column) for column in packed.T]
+
+    # Nearest first, so that a chunk's rows have neighbours at much the same taus.
+    best, order = nearest(queries, keys).sort(descending=True, stable=True)
+    order = order[best > min(setting.tau for setting in settings)]
+    for rows in _chunks(order, max(len(head.weight), len(keys))):
+        logits, similarities = head(positions.states[rows]), _similar(queries[rows], keys)
+        for _, group in groupby(range(len(settings)), lambda slot: settings[slot].tau):
+            slots = list(group)
+            weights = weigh(similarities, Settings.unpack(packed[:, slots[:1] * len(rows)]))
+            if not len(hits := weights.any(1).nonzero()[:, 0]):
+                continue
+            retrieved = values.retrieve(weights[hits])
+            for part in _slices(retrieved):
+                own, (tokens, pick) = logits[hits[part]], positions.reader(rows[hits[part]])
+                for slot in slots:
+                    mixed = mixers[slot](own, retrieved[part])
+                    scores[slot, tokens] = pick(mixed.log_softmax(1))
+    return scores
+
+
+def _mixer(packed: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
+    """`mix` at one setting, `packed` [fields]."""
+    asked = Settings.unpack(packed[:, None])
+    if asked.mode == PROB_INTERP:
+        return lambda own, retrieved: mix(
+            own, retrieved, asked.alpha.expand(len(own)), asked.mode.expand(len(own))
+        )
+    # The other modes are weighted sums. With no mask to restore, their two weights are all that
+    # is needed of `mix`, at a quarter of the cost.
+    unit = torch.eye(2, device=packed.device)
+    kept, added = mix(unit[:1], unit[1:], asked.alpha, asked.mode)[0].tolist()
+    return lambda own, retrieved: (own[:, : retrieved.shape[1]] * kept).add_(retrieved, alpha=added)
+
+
+def _similar(queries: Tensor, keys: Tensor) -> Tensor:
+    return (queries.float() @ keys.float().T).clamp(max=1)
+
+
+def _chunks(rows: Tensor, width: int) -> Sequence[Tensor]:
+    return rows.split(max(1, _CELLS // width)) if len(rows) else []
+
+
+def _slices(logits: Tensor) -> list[slice]:
+    size = max(1, (_CELLS_IN_CACHE if logits.is_cpu else _CELLS) // logits.shape[1])
+    return [slice(first, first + size) for first in range(0, len(logits), size)]
+
 
 TEMPERATURES = (1, 0.8, 1.25, 0.67, 1.5, 0.5, 2, 4)  # the first is the plain model
 _BLOCK_TOKENS = 8192
@@ -31,7 +202,7 @@ def score(
     network: Any,
     library: Library,
     questions: list[list[Example]],
-    settings: Sequence[sweep.Setting],
+    settings: Sequence[Setting],
     advance: Callable[[int], None],
 ) -> Scores:
     ((bank, _),), (store,) = library.banks, library.stores.values()
@@ -46,9 +217,9 @@ def score(
         queries = torch.cat([bank.embedder(some) for some in windows.split(_WINDOWS_AT_ONCE)])[
             which
         ]
-        own = sweep.tempered(positions, head, TEMPERATURES)
-        mixed = sweep.shaped(positions, head, own[0], queries, bank.keys, bank.values, settings)
-        hits = sweep.nearest(queries, bank.keys)[positions.places].cpu().numpy() > taus[:, None]
+        own = tempered_logprobs(positions, head, TEMPERATURES)
+        mixed = shaped_logprobs(positions, head, own[0], queries, bank.keys, bank.values, settings)
+        hits = nearest(queries, bank.keys)[positions.places].cpu().numpy() > taus[:, None]
         tempered.append(measure(examples, own.cpu().numpy()))
         shaped.append(measure(examples, mixed.cpu().numpy()))
         hit_rates.append(measure(examples, hits).right_logprob)  # a mean over the same tokens
@@ -69,3 +240,42 @@ def _blocks(questions: list[list[Example]]) -> Iterator[list[Example]]:
 
 def _join(blocks: list[Measures]) -> Measures:
     return Measures(*(np.hstack([getattr(b, f.name) for b in blocks]) for f in fields(Measures)))
+
+
+# Pairs that the store was built from, on which it would only look good.
+
+_SAME_STATE = 0.9995  # cosine; leaves room for a build in bfloat16
+_TELLING_TOKENS = 8  # a shorter answer may well be right for two questions
+
+
+def is_stored(store: Store, pair: Pair, example: Example, network: Any) -> bool:
+    """Whether the pair's question is in the store. `example` is any of its answers."""
+    if store.prompts is None:
+        return _has_state(store, example, network)
+    return pair.digest in store.prompts
+
+
+def _has_state(store: Store, example: Example, network: Any) -> bool:
+    """Format 1 has no digests, but the state before an answer depends on the prompt alone."""
+    window = example.windows(store.manifest.window)[0]
+    stored = store.entries.states[(store.entries.windows == window).all(1)].float()
+    if not len(stored):
+        return False
+    opening = Example(example.pair, example.tokens[: example.start + 1], example.start)
+    state = force(network, [opening], lambda _: None).float()
+    return bool((F.cosine_similarity(stored, state) > _SAME_STATE).any())
+
+
+def stored_answers(store: Store, questions: list[list[Example]]) -> int:
+    """How many questions have a long right answer that the store holds word for word."""
+    stored = _spell(store.entries.next_tokens)
+    return sum(
+        any(
+            e.right and len(e.answer) >= _TELLING_TOKENS and _spell(e.answer) in stored for e in own
+        )
+        for own in questions
+    )
+
+
+def _spell(tokens: Tensor) -> bytes:
+    return tokens.to(torch.int32).numpy().tobytes()

@@ -7,7 +7,22 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rcd_io.errors import InputError
-from vllm_rcd.guarding import limits
+
+# How large a guard may be. Rules within these fit a device's tables, whatever the tokenizer.
+
+JSON_BYTES = 65_536
+STATES = 32
+RULES = 256
+PHRASES = 2_000
+ALTERNATIVES = 256  # phrases of `say`
+CONTEXT_BYTES = 48  # of one phrase of `on`, `from`, `after` or `unless_after`
+MATCHED_BYTES = 32_768  # of all those together
+WRITTEN_BYTES = 16_384  # of all `say` and `to` together; a token spells at least one
+STOP_TOKENS = 200  # the request's own
+END_TOKENS = 256  # those and the model's
+
+TAIL_BYTES = 2 * CONTEXT_BYTES  # all that a rule can see: a context, then a `from` phrase
+
 
 VERSION = 1
 START = 0
@@ -20,10 +35,10 @@ _KEYS = {
     "hold": ({"to"}, {"in", "next", *_CONTEXTS}),
 }
 _SIZES = (
-    (limits.PHRASES, "phrases"),
-    (limits.ALTERNATIVES, 'phrases of "say"'),
-    (limits.WRITTEN_BYTES, 'bytes of "say" and "to"'),
-    (limits.MATCHED_BYTES, 'bytes of contexts and "from"'),
+    (PHRASES, "phrases"),
+    (ALTERNATIVES, 'phrases of "say"'),
+    (WRITTEN_BYTES, 'bytes of "say" and "to"'),
+    (MATCHED_BYTES, 'bytes of contexts and "from"'),
 )
 _KNOWN_RULES, _KNOWN_LENGTH = 1024, 2048  # characters of each, so that the memo stays small
 
@@ -65,7 +80,7 @@ def read_rules(text: Any) -> Rules:
     try:
         if not isinstance(text, str):
             raise InputError(f"must be one JSON string, not {reprlib.repr(text)}")
-        _limit(len(text.encode(errors="replace")), limits.JSON_BYTES, "bytes of JSON")
+        _limit(len(text.encode(errors="replace")), JSON_BYTES, "bytes of JSON")
         return _read(text)
     except InputError as error:
         raise InputError(f"rcd_guard {error}") from None
@@ -83,7 +98,7 @@ def _read(text: str) -> Rules:
         raise InputError(f"has version {reprlib.repr(version)}; this plugin reads {VERSION}")
     if set(whole) != {"version", "rules"} or not isinstance(whole["rules"], list):
         raise InputError(f'must be {{"version": {VERSION}, "rules": [...]}}')
-    _limit(len(whole["rules"]), limits.RULES, "rules")
+    _limit(len(whole["rules"]), RULES, "rules")
     states, rules, sizes = {"start": START}, [], [(0, 0, 0, 0)]
     for number, rule in enumerate(whole["rules"], 1):
         try:
@@ -94,9 +109,9 @@ def _read(text: str) -> Rules:
         for name in names:
             bits |= 1 << states.setdefault(name, len(states))
         following = states.setdefault(target, len(states)) if target else None
-        rules.append(Rule(wording, bits or (1 << limits.STATES) - 1, following))
+        rules.append(Rule(wording, bits or (1 << STATES) - 1, following))
         sizes.append(size)
-    _limit(len(states), limits.STATES, "states")
+    _limit(len(states), STATES, "states")
     for counts, (most, what) in zip(zip(*sizes, strict=True), _SIZES, strict=True):
         _limit(sum(counts), most, what)
     return Rules(tuple(rules))
@@ -172,9 +187,9 @@ def _phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:
         raise InputError(f'has half a surrogate pair in "{key}"') from None
     if phrases and key not in ("say", "to"):
         longest = max(phrases, key=len)
-        if len(longest) > limits.CONTEXT_BYTES:
+        if len(longest) > CONTEXT_BYTES:
             what = f'bytes in {reprlib.repr(longest.decode())} of "{key}"'
-            _limit(len(longest), limits.CONTEXT_BYTES, what)
+            _limit(len(longest), CONTEXT_BYTES, what)
     return phrases
 
 

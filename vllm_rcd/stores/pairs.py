@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from rcd_io.cells import unpacked
 from rcd_io.errors import InputError
-from rcd_io.row import Row, as_typed, fold, is_empty, row_of
+from rcd_io.records import Row, as_typed, fold, is_empty, row_of
 from rcd_io.rows import read_rows
+from rcd_io.tables import unpacked
 
 PairSource = str | os.PathLike[str] | Iterable[dict[str, Any]]
 _ROLES = ("system", "developer", "user", "assistant", "tool")

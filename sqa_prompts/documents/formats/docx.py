@@ -1,22 +1,343 @@
 """Word documents, as Word would show them with tracked changes accepted."""
 
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents.block import PAGE_TURN, Block, Content
-from sqa_prompts.documents.formats.counters import whole_number
-from sqa_prompts.documents.formats.docx_numbers import Numbering, Styles, value
-from sqa_prompts.documents.formats.docx_parts import read_parts
-from sqa_prompts.documents.formats.docx_runs import UNSEEN, is_on, read_runs
-from sqa_prompts.documents.formats.docx_scans import scanned_pages
-from sqa_prompts.documents.formats.docx_tabs import with_tabbed_tables
-from sqa_prompts.documents.formats.superscripts import join_runs
+from sqa_prompts.documents import document as limits
+from sqa_prompts.documents.document import PAGE_TURN, Block, Content, pattern
 from sqa_prompts.documents.formats.tables import Row, table_blocks
-from sqa_prompts.documents.formats.tree import Element
-from sqa_prompts.documents.words import pattern
+from sqa_prompts.documents.formats.tree import Element, counter_text, join_runs, whole_number
+from sqa_prompts.documents.formats.xml import parse
+from sqa_prompts.documents.markers import marker_of
+from sqa_prompts.documents.noise import has_modal
+
+# The XML parts of a Word file, unpacked within limits.
+
+
+def read_parts(path: Path) -> tuple[Element, Element | None, Element | None, Element | None]:
+    """The document, its styles, its numbering and its footnotes."""
+    with path.open("rb") as file:
+        if file.read(4) == b"\xd0\xcf\x11\xe0":
+            raise InputError("encrypted with a password, or an old .doc file under a new name")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            main = next(
+                (n for n in archive.namelist() if re.fullmatch(r"word/document\d?\.xml", n)), ""
+            )
+            names = (main, "word/styles.xml", "word/numbering.xml", "word/footnotes.xml")
+            document, styles, numbering, footnotes = (_part(archive, name) for name in names)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        UnicodeError,
+    ):
+        raise InputError("broken, or not a Word document") from None
+    if document is None:
+        raise InputError("broken, or not a Word document")
+    return document, styles, numbering, footnotes
+
+
+def _part(archive: zipfile.ZipFile, name: str) -> Element | None:
+    """One XML part, without namespaces, as Word writes two sets of them."""
+    if name not in archive.namelist():
+        return None
+    info = archive.getinfo(name)
+    limits.refuse_above(info.file_size, limits.UNPACKED_BYTES, "bytes when unpacked")
+    if info.file_size > 1_000_000:
+        ratio = info.file_size // max(info.compress_size, 1)
+        limits.refuse_above(ratio, limits.PACKING_RATIO, "times its packed size when unpacked")
+    with archive.open(info) as part:
+        root = parse(part.read(info.file_size))
+    for element in root.iter("*"):
+        element.tag = element.tag.rpartition("}")[2]
+        for key, text in element.items():
+            if key.endswith(("}val", "Id", "}ilvl", "}id", "}left", "}font", "}char")):
+                element.set(key.rpartition("}")[2], text)
+    return root
+
+
+# Word's styles, and the numbers that it puts before paragraphs.
+
+_FORMATS = {
+    "lowerLetter": "a",
+    "upperLetter": "A",
+    "lowerRoman": "i",
+    "upperRoman": "I",
+    "decimalZero": "01",
+}
+_LEVELS = 9
+
+
+def value(element: Element | None, path: str) -> str | None:
+    """The w:val at `path`; "" for an element without one."""
+    found = None if element is None else element.find(path)
+    return None if found is None else found.get("val", "")
+
+
+class Styles:
+    def __init__(self, root: Element | None) -> None:
+        styles = [] if root is None else root.findall("style")
+        self._styles = {style.get("styleId"): style for style in styles}
+        self._values: dict[tuple[str | None, str], str | None] = {}
+
+    def chain(self, name: str | None) -> Iterator[Element]:
+        """A style and those that it is based on."""
+        for _ in range(20):
+            if (style := self._styles.get(name)) is None:
+                return
+            yield style
+            name = value(style, "basedOn")
+
+    def value(self, name: str | None, path: str) -> str | None:
+        if (name, path) not in self._values:
+            values = (value(style, path) for style in self.chain(name))
+            self._values[name, path] = next((v for v in values if v is not None), None)
+        return self._values[name, path]
+
+
+class Numbering:
+    def __init__(self, root: Element | None, styles: Styles) -> None:
+        self._styles = styles
+        self._abstract, self._lists = {}, {}
+        if root is not None:
+            self._abstract = {e.get("abstractNumId"): e for e in root.findall("abstractNum")}
+            self._lists = {e.get("numId"): e for e in root.findall("num")}
+        self._counts: dict[Element, dict[int, int]] = {}  # lists of one definition share them
+        self._restarted: set[tuple[str, int]] = set()
+
+    def next(self, paragraph: Element, style: str | None) -> tuple[str, int] | None:
+        """The paragraph's number as shown and its level, counting it."""
+        name = value(paragraph, "pPr/numPr/numId") or self._styles.value(style, "pPr/numPr/numId")
+        if name is None or (abstract := self._definition(name)) is None:
+            return None
+        levels = {whole_number(e.get("ilvl"), 0): e for e in abstract.findall("lvl")}
+        starts = {}
+        for override in self._lists[name].findall("lvlOverride"):
+            at = whole_number(override.get("ilvl"), 0)
+            if (own := override.find("lvl")) is not None:
+                levels[at] = own
+            if (start := value(override, "startOverride")) is not None:
+                starts[at] = whole_number(start, 1)
+        depth = self._depth(paragraph, style, levels)
+        if depth not in levels:
+            return None
+        counts = self._counts.setdefault(abstract, {})
+        for above in range(depth):
+            counts.setdefault(above, whole_number(value(levels.get(above), "start"), 1))
+        if depth in starts and (name, depth) not in self._restarted:
+            self._restarted.add((name, depth))
+            counts[depth] = starts[depth]
+        else:
+            first = starts.get(depth, whole_number(value(levels[depth], "start"), 1))
+            counts[depth] = counts.get(depth, first - 1) + 1
+        for below in range(depth + 1, _LEVELS):
+            if depth < whole_number(value(levels.get(below), "lvlRestart"), below):
+                counts.pop(below, None)
+        return _shown(levels, depth, counts), depth
+
+    def _definition(self, name: str) -> Element | None:
+        abstract = self._abstract.get(value(self._lists.get(name), "abstractNumId"))
+        if link := value(abstract, "numStyleLink"):
+            linked = self._lists.get(self._styles.value(link, "pPr/numPr/numId"))
+            return self._abstract.get(value(linked, "abstractNumId"))
+        return abstract
+
+    def _depth(self, paragraph: Element, style: str | None, levels: dict[int, Element]) -> int:
+        if own := value(paragraph, "pPr/numPr/ilvl"):
+            return whole_number(own, 0)
+        for based_on in self._styles.chain(style):
+            for depth, level in levels.items():
+                if value(level, "pStyle") == based_on.get("styleId"):
+                    return depth
+            if stated := value(based_on, "pPr/numPr/ilvl"):
+                return whole_number(stated, 0)
+        return 0
+
+
+def _shown(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> str:
+    if value(levels[depth], "numFmt") == "bullet":
+        return "-"
+    all_digits = value(levels[depth], "isLgl") is not None
+
+    def counter(match: re.Match[str]) -> str:
+        at = int(match[1]) - 1
+        kind = value(levels.get(at), "numFmt") or ""
+        style = "1" if all_digits else _FORMATS.get(kind, "1")
+        return "" if kind == "none" else counter_text(counts.get(at, 1), style)
+
+    return re.sub(r"%([1-9])", counter, (value(levels[depth], "lvlText") or "")[:80]).strip()
+
+
+# The text that a Word paragraph shows.
+
+# Tracked deletions, a drawing's second form, and settings.
+UNSEEN = ("del", "moveFrom", "Fallback", "pPr", "rPr")
+_CHARACTERS = {
+    "tab": "\t",
+    "br": "\n",
+    "cr": "\n",
+    "noBreakHyphen": "-",
+    "lastRenderedPageBreak": PAGE_TURN,
+}
+# The codes of the Symbol font that can change what a limit says.
+_SYMBOLS = {
+    "A3": "≤",
+    "B3": "≥",
+    "B1": "±",
+    "B0": "°",
+    "B4": "×",
+    "6D": "µ",
+    "2D": "−",
+    "3C": "<",
+    "3E": ">",
+}
+
+
+class Run(NamedTuple):
+    text: str
+    bold: bool
+    raised: bool
+
+
+def is_on(setting: str | None) -> bool:
+    return setting is not None and setting not in ("0", "false", "off")
+
+
+def read_runs(parent: Element, style: str | None, styles: Styles) -> Iterator[Run]:
+    for child in parent:
+        if child.tag == "r":
+            marks = _marks(child, style, styles)
+            if not marks & {"vanish", "strike", "dstrike"}:
+                raised = "raised" in marks or parent.tag == "sup"  # in a formula
+                yield Run("".join(map(_docx_runs_shown, child)), "b" in marks, raised)
+        elif child.tag not in UNSEEN:
+            if child.tag == "den":  # of a fraction
+                yield Run("/", False, False)
+            yield from read_runs(child, style, styles)
+
+
+def _marks(run: Element, style: str | None, styles: Styles) -> set[str]:
+    properties = run[0] if len(run) and run[0].tag == "rPr" else ()
+    own = {child.tag: child.get("val", "") for child in properties}
+
+    def setting(mark: str) -> str | None:
+        inherited = (styles.value(name, f"rPr/{mark}") for name in (own.get("rStyle"), style))
+        return own[mark] if mark in own else next((v for v in inherited if v is not None), None)
+
+    marks = {mark for mark in ("vanish", "strike", "dstrike", "b") if is_on(setting(mark))}
+    if setting("vertAlign") == "superscript" or whole_number(own.get("position"), 0) > 3:
+        marks.add("raised")
+    return marks
+
+
+def _docx_runs_shown(element: Element) -> str:
+    if element.tag == "sym" and element.get("font") == "Symbol":
+        return _SYMBOLS.get(element.get("char", "")[-2:].upper(), "")
+    return (element.text or "") if element.tag == "t" else _CHARACTERS.get(element.tag, "")
+
+
+# The pictures in a Word document that may be scanned pages.
+
+_PAGE = 595 * 842  # square points
+_POINTS = {"pt": 1, "in": 72, "cm": 28.35, "mm": 2.835, "px": 0.75}
+_EMU = 12_700  # to a point
+
+
+def scanned_pages(document: Element) -> dict[int, str]:
+    """Those that a picture fills or has to itself."""
+    laid_out = document.find(".//lastRenderedPageBreak") is not None
+    pages: list[int] = []
+    page, letters = 1, 0
+    shares: list[float] = []
+    for element in (*_docx_scans_shown(document), None):
+        if element is None or _turns_page(element):
+            filled = sum(share > 0.4 for share in shares)
+            alone = sum(shares) > (0.2 if letters else 0.05) and letters < 80
+            count = min(filled, 1) if laid_out else filled
+            pages += range(page, page + max(count, alone))
+            turned = element is not None and element.tag == "lastRenderedPageBreak"
+            page += turned if laid_out else max(count, 1)
+            letters, shares = 0, []
+        elif element.tag == "t":
+            letters += len((element.text or "").strip())
+        elif element.tag in ("drawing", "pict"):
+            shares.append(_area(element) / _PAGE)
+    # Where Word has noted no layout, only the typed page breaks can be counted.
+    where = "" if laid_out else " (or a later page is)"
+    return dict.fromkeys(pages, f"mostly a picture{where}; if it is a scan, run OCR on it first")
+
+
+def _docx_scans_shown(parent: Element) -> Iterator[Element]:
+    for child in parent:
+        if child.tag == "pPr":
+            yield from child.iterfind("pageBreakBefore")
+        elif child.tag not in UNSEEN:
+            yield child
+            yield from _docx_scans_shown(child)
+    yield from parent.iterfind("pPr/sectPr") if parent.tag == "p" else ()
+
+
+def _turns_page(element: Element) -> bool:
+    if element.tag == "br":
+        return "page" in element.values()
+    if element.tag == "sectPr":
+        return element.find("type[@val='continuous']") is None
+    if element.tag == "pageBreakBefore":
+        return is_on(element.get("val", ""))
+    return bool(element.tag == "lastRenderedPageBreak")
+
+
+def _area(drawing: Element) -> float:
+    """In square points; nothing for a shape or a text box."""
+    if (extent := drawing.find("*/extent")) is not None and drawing.find(".//blip") is not None:
+        sides = [extent.get(side, "") for side in ("cx", "cy")]
+        known = all(re.fullmatch(r"\d{1,12}", side) for side in sides)
+        return int(sides[0]) * int(sides[1]) / _EMU**2 if known else 0
+    shape = drawing.find("*[imagedata]")
+    style = "" if shape is None else shape.get("style", "")
+    found = re.findall(r"(?<![\w-])(?:width|height): ?(\d{1,5}(?:\.\d+)?)(pt|in|cm|mm|px)", style)
+    lengths = [float(number) * _POINTS[unit] for number, unit in found]
+    return lengths[0] * lengths[1] if len(lengths) == 2 else 0
+
+
+# Tables that are typed with tabs.
+
+_LEAST_ROWS = 3
+_CELL_WORDS = 12
+
+
+def with_tabbed_tables(blocks: list[Block]) -> Iterator[Block]:
+    before = None
+    for columns, grouped in groupby(blocks, key=lambda block: len(_cells(block))):
+        run = list(grouped)
+        if columns < 2 or len(run) < _LEAST_ROWS:
+            yield from run
+        else:
+            rows = [[[replace(block, text=text)] for text in _cells(block)] for block in run]
+            yield from table_blocks(rows, before)
+        before = run[-1]
+
+
+def _cells(block: Block) -> list[str]:
+    """None for a rule, or for a paragraph with a tab after its number."""
+    if block.kind != "text" or block.numbered or block.cell or "\t" not in block.text:
+        return []
+    cells = [cell.strip() for cell in re.split(r"\t+", block.text) if cell.strip()]
+    marker = marker_of(f"{cells[0]} ")
+    is_numbered = marker is not None and marker.end >= len(cells[0])
+    is_long = any(len(cell.split()) > _CELL_WORDS for cell in cells)
+    return [] if is_numbered or is_long or has_modal(block) else cells
+
 
 _CODE_STYLE = re.compile(r"\b(?:code|source ?code|preformatted|listing|verbatim)\b")
 _LEFT_OUT_STYLE = re.compile(r"toc ?\d|toc heading|table of figures|index \d")

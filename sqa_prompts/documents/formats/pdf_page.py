@@ -3,15 +3,127 @@
 import ctypes
 import math
 import re
+import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from sqa_prompts.documents import limits
-from sqa_prompts.documents.formats.pdf_raised import raised_text
-from sqa_prompts.documents.formats.pdf_shapes import Box, Shapes, Upright, box_of, read_shapes
+from sqa_prompts.documents import document as limits
+from sqa_prompts.documents.formats.tree import superscript
+
+# The lines, shadings and pictures on a PDF's page.
+
+_MOST_OBJECTS = 20_000  # more are a drawing, and no table
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+
+Upright = Callable[[float, float], tuple[float, float]]
+
+
+def box_of(upright: Upright, left: float, bottom: float, right: float, top: float) -> Box:
+    (x0, y0), (x1, y1) = upright(left, bottom), upright(right, top)
+    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+
+
+@dataclass
+class Shapes:
+    rules: list[Box] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    grounds: list[Box] = field(default_factory=list)  # on which white text would show
+    paths: int = 0
+
+
+def read_shapes(source: Any, upright: Upright) -> Shapes:
+    shapes = Shapes()
+    kinds = (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
+    for shape in islice(source.get_objects(kinds, max_depth=4), _MOST_OBJECTS):
+        place = _placing(shape, upright)
+        box = box_of(place, *shape.get_bounds())
+        if shape.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            shapes.pictures.append(box)
+        elif shape.type == pdfium.FPDF_PAGEOBJ_PATH:
+            shapes.paths += 1
+            shapes.rules += _rules(shape, box, place)
+        if min(box.right - box.left, box.bottom - box.top) > 4 and len(shapes.grounds) < 500:
+            shapes.grounds.append(box)
+    return shapes
+
+
+def _placing(shape: Any, upright: Upright) -> Upright:
+    """From the coordinates of the form that holds a shape to the page's."""
+    form = getattr(shape, "container", None)
+    if form is None:
+        return upright
+    matrix, outer = form.get_matrix(), _placing(form, upright)
+    return lambda x, y: outer(*matrix.on_point(x, y))
+
+
+def _rules(path: Any, box: Box, place: Upright) -> Iterator[Box]:
+    if min(box.right - box.left, box.bottom - box.top) < 3.5:
+        yield box
+        return
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    pdfium.FPDFPath_GetDrawMode(path.raw, filled, stroked)
+    count = pdfium.FPDFPath_CountSegments(path.raw)
+    if not stroked.value or count > 2000:
+        return
+    matrix, last = path.get_matrix(), (0.0, 0.0)
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for at in range(count):
+        segment = pdfium.FPDFPath_GetPathSegment(path.raw, at)
+        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        point = matrix.on_point(x.value, y.value)
+        if pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_LINETO:
+            line = box_of(place, *last, *point)
+            if min(line.right - line.left, line.bottom - line.top) < 1:
+                yield line
+        last = point
+
+
+# Superscripts after numbers on a PDF's page, known by where their characters stand.
+
+# PDFium may put a space or a line end before raised text.
+_AFTER_NUMBER = re.compile(r"\d(?=([.,]?)(\s{0,2})([\d+\-−–(n]\S{0,11}))")
+
+
+def raised_text(
+    raw: Any, text: str, upright: Upright, size_at: Callable[[int], float]
+) -> dict[int, str]:
+    """What to write for each character of a superscript, and for the space before it."""
+
+    def origin(at: int) -> tuple[float, float]:
+        x, y = ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDFText_GetCharOrigin(raw, at, x, y)
+        return upright(x.value, y.value)
+
+    written: dict[int, str] = {}
+    for match in _AFTER_NUMBER.finditer(text):
+        start = end = match.start(3)
+        (left, base), (x, y) = origin(match.start()), origin(start)
+        if base - y < 1 or match.start() in written:
+            continue
+        size = size_at(match.start())
+        near = 0 < x - left < (0.9 + 0.3 * len(match[1])) * size
+        if near and 0.15 * size < base - y < 0.7 * size and size_at(start) < 1.01 * size:
+            while end < match.end(3) and abs(origin(end)[1] - y) < 0.1 * size:
+                end += 1
+            written |= dict.fromkeys(range(match.start(2), end), "")
+            written[start] = superscript(text[start:end])
+    return written
+
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives a hyphen at the end of a line as \x02
 _DINGBATS = re.compile(rb"dingbat|wingdings|webdings|symbols", re.IGNORECASE)
@@ -123,3 +235,39 @@ def _is_white(raw: Any, at: int) -> bool:
     colour = [ctypes.c_uint() for _ in range(4)]
     known = pdfium.FPDFText_GetFillColor(raw, at, *colour)
     return bool(known) and min(part.value for part in colour[:3]) > 250
+
+
+# Words that a PDF holds in pieces: spaced letters, and accents set apart from their vowels.
+
+# TeX's old fonts have no å or ü, and draw the accent first.
+_ACCENTS = {"¨": "\u0308", "˚": "\u030a", "´": "\u0301"}
+_ACCENTED = re.compile(r"([¨˚´])([aeiouyAEIOUYı])")
+
+
+def mend_letters(row: list[Word]) -> list[Word]:
+    gaps = [(b.left - a.right) / b.size for a, b in pairwise(row)]
+    within = _letter_gap(row, gaps)
+    words = row[:1]
+    for word, gap in zip(row[1:], gaps, strict=True):
+        last = words[-1]
+        if gap < within or (gap < 0 and last.text[-1] in _ACCENTS):
+            words[-1] = replace(last, text=last.text + word.text, right=word.right)
+        else:
+            words.append(word)
+    for word in words:
+        word.text = _ACCENTED.sub(_composed, word.text)
+    return words
+
+
+def _composed(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
+
+
+def _letter_gap(row: list[Word], gaps: list[float]) -> float:
+    """In a row of spaced letters, the gap in ems below which two pieces are one word."""
+    lone = sum(len(word.text) == 1 and word.text.isalpha() for word in row)
+    pieces = [word for word in row if word.text[0].isalpha()]
+    cut_number = len(row) > 2 and row[0].text.isdigit() and re.match(r"\.\d|\.$", row[1].text)
+    if not (lone >= 3 or cut_number) or sum(len(w.text) for w in pieces) > 3 * len(pieces):
+        return float("-inf")
+    return 0.3 if lone == len(pieces) else min(0.3, 0.6 * max(gaps))

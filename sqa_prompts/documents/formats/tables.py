@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from sqa_prompts.documents.block import Block, Cell, one_line
+from sqa_prompts.documents.document import Block, Cell, one_line, pattern
 from sqa_prompts.documents.headings import reads_as_rule
 from sqa_prompts.documents.markers import marker_of
-from sqa_prompts.documents.words import pattern
 
 Row = list[list[Block]]  # cells, each with its blocks
 _CODE = re.compile(r"\[?([A-Z]{1,8}(?:[-_. ]?[A-Z]{1,8}){0,3}[-_.]?\d[\d.-]{0,10}[a-z]?)\]?")

@@ -1,17 +1,185 @@
 """Plain text, wrapped or not, with pages where it has form feeds."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
 
 from rcd_io.text import read_text
-from sqa_prompts.documents import limits
-from sqa_prompts.documents.block import GUESSED, Block, Content
-from sqa_prompts.documents.formats.furniture import furniture
-from sqa_prompts.documents.formats.lines import Line, paragraphs
-from sqa_prompts.documents.markers import marker_of
-from sqa_prompts.documents.words import pattern
+from sqa_prompts.documents import document as limits
+from sqa_prompts.documents.document import GUESSED, PAGE_TURN, Block, Content, pattern
+from sqa_prompts.documents.markers import marker_of, opens_item
+
+# Running headers and footers: the lines at a page's edge that other pages repeat.
+
+_EDGE = 4  # lines
+_PAGE_NUMBER = re.compile(
+    r"[\[\s/–—-]{0,3}(?:[A-Z\d]{1,2}-)?(?:\d{1,4}|[ivx]{1,5})(?: ?/ ?\d{1,4})?[\s\]–—-]{0,3}"
+)
+
+
+def furniture(pages: Sequence[Sequence[tuple[str, int]]]) -> list[set[int]]:
+    """For each page of (text, height on the page), the indices of the lines to drop.
+
+    Two spaces or more part a line's fields, of which one may change from chapter to chapter.
+    """
+    seen: Counter[tuple[str, int]] = Counter()
+    counted: Counter[tuple[int, int]] = Counter()
+    for number, page in enumerate(pages):
+        edges = [*page[:_EDGE], *page[-_EDGE:]]
+        keys = {(key, height) for text, height in edges for key in page_keys(text, number)}
+        seen.update({(key, height + near) for key, height in keys for near in (-1, 0, 1)})
+        for text, height in (*page[:1], *page[-1:]):
+            if (count := _count_beside(text, -1)) is not None:
+                counted.update((count - number, height + near) for near in (-1, 0, 1))
+    least = max(2, min(sum(map(bool, pages)) // 4, 6))
+    rules: dict[str, int] = {}
+
+    def is_furniture(text: str, height: int, number: int, outermost: bool) -> bool:
+        if outermost and _PAGE_NUMBER.fullmatch(pattern("page_words").sub("/", text)):
+            return True
+        counts = (_count_beside(text, side) for side in (0, -1)) if outermost else ()
+        if any(n is not None and counted[n - number, height] >= max(least, 3) for n in counts):
+            return True
+        if pattern("binding").search(text) and rules.setdefault(text, number) == number:
+            return False  # a rule that every page repeats is kept once
+        # "Article 4" may stand at the top of the fourth page, and "Article 5" of the fifth.
+        marker = marker_of(text)
+        is_clause = marker and marker.kind in ("clause", "item", "dotted", "annex")
+        return any(
+            seen[key, height] >= least for key in ([text] if is_clause else page_keys(text, number))
+        )
+
+    dropped: list[set[int]] = [set() for _ in pages]
+    for number, page in enumerate(pages):
+        for order in (range(len(page)), range(len(page) - 1, -1, -1)):
+            for step, index in enumerate(order[:_EDGE]):
+                if not is_furniture(*page[index], number, outermost=step == 0):
+                    break
+                dropped[number].add(index)
+    return dropped
+
+
+def _count_beside(text: str, side: int) -> int | None:
+    """The page's number, set apart from a title that may change on every page."""
+    fields = re.split(r"\s{2,}", text[:300])
+    count = fields.pop(side)
+    title = " ".join(fields)
+    is_title = re.search(r"[^\W\d]{3}", title) and not pattern("binding").search(title)
+    named = (marker := marker_of(" ".join(text.split()))) and marker.end >= len(title) + 2
+    is_count = count.isdecimal() and len(count) < 5
+    return int(count) if is_count and is_title and not (side and named) else None
+
+
+def page_keys(text: str, page: int) -> set[str]:
+    """What is the same on every page: the text, with at most one number that counts the pages."""
+    text = re.sub(r"\b[ivx]+$|^[ivx]+\b", "#", text[:300])
+    forms = [text]
+    for match in re.finditer(r"\d{1,5}", text):
+        forms.append(f"{text[: match.start()]}<{int(match[0]) - page}>{text[match.end() :]}")
+    keys = set()
+    for fields in (re.split(r"\s{2,}", form) for form in forms):
+        keys.add(" ".join(fields))
+        outer = (fields[0], fields[-1]) if fields[1:] else ()
+        keys.update(
+            f"|{f}"
+            for f in outer
+            if len(f) > 3 and not f[0].islower() and f[-1] != "." and not marker_of(f)
+        )
+    return keys
+
+
+# Paragraphs from lines, for the formats that hold only a page's look: PDF and plain text.
+
+
+@dataclass
+class Line:
+    text: str
+    page: int | None
+    indent: float  # in characters, from the column's edge
+    room: float  # characters that would have fitted after it
+    spaced: bool = False  # set off from the line above
+    first: bool = False  # of its page or column, where space tells nothing
+    level: int = 0  # of a line that is bold or large
+    footnote: bool = False
+
+
+def paragraphs(lines: Iterable[Line]) -> Iterator[Block]:
+    held: list[Line] = []
+    footnotes: list[list[Line]] = []  # they wait for the end of a paragraph that the page cuts
+    for line in lines:
+        line.text = re.sub(r"^o(?:\s{2,}|\s(?=[A-Z]))", "- ", line.text)  # a letter as a bullet
+        if line.footnote:
+            if not footnotes or (not line.text[0].isalpha() and footnotes[-1][-1].room > 3):
+                footnotes.append([])
+            footnotes[-1].append(line)
+            continue
+        if held and _parts(held, line):
+            yield from map(_block, [held, *footnotes])
+            held, footnotes = [], []
+        held.append(line)
+    yield from map(_block, filter(None, [held, *footnotes]))
+
+
+def _parts(held: list[Line], line: Line) -> bool:
+    last = held[-1]
+    marker = marker_of(held[0].text)
+    if line.page != last.page and line.page != (last.page or 0) + 1:
+        return True
+    closed = last.text.rstrip("\"”')").endswith((".", ":", "!", "?"))
+    goes_on = line.text[0].islower() and not closed and not marker_of(line.text)
+    # "… from the" is never the end of a paragraph.
+    goes_on = goes_on or bool(
+        re.search(r"\s[a-zæøåäöü]{2,3}$", last.text) and not marker_of(line.text)
+    )
+    if line.level != last.level:
+        return not goes_on or (line.spaced and not line.first) or last.room > 20
+    if line.spaced and not line.first:
+        return True
+    if opens_item(line.text, last.text, marker, last.room > 16) or (
+        line.level and marker_of(line.text)
+    ):
+        return True
+    if line.level:
+        return line.first
+    short = last.room > len(line.text.split()[0]) + 2
+    if line.first:
+        number = marker_of(line.text)
+        rest = number.title(line.text) if number else ""
+        opens = number is not None and (rest[:1].isupper() or (not rest and line.room > 16))
+        return closed or opens or ((short or last.text.endswith("|")) and not goes_on)
+    if short and closed:
+        return (
+            last.text.endswith(":")
+            or last.room > 16
+            or line.indent != last.indent
+            or len(held) == 1
+        )
+    if closed and len(held) > 1 and abs(line.indent - last.indent) > 1:
+        return True
+    return short and last.room > 16 and not goes_on and not last.text.endswith((",", "-"))
+
+
+def _block(lines: list[Line]) -> Block:
+    text = [lines[0].text]
+    for before, line in pairwise(lines):
+        text += ["\n" if line.page == before.page else PAGE_TURN, line.text]
+    indent = lines[0].indent if marker_of(text[0]) else min(line.indent for line in lines)
+    level = min(line.level for line in lines)
+    if level >= GUESSED and not marker_of(text[0]):
+        level += 1  # in the same type as a numbered heading, it stands under it
+    return Block(
+        "".join(text),
+        page=lines[0].page,
+        indent=indent,
+        level=level,
+        prominent=level > 0,
+        informative=lines[0].footnote,
+        footnote=lines[0].footnote,
+    )
+
 
 _UNDERLINE = re.compile(r"([=\-~*_])\1{2,}")
 _PARAGRAPH_END = re.compile(r"\n *+\n\s*+")

@@ -1,15 +1,78 @@
 """The blocks in a tree of elements. HTML and XML differ only in what each element is for."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
-from sqa_prompts.documents import limits
-from sqa_prompts.documents.block import Block, one_line
-from sqa_prompts.documents.formats.counters import counter_text, whole_number
-from sqa_prompts.documents.formats.superscripts import join_runs
+from rcd_io.text import read_yaml
+from sqa_prompts.documents import document as limits
+from sqa_prompts.documents.document import Block, one_line
 from sqa_prompts.documents.formats.tables import Row, table_blocks
 from sqa_prompts.documents.formats.text import preformatted
+
+# The numbers that a list shows, where the file holds only their style.
+
+_ROMAN = (
+    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
+    (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
+)  # fmt: skip
+
+
+def counter_text(value: int, style: str) -> str:
+    """`style` is the first number as it is shown: 1, 01, a, A, i or I."""
+    if style.lower() not in ("a", "i") or not 0 < value < 4000:
+        return str(value).zfill(len(style))
+    if style.lower() == "a":
+        text = chr(ord("a") + (value - 1) % 26) * ((value - 1) // 26 + 1)
+    else:
+        text = ""
+        for worth, letters in _ROMAN:
+            count, value = divmod(value, worth)
+            text += letters * count
+    return text.upper() if style.isupper() else text
+
+
+def whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 7 else default
+
+
+# Exponents and footnote marks, kept from running into the number before them.
+
+_RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
+_NUMBER_END = re.compile(r"\d[.,]?\Z")
+
+
+def superscript(text: str) -> str:
+    """Raised text as it is written after a number. The "th" of "4th" changes no number."""
+    if re.fullmatch(r"[0-9+\-−–()n]+\s*", text):
+        return text.translate(_RAISED)
+    return f"^{text}" if re.match(r"[\d+\-−–]|[^\W\d](?![^\W\d])", text) else text
+
+
+def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
+    """The text of some runs, each given with whether it is raised."""
+    parts = [""]
+    for raised, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
+        text = "".join(text for text, _ in alike)
+        parts.append(superscript(text) if raised and _NUMBER_END.search(parts[-1][-2:]) else text)
+    return "".join(parts)
+
+
+# The roles of elements, from markup.yaml.
+
+
+@cache
+def markup() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("markup.yaml"))
+
+
+@cache
+def roles(table: str) -> dict[str, str]:
+    return {name: role for role, names in markup()[table].items() for name in names}
+
 
 Element = Any  # lxml's
 # One of skip, inline, bold, raised, break, block, heading, label, term, note, code, list, ordered,

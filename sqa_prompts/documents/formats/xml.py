@@ -1,16 +1,142 @@
 """XML in the schemas of laws and standards, known by the names of their elements."""
 
 import re
+from html.entities import html5
 from pathlib import Path
 
 from lxml import etree
 
-from sqa_prompts.documents.block import Content, one_line
+from rcd_io.errors import InputError
+from sqa_prompts.documents import document as limits
+from sqa_prompts.documents.document import Content, one_line
 from sqa_prompts.documents.formats import html
-from sqa_prompts.documents.formats.markup import markup, roles
-from sqa_prompts.documents.formats.tree import Element, Tree
-from sqa_prompts.documents.formats.xml_numbers import show_numbers
-from sqa_prompts.documents.formats.xml_parsing import parse
+from sqa_prompts.documents.formats.tree import (
+    Element,
+    Tree,
+    counter_text,
+    markup,
+    refuse_deep,
+    roles,
+)
+from sqa_prompts.documents.markers import marker_of
+
+# XML from strangers, parsed safely.
+
+
+def parse(raw: bytes) -> Element:
+    """The root, with nothing fetched and no entity expanded but for single characters."""
+    limits.refuse_above(raw.count(b"<"), limits.TAGS, "tags")
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        root = etree.fromstring(raw.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        if "depth" in error.msg.lower() and "entity" not in error.msg.lower():
+            limits.refuse_above(limits.DEPTH + 1, limits.DEPTH, "levels of nesting")
+        if b"<!ENTITY" in raw and "entit" in error.msg.lower():
+            raise InputError("declares XML entities, which are not expanded") from None
+        raise InputError(f"broken XML: {error.msg}") from None
+    dtd = root.getroottree().docinfo.internalDTD
+    declared = (
+        {entity.name: entity.content for entity in dtd.iterentities()} if dtd is not None else {}
+    )
+    if any(value is None or len(value) > 1 for value in declared.values()):
+        raise InputError("declares XML entities, which are not expanded")
+    for entity in list(root.iter(etree.Entity)):
+        entity.tail = (declared.get(entity.name) or html5.get(f"{entity.name};", " ")) + (
+            entity.tail or ""
+        )
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    refuse_deep(root)
+    return root
+
+
+# The numbers that a printed page would show, put into an XML tree.
+
+
+def show_numbers(root: Element) -> None:
+    labels = [e for e in root.iter("*") if roles("xml").get(e.tag) == "label"]
+    for element in list(root.iter("*")):
+        _spell_attributes(element)
+    if root.tag in markup()["xml_numbered_roots"] and not labels:
+        _count_sections(root, "", [0, 0])
+    elif not labels:
+        for element in list(root.iter("*")):
+            _spell_number(element)
+    clauses: set[Element] = set()
+    for label in labels:
+        unit, text = label.getparent(), "".join(label.itertext()).strip()
+        if unit is None or not text:
+            continue
+        if re.fullmatch(r"\w{1,5}\.?", text):
+            named = marker_of(f"{unit.tag} {text}")
+            below = any(above in clauses for above in unit.iterancestors())
+            if named and unit.tag != "section" and not below:
+                text = named.label
+            elif below and not text.endswith("."):
+                text = f"({text})"
+            label[:], label.text = [], text
+        marker = marker_of(text)
+        if not marker or marker.kind not in ("annex", "division"):
+            clauses.add(unit)
+        if marker and marker.kind in ("annex", "division", "clause"):
+            following = label.getnext()
+            if following is None or roles("xml").get(following.tag) not in ("heading", "skip"):
+                label.addnext(etree.Element("heading"))
+
+
+def _spell_attributes(element: Element) -> None:
+    if element.tag == "section" and element.get("title"):
+        _put_first(element, "heading", element.get("title"))
+    elif element.tag == "xref" and not (element.text or len(element)):
+        target = element.get("derivedContent") or element.get("target") or element.get("linkend")
+        element.text = f"[{target}]" if target else ""
+    elif roles("xml").get(element.tag) in ("list", "ordered"):
+        stated = element.get("numeration") or element.get("style") or element.get("list-type")
+        style = markup()["xml_list_styles"].get(stated) or element.attrib.pop("type", "")
+        for code, first in {"%d": "1", "%c": "a", "%C": "A", "%i": "i", "%I": "I"}.items():
+            style = style.replace(code, first)
+        labelled = any(roles("xml").get(e.tag) == "label" for item in element for e in item)
+        if labelled:
+            element.tag = "dl"
+        elif re.fullmatch(r"\(?[1aAiI][.)]?", style):
+            element.set("type", style)
+        for item in element.iterchildren("t"):
+            item.tag = "li"
+
+
+def _spell_number(element: Element) -> None:
+    for name in markup()["xml_number_attributes"]:
+        stated = element.get(name, "")
+        for label in (stated, f"[{stated}]"):
+            marker = marker_of(f"{label} ")
+            # A plain count under "id" is a database's key, which nobody cites.
+            if marker and marker.end >= len(label) and (name != "id" or marker.kind != "bare"):
+                _put_first(element, "label", label)
+                return
+
+
+def _count_sections(element: Element, above: str, counts: list[int]) -> None:
+    for child in list(element):
+        if child.tag not in markup()["xml_sections"]:
+            if child.tag in ("middle", "back", "part"):
+                _count_sections(child, above, counts)
+        elif child.get("numbered") != "false":
+            is_annex = not above and (child.tag == "appendix" or element.tag == "back")
+            counts[is_annex] += 1
+            number = above + counter_text(counts[is_annex], "A" if is_annex else "1")
+            _count_sections(child, f"{number}.", [0, 0])
+            _put_first(child, "label", f"Appendix {number}" if is_annex else number)
+
+
+def _put_first(element: Element, tag: str, text: str) -> None:
+    element.insert(0, child := etree.Element(tag))
+    child.text, child.tail, element.text = text, element.text, None
 
 
 def read(path: Path) -> Content:

@@ -8,12 +8,10 @@ from pathlib import Path
 from threading import Lock
 
 from rcd_io.errors import InputError
-from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, TokenCount
-from sqa_prompts.endpoints.reply import Reply
-from sqa_prompts.endpoints.request import Request
+from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, Reply, Request, TokenCount
 from sqa_prompts.endpoints.spec import DEFAULT_MODEL, EndpointSpec
 from sqa_prompts.prompts import Message
-from sqa_prompts.prompts.markers import without_control_tokens
+from sqa_prompts.prompts.method import without_control_tokens
 
 DEFAULT_MAX_TOKENS = 512
 

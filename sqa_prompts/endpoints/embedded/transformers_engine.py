@@ -7,14 +7,24 @@ from typing import Any
 
 import torch
 
+from sqa_prompts.endpoints.embedded.decoding import (
+    Generation,
+    Sampler,
+    Shaper,
+    SingleDecoder,
+    can_rewind,
+)
 from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
 from sqa_prompts.endpoints.embedded.int8 import to_int8, wants_int8
-from sqa_prompts.endpoints.embedded.sampler import Generation, Sampler, Shaper
-from sqa_prompts.endpoints.embedded.single import SingleDecoder, can_rewind
-from sqa_prompts.endpoints.endpoint import Tag
-from sqa_prompts.endpoints.reply import Reply, Usage, choice_probabilities, read_finish
-from sqa_prompts.endpoints.request import Request
-from sqa_prompts.endpoints.review import review
+from sqa_prompts.endpoints.endpoint import (
+    Reply,
+    Request,
+    Tag,
+    Usage,
+    choice_probabilities,
+    read_finish,
+    review,
+)
 from sqa_prompts.endpoints.spec import EndpointSpec
 
 DEFAULT_ROWS = 8

@@ -12,16 +12,17 @@ from typing import Any
 
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
-from sqa_prompts.endpoints.endpoint import EndpointError, Tag
-from sqa_prompts.endpoints.reply import (
+from sqa_prompts.endpoints.endpoint import (
     TOP_LOGPROBS,
+    EndpointError,
     Reply,
+    Request,
+    Tag,
     Usage,
     choice_probabilities,
     read_finish,
+    review,
 )
-from sqa_prompts.endpoints.request import Request
-from sqa_prompts.endpoints.review import review
 from sqa_prompts.endpoints.spec import EndpointSpec
 
 DEFAULT_CONCURRENCY = 256

@@ -4,11 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vllm_rcd.kernels.cpu.compiling import compiled
-from vllm_rcd.windows.alphabet import CODE_POINTS, DROPPED, LITERAL_BYTES, SPACE
-from vllm_rcd.windows.retokeniser import Retokeniser
+from vllm_rcd.kernels.cpu.linear import compiled
+from vllm_rcd.windows.retokeniser import (
+    BUCKET,
+    CODE_POINTS,
+    DROPPED,
+    FIELD_BITS,
+    LITERAL_BYTES,
+    MULTIPLIER,
+    SPACE,
+    Retokeniser,
+)
 from vllm_rcd.windows.spelling import INVALID_BYTE
-from vllm_rcd.windows.trie import BUCKET, FIELD_BITS, MULTIPLIER
 
 
 class Tables(NamedTuple):

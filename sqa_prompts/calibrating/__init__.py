@@ -1,5 +1,0 @@
-"""Making a calibration: a finished run, an expert's labels, and the promise that they support."""
-
-from sqa_prompts.calibrating.fitting import calibrate
-
-__all__ = ["calibrate"]

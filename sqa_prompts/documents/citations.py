@@ -1,0 +1,111 @@
+"""The places that a model chooses among, and given passages as such places."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from sqa_prompts.documents.document import Document, Passage, Span
+from sqa_prompts.documents.segments import Segment, quote_of, read_segments
+from sqa_prompts.forces import Force, Lexicon, Sentence
+
+# A provision as a reader would cite it, and what it has to do with the question.
+
+Role = Literal[
+    "governing", "restated", "exception", "definition", "conflict", "superseded", "alternative"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Citation:
+    """A whole provision. One from a passage that was given has no document, title or page."""
+
+    role: Role
+    document: str | None = None
+    title: str | None = None
+    section: str | None = None
+    page: int | None = None
+    quote: str  # verbatim, but for a line with "…" where items of a long list are left out
+    sentence: str  # the sentence or list item in `quote` that `section` and `force` are of
+    force: Force | None
+    informative: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """One place in a document: a paragraph, a list with its lead-in, or a table."""
+
+    heading: str  # the nearest heading or two; may be empty
+    provisions: tuple[Citation, ...]  # in document order, and not overlapping
+    scores: tuple[float, ...]  # each provision's log-odds against the search's best, which has 0
+    relevance: float  # the reranker's best logit
+    context: tuple[Citation, ...] = ()  # exceptions and definitions from elsewhere in the document
+
+
+def candidates_of(passages: Sequence[str], lexicon: Lexicon | None = None) -> list[Candidate]:
+    """Return one candidate for each passage, with all of its text. A blank one has no provision."""
+    candidates = []
+    for text in passages:
+        passage = Passage(text, "", None, None, (), False, (Span(0, len(text), None, None, False),))
+        segments = read_segments([passage], lexicon or Lexicon.load())
+        provisions = tuple(cite_segments(each, segments) for each in by_provision(segments))
+        scores = (0.0,) * len(provisions)
+        candidates.append(Candidate(heading="", provisions=provisions, scores=scores, relevance=0))
+    return candidates
+
+
+def by_provision(segments: Sequence[Segment]) -> Iterator[list[Segment]]:
+    """Group segments, which are in document order, into provisions."""
+    return (list(group) for _, group in groupby(segments, lambda segment: segment.head))
+
+
+def cite_segments(
+    shown: Sequence[Segment],
+    segments: Sequence[Segment],
+    *,
+    role: Role = "governing",
+    document: Document | None = None,
+    scores: Mapping[Segment, float] | None = None,
+    overlap: Callable[[str], int] = lambda text: 0,
+) -> Citation:
+    """Cite one provision by the clause and force of its best segment, or else of its first rule."""
+    if scores:
+        best = max(shown, key=lambda each: scores.get(each, float("-inf")))
+    else:
+        best = next(
+            (each for each in shown if each.sentence.forces and not each.is_header), shown[0]
+        )
+    # An item with no force is a condition of its lead-in, which is the rule.
+    ruling = [each for each in (*best.ancestors, best) if each.sentence.forces and each in shown]
+    best = ruling[-1] if ruling and best.kind != "row" else best
+    is_rule = not best.is_header and role != "definition"
+    return Citation(
+        role=role,
+        document=document.name if document else None,
+        title=document.title if document else None,
+        section=best.span.section if document else _label(shown[0]),
+        page=best.span.page,
+        quote=quote_of(shown, segments),
+        sentence=best.sentence.text,
+        force=force_of(best.sentence, overlap) if is_rule else None,
+        informative=best.span.informative,
+    )
+
+
+def _label(segment: Segment) -> str | None:
+    return segment.sentence.label if segment.kind == "item" else None
+
+
+def force_of(sentence: Sentence, overlap: Callable[[str], int]) -> Force | None:
+    """Return the force of the clause that has the greatest `overlap` with the question."""
+    main = [modal for modal in sentence.modals if not modal.subordinate]
+    if sentence.inherited and not main:
+        return sentence.inherited
+    ruling = [modal for modal in main or sentence.modals if modal.force != "possibility"]
+    # What follows the words of force tells clauses apart; their subject is often the same.
+    best = max(
+        ruling or sentence.modals,
+        key=lambda modal: overlap(sentence.text[modal.end : modal.clause[1]]),
+        default=None,
+    )
+    return best.force if best else None

@@ -1,0 +1,277 @@
+"""Tables with no lines between their columns, known by white space that runs down the page."""
+
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median
+
+from sqa_prompts.documents.formats.pdf_page import Box, Page, Word
+
+# A page's words as rows, and its rows as columns in reading order.
+
+Row = list[Word]
+
+
+def rows_of(words: list[Word]) -> list[Row]:
+    rows: list[Row] = []
+    anchor = None
+    for word in sorted(words, key=lambda word: word.base):
+        if anchor is None or word.base - anchor.base > 0.5 * max(word.size, anchor.size):
+            rows.append([])
+            anchor = word
+        anchor = word if word.size > anchor.size else anchor
+        rows[-1].append(word)
+    return [sorted(row, key=lambda word: word.left) for row in rows]
+
+
+def text_of(row: Row) -> str:
+    """Two spaces stand for a wide gap."""
+    parts = [row[0].text]
+    for before, word in pairwise(row):
+        if word.text != before.text or word.left - before.left > 1:  # not overprinted for boldness
+            parts += ["  " if word.left - before.right > 1.5 * word.size else " ", word.text]
+    return "".join(parts)
+
+
+def columns_of(rows: list[Row], splits: int = 2) -> Iterator[list[Row]]:
+    gutter = _gutter(rows) if splits else None
+    if gutter is None:
+        yield rows
+        return
+    whole: list[Row] = []
+    for crossing, grouped in groupby(rows, key=lambda row: _crosses(row, gutter)):
+        band = list(grouped)
+        words = [word for row in band for word in row]
+        sides = [rows_of([w for w in words if (w.left < gutter) == left]) for left in (True, False)]
+        if crossing or not all(sum(len(row) > 3 for row in side) > 1 for side in sides):
+            whole += band
+            continue
+        if whole:
+            yield whole
+        whole = []
+        for side in sides:
+            yield from columns_of(side, splits - 1)
+    if whole:
+        yield whole
+
+
+def _crosses(row: Row, x: float) -> bool:
+    return any(word.left - 0.3 * word.size < x < word.right + 0.3 * word.size for word in row)
+
+
+def _gutter(rows: list[Row]) -> float | None:
+    """The place near the middle that has full lines of prose on both sides and few across it."""
+    if len(rows) < 3:
+        return None
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    starts = [b.left for row in rows for a, b in pairwise(row) if b.left - a.right > 0.8 * b.size]
+    starts += [row[0].left for row in rows]
+    middle = [round(x) for x in starts if 0.3 < (x - left) / (right - left + 1) < 0.7]
+    size = median(word.size for row in rows for word in row)
+    best, most = None, 0
+    for start in sorted(set(middle), key=middle.count, reverse=True)[:6]:
+        x = start - 0.5 * size
+        clear = [row for row in rows if not _crosses(row, x)]
+        lefts = sum(_fills([w for w in row if w.left < x], x - left) for row in clear)
+        rights = sum(
+            _fills([w for w in row if w.left > x], min(right - x, x - left)) for row in clear
+        )
+        if lefts >= max(3, len(clear) / 5) and rights >= 2 and lefts + rights > most:
+            best, most = x, lefts + rights
+    return best
+
+
+def _fills(words: Row, width: float) -> bool:
+    return len(words) > 3 and sum(word.right - word.left for word in words) > 0.55 * width
+
+
+# Ruled tables on a PDF's page.
+
+_NEAR = 3.0  # points
+_MOST_RULES = 400  # each way; more are a chart
+_LABEL_WORDS = 10  # a shorter cell that spans rows is repeated in each
+_Cells = list[tuple[Box, list[Word]]]
+
+
+@dataclass
+class Grid:
+    """A table's rows on one page; a cell is its box and its words."""
+
+    top: float
+    bottom: float
+    rows: list[_Cells]
+
+
+def take_tables(page: Page) -> list[Grid]:
+    """The page's tables, whose words are taken out of `page.words`."""
+    flat = [r for r in page.shapes.rules if r.right - r.left > r.bottom - r.top]
+    tall = [r for r in page.shapes.rules if r.right - r.left <= r.bottom - r.top]
+    across = _joined([(r.top + r.bottom) / 2, r.left, r.right] for r in flat)
+    down = _joined([(r.left + r.right) / 2, r.top, r.bottom] for r in tall)
+    if max(len(across), len(down)) > _MOST_RULES:
+        return []
+    heights = _row_edges(across, down)
+    grids: list[Grid] = []
+    tall_cells: list[tuple[list[Word], list[Word]]] = []  # a cell, and its place in a later row
+    above: _Cells = []
+    for top, bottom in pairwise(heights):
+        walls = _walls(across, down, top, bottom)
+        goes_on = bool(grids) and top - grids[-1].bottom < 6
+        if goes_on and len(walls) > 1:
+            walls = _with_outer_walls(walls, above)
+        # A frame round the page with a line between its columns is no table.
+        is_frame = bottom - top > 500 and len(heights) < 4 and len(walls) < 4
+        if bottom - top < 5 or len(walls) < (2 if goes_on else 3) or is_frame:
+            continue
+        row = [(Box(left, top, right, bottom), list[Word]()) for left, right in pairwise(walls)]
+        open_cells = _open_cells(row, above if goes_on else [], across)
+        tall_cells += [(words, row[at][1]) for at, words in open_cells.items()]
+        above = [(box, open_cells.get(at, words)) for at, (box, words) in enumerate(row)]
+        outside: list[Word] = []
+        for word in page.words:
+            column = bisect(walls, (word.left + word.right) / 2)
+            inside = top < word.base - word.size / 3 <= bottom and 0 < column < len(walls)
+            (above[column - 1][1] if inside else outside).append(word)
+        page.words = outside
+        if not goes_on:
+            grids.append(Grid(top, bottom, []))
+        grids[-1].rows.append(row)
+        grids[-1].bottom = bottom
+    for words, place in tall_cells:
+        place += words if len(words) < _LABEL_WORDS else []
+    return [grid for grid in grids if any(words for row in grid.rows for _, words in row)]
+
+
+def _with_outer_walls(walls: list[float], above: _Cells) -> list[float]:
+    """With no frame, a row's rules may end at its inner walls, where its outer cells span rows."""
+    edges = [above[0][0].left, *(box.right for box, _ in above)]
+    if not all(any(abs(wall - edge) < _NEAR for edge in edges) for wall in walls):
+        return walls
+    left, right = edges[0], edges[-1]
+    return [left] * (left < walls[0] - 10) + walls + [right] * (right > walls[-1] + 10)
+
+
+def _open_cells(row: _Cells, above: _Cells, across: list[list[float]]) -> dict[int, list[Word]]:
+    """The columns in which no rule parts this row from the cell above, with that cell's words."""
+    rules = [ends for y, *ends in across if abs(y - row[0][0].top) < _NEAR]
+    ruled = [any(a < (box.left + box.right) / 2 < b for a, b in rules) for box, _ in row]
+    return {
+        at: words
+        for at, (box, _) in enumerate(row)
+        for over, words in above
+        if any(ruled) and not ruled[at]
+        if abs(over.left - box.left) < _NEAR and abs(over.right - box.right) < _NEAR
+    }
+
+
+def _walls(
+    across: list[list[float]], down: list[list[float]], top: float, bottom: float
+) -> list[float]:
+    """Where a row's cells begin and end. With no outer walls, its rules show how wide it is."""
+    walls = sorted(x for x, start, end in down if start <= top + _NEAR and end >= bottom - _NEAR)
+    rules = [ends for y, *ends in across if min(abs(y - top), abs(y - bottom)) < _NEAR]
+    ends = [x for a, b in rules if walls and a - _NEAR <= walls[0] <= b + _NEAR for x in (a, b)]
+    if not ends:
+        return []
+    left, right = min(ends), max(ends)
+    return [left] * (left < walls[0] - 10) + walls + [right] * (right > walls[-1] + 10)
+
+
+def _row_edges(across: list[list[float]], down: list[list[float]]) -> list[int]:
+    """The heights at which rows begin and end; a table within a cell makes none."""
+
+    def is_within_cell(left: float, right: float, y: float) -> bool:
+        walls = [x for x, top, bottom in down if top + _NEAR < y < bottom - _NEAR]
+        return bool(walls) and min(walls) < left - _NEAR and max(walls) > right + _NEAR
+
+    rules = {
+        y for y, left, right in across if right - left > 30 and not is_within_cell(left, right, y)
+    }
+    ends = {y for x, *span in down for y in span if not is_within_cell(x, x, y)}
+    return sorted(set(map(round, rules | ends)))
+
+
+def _joined(pieces: Iterable[list[float]]) -> list[list[float]]:
+    """Pieces of (place, start, end) on one line, joined where they touch."""
+    snapped, place = [], float("-inf")
+    for at, start, end in sorted(pieces):
+        place = at if at - place > _NEAR else place
+        snapped.append([place, start, end])
+    lines: list[list[float]] = []
+    for at, start, end in sorted(snapped):
+        if lines and lines[-1][0] == at and start <= lines[-1][2] + _NEAR:
+            lines[-1][2] = max(lines[-1][2], end)
+        else:
+            lines.append([at, start, end])
+    return [line for line in lines if line[2] - line[1] > 5]
+
+
+_Gap = tuple[float, float]
+_LEAST_ROWS = 3
+_HEADER_WORDS = 5  # for each column
+
+
+def aligned_tables(rows: list[Row], leading: float) -> Iterator[list[Row] | Grid]:
+    """The rows in order, with each table of three columns or more as a grid."""
+    start = at = 0
+    while at < len(rows):
+        walls, end = _extent(rows, at)
+        if end - at < _LEAST_ROWS:
+            at += 1
+            continue
+        if at > start:
+            yield rows[start:at]
+        yield _grid(rows[at:end], walls, leading)
+        start = at = end
+    if start < len(rows):
+        yield rows[start:]
+
+
+def heads_table(rows: list[Row], at: int) -> bool:
+    return _extent(rows, at)[1] - at >= _LEAST_ROWS
+
+
+def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
+    """Under a header, the places between columns and the last row that keeps clear of them."""
+    header = rows[top]
+    gaps = [(a.right, b.left) for a, b in pairwise(header) if b.left - a.right > 1.1 * b.size]
+    titles = sum(word.text[0].isalpha() for word in header)
+    if len(gaps) < 2 or titles <= len(gaps) or len(header) > _HEADER_WORDS * (len(gaps) + 1):
+        return [], top
+    walls, end = [], top
+    for at in range(top + 1, len(rows)):
+        gaps = [_narrowed(gap, rows[at]) for gap in gaps]
+        far = rows[at][0].base - rows[at - 1][0].base > 3 * header[0].size
+        if far or any(right - left < 0.6 * header[0].size for left, right in gaps):
+            break
+        if rows[at][-1].left > gaps[0][0]:
+            walls, end = [right - 1 for _, right in gaps], at + 1
+    return walls, end
+
+
+def _narrowed(gap: _Gap, row: Row) -> _Gap:
+    left, right = gap
+    edges = [
+        x
+        for word in row
+        if word.right > left and word.left < right
+        for x in (word.left, word.right)
+    ]
+    free = zip([left, *edges[1::2]], [*edges[::2], right], strict=True)
+    return max(free, key=lambda part: part[1] - part[0])
+
+
+def _grid(rows: list[Row], walls: list[float], leading: float) -> Grid:
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    grid = Grid(rows[0][0].base, rows[-1][0].base, [])
+    boxes = [Box(a, grid.top, b, grid.bottom) for a, b in pairwise([left, *walls, right + 5])]
+    steps = [(below[0].base - row[0].base) / row[0].size for row, below in pairwise(rows)]
+    padded = max(steps) > min(min(steps), leading) + 0.25
+    for row, step in zip(rows, [leading + 1, *steps], strict=True):
+        keyed = row[0].left < walls[0] and not row[0].text[0].islower()
+        if not grid.rows or (step > min(min(steps), leading) + 0.25 if padded else keyed):
+            grid.rows.append([(box, list[Word]()) for box in boxes])
+        for word in row:
+            grid.rows[-1][bisect(walls, word.left)][1].append(word)
+    return grid

@@ -1,1 +1,0 @@
-"""OpenAI-compatible servers: OpenAI, Azure, vLLM, llama.cpp, Ollama and their like."""

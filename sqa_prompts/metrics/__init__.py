@@ -1,1 +1,0 @@
-"""Scores for one answer, and statistics over many."""

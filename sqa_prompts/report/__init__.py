@@ -1,5 +1,0 @@
-"""A run as one HTML page, with its figures and tables beside it."""
-
-from sqa_prompts.report.page import write_report
-
-__all__ = ["write_report"]

@@ -1,0 +1,504 @@
+"""One guarded step on a GPU, in one launch. Twin: `guarding.guard.Guard`."""
+
+from collections.abc import Mapping
+from functools import lru_cache, partial
+from itertools import accumulate
+
+import numpy as np
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from vllm_rcd.guarding import program, rules
+from vllm_rcd.guarding import rules as limits
+from vllm_rcd.guarding.guard import Cursor, Follower, Guard, Texts
+from vllm_rcd.guarding.program import Vocabulary
+from vllm_rcd.kernels.gpu import guard_table as layout
+
+# Which of a rule's triggers hold after a text. Twin: `guarding.triggers.Pattern.fired`.
+
+TILE = tl.constexpr(32)  # phrases at a time
+NONE = tl.constexpr(1 << 30)  # the least of no values
+LANES = tl.constexpr(layout.LANES)
+ON, FROM, LINE = (tl.constexpr(layout.KINDS.index(kind)) for kind in ("on", "from", "line"))
+KIND, TO, TRIGGERS = map(tl.constexpr, (layout.KIND, layout.TO, layout.TRIGGERS))
+_STATES, _BLOCK, _RECORD = map(tl.constexpr, (layout.STATES, layout.BLOCK, layout.RECORD))
+_AFTERS, _UNLESSES = tl.constexpr(layout.AFTERS), tl.constexpr(layout.UNLESSES)
+_REACH = tl.constexpr(64)  # `limits.CONTEXT_BYTES`, as a power of two
+
+
+@triton.jit
+def least(values: tl.tensor, among: tl.tensor) -> tl.tensor:
+    return tl.min(tl.where(among, values, NONE))
+
+
+@triton.jit
+def rules_in(table: tl.tensor, state: tl.tensor) -> tl.tensor:
+    """[LANES] whether each rule holds in `state`, and its kind."""
+    lanes = tl.arange(0, LANES)
+    return (tl.load(table + _STATES + lanes) >> state) & 1 != 0, tl.load(table + KIND + lanes)
+
+
+@triton.jit
+def _ends_with(block: tl.tensor, at: tl.tensor, inside: tl.tensor, tail: tl.tensor) -> tl.tensor:
+    """[TILE] whether the text ends with each of these phrases, and their lengths."""
+    start = tl.load(block + _RECORD * at, mask=inside, other=0)
+    length = tl.load(block + _RECORD * at + 1, mask=inside, other=0)
+    back = tl.arange(0, _REACH)[None, :]
+    byte, within = start[:, None] + back, back < length[:, None]
+    word = tl.load(block + (byte >> 2), mask=within, other=0)
+    differs = within & ((word >> (8 * (byte & 3))) & 0xFF != tl.load(tail + back))
+    return inside & (tl.max(differs.to(tl.int32), 1) == 0), length
+
+
+@triton.jit
+def _forbids(table: tl.tensor, rule: tl.tensor, tail: tl.tensor) -> tl.tensor:
+    block = table + tl.load(table + _BLOCK + rule)
+    first = tl.load(table + TRIGGERS + rule)
+    middle = first + tl.load(table + _AFTERS + rule)
+    end = middle + tl.load(table + _UNLESSES + rule)
+    verdict = (middle == first).to(tl.int32)  # 1 is wanted, and 2 forbidden
+    for start in range(first, end, TILE):
+        at = start + tl.arange(0, TILE)
+        found, _ = _ends_with(block, at, at < end, tail)
+        verdict = tl.maximum(verdict, tl.max(tl.where(found, tl.where(at < middle, 1, 2), 0)))
+    return verdict != 1
+
+
+@triton.jit
+def fired(table: tl.tensor, rule: tl.tensor, start: tl.tensor, tail: tl.tensor) -> tl.tensor:
+    """For a tile of triggers: whether each holds, its source, and its target's place or 0."""
+    block = table + tl.load(table + _BLOCK + rule)
+    at = start + tl.arange(0, TILE)
+    found, length = _ends_with(block, at, at < tl.load(table + TRIGGERS + rule), tail)
+    skips = tl.where(tl.load(table + KIND + rule) == ON, 0, length)
+    skip = least(skips, found)
+    while skip < NONE:
+        if _forbids(table, rule, tail + skip):
+            found &= skips != skip
+        skip = least(skips, found & (skips > skip))
+    source = tl.load(block + _RECORD * at + 2, mask=found, other=-1)
+    place = tl.load(block + _RECORD * at + 3, mask=found, other=-1)
+    return found, source, tl.where(place >= 0, tl.load(table + TO + rule) + place, 0)
+
+
+# The state machine. Twin: `guarding.cursor`.
+#
+# `saying` [LANES] holds places in the table, in rising order, and 0 in the other lanes.
+
+TAIL = tl.constexpr(layout.TAIL)
+_START, _STAY, _PROMPT = map(tl.constexpr, (rules.START, program.STAY, limits.TAIL_BYTES))
+_SAY_STATES, _SAY_STARTS = tl.constexpr(layout.SAY_STATES), tl.constexpr(layout.SAY_STARTS)
+_TARGETS = tl.constexpr(layout.TARGETS)
+
+
+@triton.jit
+def begin(
+    table: tl.tensor, tail: tl.tensor, prompt: tl.tensor, length: tl.tensor, ends: tl.tensor,
+    spelt: tl.tensor, VOCAB: tl.constexpr,
+) -> tl.tensor:  # fmt: skip
+    back, at = tl.arange(0, TAIL), tl.full([TAIL], -1, tl.int32)
+    count, read, found = tl.minimum(length, _PROMPT), 0, 0
+    while (read < count) & (found < TAIL):
+        ages = read + tl.arange(0, TILE)
+        token = tl.load(prompt + length - 1 - ages, mask=ages < count, other=-1)
+        end, size = _spelling(ends, token, VOCAB)
+        later = found + tl.cumsum(size, 0) - size  # the bytes that follow each token
+        within = back[:, None] - later[None, :]  # [bytes, tokens]
+        owned = (within >= 0) & (within < size[None, :])
+        at = tl.maximum(at, tl.max(tl.where(owned, end[None, :] - 1 - within, -1), 1))
+        read, found = read + TILE, found + tl.sum(size)
+    tl.store(tail + back, tl.where(at >= 0, tl.load(spelt + at, mask=at >= 0).to(tl.int32), -1))
+    tl.debug_barrier()
+    state, _ = _settle(table, tail, tl.full([], _START, tl.int32), _STAY)
+    return state, _openings(table, state)
+
+
+@triton.jit
+def advance(
+    table: tl.tensor, tail: tl.tensor, state: tl.tensor, saying: tl.tensor, token: tl.tensor,
+    ends: tl.tensor, spelt: tl.tensor, VOCAB: tl.constexpr,
+) -> tl.tensor:  # fmt: skip
+    """`tail` [2 * TAIL] gains the token's bytes; the text before it is left just behind them."""
+    back, only_first = tl.arange(0, TAIL), tl.arange(0, LANES) == 0
+    end, size = _spelling(ends, token, VOCAB)
+    size = tl.minimum(size, TAIL)
+    before = tl.load(tail + back)
+    tl.debug_barrier()
+    tl.store(tail + size + back, before)
+    own = tl.load(spelt + end - 1 - back, mask=back < size)
+    tl.store(tail + back, own.to(tl.int32), mask=back < size)
+    tl.debug_barrier()
+
+    first = least(saying, saying > 0)
+    if first < NONE:
+        continues = tl.load(table + saying, mask=saying > 0, other=-1) == token
+        saying = tl.where(continues, saying + 1, 0)
+        if tl.max(saying) == 0:
+            while tl.load(table + first) >= 0:
+                first += 1
+            saying = tl.where(only_first, first, 0)
+    else:
+        saying = tl.where(only_first, _taken(table, tail, size, state, token), 0)
+    closed = least(saying, tl.load(table + saying, mask=saying > 0, other=0) < 0)
+    if closed < NONE:
+        state, entered = _settle(table, tail, state, -1 - tl.load(table + closed))
+        saying = tl.where(entered, _openings(table, state), 0)
+    return state, saying
+
+
+@triton.jit
+def _spelling(ends: tl.tensor, token: tl.tensor, VOCAB: tl.constexpr) -> tl.tensor:
+    """Where a token's bytes end, and their number."""
+    known = (token >= 0) & (token < VOCAB)
+    end = tl.load(ends + token + 1, mask=known, other=0)
+    return end, end - tl.load(ends + token, mask=known, other=0)
+
+
+@triton.jit
+def _settle(table: tl.tensor, tail: tl.tensor, state: tl.tensor, following: tl.tensor) -> tl.tensor:
+    """The state after a script that closes with `following`, and whether one was entered."""
+    entered = tl.full([], 0, tl.int32) + following != _STAY
+    state = tl.where(entered, following, state)
+    # The `on` rules are tried where nothing was entered, and once more in a state that says.
+    tries = tl.where(entered, 1, 2)
+    while tries > 0:
+        closed = 0
+        if (tries == 2) | (tl.max(_openings(table, state)) > 0):
+            closed = _taken(table, tail, 0, state, -1)
+        state = tl.where(closed > 0, -1 - tl.load(table + closed), state)
+        entered |= closed > 0
+        tries = tl.where(closed > 0, tries - 1, 0)
+    return state, entered
+
+
+@triton.jit
+def _openings(table: tl.tensor, state: tl.tensor) -> tl.tensor:
+    lanes = tl.arange(0, LANES)
+    said = (tl.load(table + _SAY_STATES + lanes) >> state) & 1 != 0
+    return tl.load(table + _SAY_STARTS + lanes, mask=said, other=0)
+
+
+@triton.jit
+def _taken(
+    table: tl.tensor, tail: tl.tensor, size: tl.tensor, state: tl.tensor, token: tl.tensor,
+) -> tl.tensor:  # fmt: skip
+    """The rest of the script of the first rule that `token` sets off, or 0. -1 tries `on` alone."""
+    lanes = tl.arange(0, LANES)
+    holds, kinds = rules_in(table, state)
+    targets = tl.load(table + _TARGETS + lanes) * tl.where(token >= 0, 1, 0)
+    holds &= (kinds == ON) | ((targets >> (token & 31)) & 1 != 0)
+    rule, rest = least(lanes, holds), tl.full([], NONE, tl.int32)
+    while (rule < NONE) & (rest == NONE):
+        is_on = tl.load(table + KIND + rule) == ON
+        for start in range(0, tl.load(table + TRIGGERS + rule), TILE):
+            found, _, to = fired(table, rule, start, tail + tl.where(is_on, 0, size))
+            chosen = (to > 0) & (tl.load(table + to) == token)
+            chosen &= tl.load(table + to + 1) != -1 - _STAY
+            first = least(tl.arange(0, TILE), tl.where(is_on, found, chosen))
+            rests = tl.where(is_on, tl.load(table + TO + rule), to + 1)
+            rest = tl.where(rest == NONE, least(rests, tl.arange(0, TILE) == first), rest)
+        rule = least(lanes, holds & (lanes > rule))
+    return tl.where(rest == NONE, 0, rest)
+
+
+# What a cursor does to a row of logits. Twin: `guarding.steering`.
+
+_ENDS, _MOVES = tl.constexpr(layout.ENDS), tl.constexpr(limits.PHRASES)
+_SHUT = tl.constexpr(float("-inf"))
+_STEERING_BLOCK = tl.constexpr(2048)
+
+
+@triton.jit
+def steer(
+    row: tl.tensor, width: tl.tensor, table: tl.tensor, tail: tl.tensor, state: tl.tensor,
+    saying: tl.tensor, moves: tl.tensor, masses: tl.tensor, lines: tl.tensor, LINES: tl.constexpr,
+) -> None:  # fmt: skip
+    """`moves` [2, PHRASES] and `masses` [PHRASES] are scratch."""
+    first = least(saying, saying > 0)
+    if tl.load(table + first - 1, mask=first < NONE, other=-1) < 0:  # nothing has been started
+        count = _take(row, width, table, tail, state, moves, masses)
+        if (count == 0) | _any_open(row, width):
+            end_to, line_to = -1, -1
+            if first == NONE:
+                end_to, line_to = _holds(row, width, table, tail, state)
+            ends = _hold(row, width, table + _ENDS, tl.where(end_to >= 0, LANES, 0))
+            newlines = _hold(row, width, lines, tl.where(line_to >= 0, LINES, 0))
+            _give(row, width, moves + _MOVES, masses, count)
+            _add(row, end_to, ends, end_to >= 0)
+            _add(row, line_to, newlines, line_to >= 0)
+        else:
+            for start in range(0, count, TILE):
+                at = start + tl.arange(0, TILE)
+                source = tl.load(moves + at, mask=at < count, other=0)
+                tl.store(row + source, tl.load(masses + at, mask=at < count), mask=at < count)
+            tl.debug_barrier()
+    if first < NONE:
+        tokens = tl.load(table + saying, mask=saying > 0, other=-1)
+        kept = _logits(row, width, tokens)
+        if tl.max(kept) > _SHUT:
+            tl.debug_barrier()
+            for offset in range(0, width, _STEERING_BLOCK):
+                every = offset + tl.arange(0, _STEERING_BLOCK)
+                tl.store(row + every, _SHUT, mask=every < width)
+            tl.debug_barrier()
+            tl.store(row + tokens, kept, mask=kept > _SHUT)
+
+
+@triton.jit
+def _logits(row: tl.tensor, width: tl.tensor, tokens: tl.tensor) -> tl.tensor:
+    return tl.load(row + tokens, mask=(tokens >= 0) & (tokens < width), other=_SHUT)
+
+
+@triton.jit
+def _repeats(tokens: tl.tensor) -> tl.tensor:
+    """[TILE] whether an earlier lane holds the same token."""
+    lanes = tl.arange(0, TILE)
+    earlier = (tokens[:, None] == tokens[None, :]) & (lanes[:, None] > lanes[None, :])
+    return tl.max(earlier.to(tl.int32), 1) > 0
+
+
+@triton.jit
+def _take(
+    row: tl.tensor, width: tl.tensor, table: tl.tensor, tail: tl.tensor, state: tl.tensor,
+    moves: tl.tensor, masses: tl.tensor,
+) -> tl.tensor:  # fmt: skip
+    """Shut out the `from` tokens, and list them. A later rule finds its token gone."""
+    lanes = tl.arange(0, LANES)
+    holds, kinds = rules_in(table, state)
+    holds &= kinds == FROM
+    rule, count = least(lanes, holds), 0
+    while rule < NONE:
+        for start in range(0, tl.load(table + TRIGGERS + rule), TILE):
+            _, source, to = fired(table, rule, start, tail)
+            if tl.max(source) >= 0:
+                mass = _logits(row, width, source)
+                taken = (mass > _SHUT) & ~_repeats(source)
+                at = count + tl.cumsum(taken.to(tl.int32), 0) - 1
+                tl.debug_barrier()
+                tl.store(row + source, _SHUT, mask=taken)
+                tl.store(moves + at, source, mask=taken)
+                tl.store(moves + _MOVES + at, tl.where(to > 0, tl.load(table + to), -1), mask=taken)
+                tl.store(masses + at, mass, mask=taken)
+                count += tl.sum(taken.to(tl.int32))
+                tl.debug_barrier()
+        rule = least(lanes, holds & (lanes > rule))
+    return count
+
+
+@triton.jit
+def _any_open(row: tl.tensor, width: tl.tensor) -> tl.tensor:
+    start, peak = 0, tl.full([], _SHUT, tl.float32)
+    while (start < width) & (peak == _SHUT):
+        peak = tl.max(_logits(row, width, start + tl.arange(0, _STEERING_BLOCK)))
+        start += _STEERING_BLOCK
+    return peak != _SHUT
+
+
+@triton.jit
+def _holds(
+    row: tl.tensor, width: tl.tensor, table: tl.tensor, tail: tl.tensor, state: tl.tensor,
+) -> tl.tensor:  # fmt: skip
+    """The tokens that the ends and the newlines go to, or -1."""
+    lanes = tl.arange(0, LANES)
+    holds, kinds = rules_in(table, state)
+    holds &= kinds > FROM
+    rule, end_to, line_to = least(lanes, holds), -1, -1
+    while rule < NONE:
+        _, _source, to = fired(table, rule, 0, tail)
+        targets = tl.where(to > 0, tl.load(table + to), -1)
+        target = tl.max(tl.where(_logits(row, width, targets) > _SHUT, targets, -1))
+        end_to = tl.where(end_to < 0, target, end_to)
+        line_to = tl.where((line_to < 0) & (tl.load(table + KIND + rule) == LINE), target, line_to)
+        rule = least(lanes, holds & (lanes > rule))
+    return end_to, line_to
+
+
+@triton.jit
+def _hold(row: tl.tensor, width: tl.tensor, listed: tl.tensor, count: tl.tensor) -> tl.tensor:
+    """Shut out the `listed` tokens, and return their mass."""
+    total = tl.full([], _SHUT, tl.float32)
+    for start in range(0, count, LANES):
+        at = start + tl.arange(0, LANES)
+        tokens = tl.load(listed + at, mask=at < count, other=-1)
+        mass = _logits(row, width, tokens)
+        tl.debug_barrier()
+        tl.store(row + tokens, _SHUT, mask=mass > _SHUT)
+        tl.debug_barrier()
+        peak = _shift(tl.max(mass))
+        total = _log_add(total, peak + tl.log(tl.sum(tl.exp(mass - peak))))
+    return total
+
+
+@triton.jit
+def _give(
+    row: tl.tensor, width: tl.tensor, targets: tl.tensor, masses: tl.tensor, count: tl.tensor,
+) -> None:  # fmt: skip
+    for start in range(0, count, TILE):
+        at = start + tl.arange(0, TILE)
+        target = tl.load(targets + at, mask=at < count, other=-1)
+        mass = tl.load(masses + at, mask=at < count, other=_SHUT)
+        shared = tl.where(target[:, None] == target[None, :], mass[None, :], _SHUT)
+        peak = _shift(tl.max(shared, 1))
+        total = peak + tl.log(tl.sum(tl.exp(shared - peak[:, None]), 1))
+        _add(row, target, total, (_logits(row, width, target) > _SHUT) & ~_repeats(target))
+
+
+@triton.jit
+def _add(row: tl.tensor, target: tl.tensor, mass: tl.tensor, wanted: tl.tensor) -> None:
+    total = _log_add(tl.load(row + target, mask=wanted, other=0.0), mass)
+    tl.debug_barrier()
+    tl.store(row + target, total, mask=wanted)
+    tl.debug_barrier()
+
+
+@triton.jit
+def _log_add(first: tl.tensor, second: tl.tensor) -> tl.tensor:
+    peak = _shift(tl.maximum(first, second))
+    return peak + tl.log(tl.exp(first - peak) + tl.exp(second - peak))
+
+
+@triton.jit
+def _shift(peak: tl.tensor) -> tl.tensor:
+    """What to subtract before `exp`; -inf would give NaN."""
+    return tl.where(peak > _SHUT, peak, 0.0)
+
+
+PROGRAMS = 256  # they loop over rows, so the scratch does not grow with the batch
+_IN_USE, _SEEN, _STATE = map(tl.constexpr, (layout.IN_USE, layout.SEEN, layout.STATE))
+_SAYING, _MEMO_TAIL = tl.constexpr(layout.SAYING), tl.constexpr(layout.MEMO_TAIL)
+_WIDTH, _STEP_MOVES = tl.constexpr(layout.WIDTH), tl.constexpr(limits.PHRASES)
+
+
+class KernelGuard(Guard):
+    """Allocates and compiles everything when it is made, and nothing after."""
+
+    @torch.inference_mode(False)  # else the buffers could only ever be written in that mode
+    def __init__(self, vocabulary: Vocabulary, slots: int, device: torch.device) -> None:
+        super().__init__(vocabulary, slots)
+        zeros = partial(torch.zeros, dtype=torch.int32, device=device)
+        self.tables = zeros(slots, layout.WIDTH)
+        self._staged: dict[int, np.ndarray] = {}
+        programs = min(slots, PROGRAMS)
+        self._tails = zeros(programs, 2 * layout.TAIL)
+        self._moves = zeros(programs, 2, limits.PHRASES)
+        self._masses = zeros(programs, limits.PHRASES, dtype=torch.float32)
+        self._spelling = _step_spelling(vocabulary, device)
+        none, rows = zeros(slots), torch.arange(slots, device=device)
+        self._no_texts = Texts(none[:, None], none, rows, torch.full_like(rows, -1), none, none)
+        self.apply(zeros(1, 1, dtype=torch.float32), self._no_texts)
+
+    @property
+    def nbytes(self) -> int:
+        buffers = self.tables, self._tails, self._moves, self._masses, *self._spelling
+        return sum(buffer.nbytes for buffer in buffers)
+
+    def admit(self, slot: int, follower: Follower | None) -> None:
+        if follower:
+            self._staged[slot] = layout.pack(follower)
+        elif slot in self.followers:
+            self._staged[slot] = np.zeros(layout.IN_USE + 1, np.int32)
+        super().admit(slot, follower)
+
+    def reorder(self, parents: Tensor) -> None:
+        memos = self.tables[:, layout.SEEN : layout.MEMO]
+        memos.copy_(memos.index_select(0, parents.clamp(min=0)) * (parents >= 0)[:, None])
+
+    def apply_at(self, logits: Tensor, cursors: Mapping[int, Cursor]) -> None:
+        self._send_staged()
+        memos = np.zeros((len(logits), layout.MEMO), np.int32)
+        for row, cursor in cursors.items():
+            layout.write_memo(memos[row], cursor)
+        self.tables[: len(logits), : layout.MEMO] = self._send(memos)
+        self.apply(logits, self._no_texts)
+
+    def apply(self, logits: Tensor, texts: Texts) -> None:
+        self._send_staged()
+        (rows, width), history = logits.shape, texts.history
+        with torch.cuda.device_of(logits):  # Triton launches on the current device
+            _guard[(min(rows, len(self._tails)),)](
+                logits, logits.stride(0), width, rows, history, history.stride(0),
+                texts.prompt_lengths, texts.slots.long(), texts.lasts.long(), texts.drafted.int(),
+                texts.latest.int(), self.tables, self._tails, self._moves, self._masses,
+                *self._spelling, VOCAB=len(self.vocabulary.spelt), LINES=len(self.vocabulary.lines),
+            )  # fmt: skip
+
+    def _send_staged(self) -> None:
+        if self._staged:
+            sizes = [len(words) for words in self._staged.values()]
+            sent = self._send(np.concatenate(list(self._staged.values()))).split(sizes)
+            for slot, words in zip(self._staged, sent, strict=True):
+                self.tables[slot, : len(words)] = words
+            self._staged.clear()
+
+    def _send(self, words: np.ndarray) -> Tensor:
+        source = torch.from_numpy(words)
+        # A fresh pinned copy: the last upload may not have left its buffer yet.
+        source = source.pin_memory() if self.tables.is_cuda else source
+        return source.to(self.tables.device, non_blocking=True)
+
+
+@lru_cache(maxsize=4)  # Transformers makes a guard for each batch
+def _step_spelling(vocabulary: Vocabulary, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """Where each token's bytes end, the bytes, and the tokens that hold a newline."""
+    ends = [0, *accumulate(map(len, vocabulary.folded))]
+    return (
+        torch.tensor(ends, dtype=torch.int32, device=device),
+        torch.frombuffer(bytearray(b"".join(vocabulary.folded)), dtype=torch.uint8).to(device),
+        torch.tensor([*vocabulary.lines, -1], dtype=torch.int32, device=device),
+    )
+
+
+# These belong to the engine: whatever their addresses and sizes, nothing may compile anew.
+@triton.jit(
+    do_not_specialize=["stride", "width", "rows", "history_stride"],
+    do_not_specialize_on_alignment=[
+        "logits", "history", "prompt_lengths", "slots", "lasts", "drafted", "latest",
+    ],
+)  # fmt: skip
+def _guard(
+    logits: tl.tensor, stride: tl.tensor, width: tl.tensor, rows: tl.tensor, history: tl.tensor,
+    history_stride: tl.tensor, prompt_lengths: tl.tensor, slots: tl.tensor, lasts: tl.tensor,
+    drafted: tl.tensor, latest: tl.tensor, tables: tl.tensor, tails: tl.tensor, moves: tl.tensor,
+    masses: tl.tensor, ends: tl.tensor, spelt: tl.tensor, lines: tl.tensor, VOCAB: tl.constexpr,
+    LINES: tl.constexpr,
+) -> None:  # fmt: skip
+    tail = tails + tl.program_id(0) * 2 * TAIL
+    moves += tl.program_id(0) * 2 * _STEP_MOVES
+    masses += tl.program_id(0) * _STEP_MOVES
+    lanes, back = tl.arange(0, LANES), tl.arange(0, TAIL)
+    for first in range(tl.program_id(0), rows, tl.num_programs(0)):
+        slot = tl.load(slots + first)
+        table, tokens = tables + slot * _WIDTH, history + slot * history_stride
+        leads = (tl.load(drafted + first) == 0) & (slot >= 0)  # it takes its drafts' rows along
+        if tl.load(table + _IN_USE, mask=leads, other=0) != 0:
+            start, end = tl.load(prompt_lengths + slot), tl.load(lasts + first).to(tl.int32) + 1
+            if end >= start:  # a chunk of the prompt samples nothing
+                place = tl.load(table + _SEEN) - 1
+                state, saying = tl.load(table + _STATE), tl.load(table + _SAYING + lanes)
+                tl.debug_barrier()
+                if (place < start) | (place > end):
+                    place = start
+                    state, saying = begin(table, tail, tokens, start, ends, spelt, VOCAB)
+                else:
+                    tl.store(tail + back, tl.load(table + _MEMO_TAIL + back))
+                    tl.debug_barrier()
+                drafts, lowest = 0, 0
+                while tl.load(drafted + first + drafts, first + drafts < rows, -1) == drafts:
+                    while place < end + drafts:
+                        token = tl.load(tokens + place, mask=place < end, other=0)
+                        token += tl.load(latest + first + drafts, mask=place >= end, other=0)
+                        if token >= 0:
+                            state, saying = advance(
+                                table, tail, state, saying, token, ends, spelt, VOCAB
+                            )
+                        place, lowest = place + 1, tl.minimum(lowest, token)
+                    if (drafts == 0) & (lowest == 0):  # a placeholder may yet be filled in
+                        tl.store(table + _SEEN, end + 1)
+                        tl.store(table + _STATE, state)
+                        tl.store(table + _SAYING + lanes, saying)
+                        tl.store(table + _MEMO_TAIL + back, tl.load(tail + back))
+                    row = logits + (first + drafts) * stride.to(tl.int64)
+                    steer(row, width, table, tail, state, saying, moves, masses, lines, LINES)
+                    drafts += 1

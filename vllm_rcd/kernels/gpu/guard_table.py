@@ -1,0 +1,82 @@
+"""A request's guard as one row of int32: memo, columns, script, then a block for each rule.
+
+A block is a record for each phrase (triggers, `after`, `unless_after`), then the phrases' bytes.
+Bytes run backwards, in blocks and tails alike, since it is the ends of texts that are compared.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from vllm_rcd.guarding import rules as limits
+from vllm_rcd.guarding.guard import Cursor, Follower
+from vllm_rcd.guarding.program import NOTHING, Pattern, Program, Trigger
+
+LANES = max(limits.RULES, limits.ALTERNATIVES, limits.END_TOKENS)
+TAIL = 128  # `limits.TAIL_BYTES`, as a power of two
+KINDS = ("on", "from", "end", "line")
+RECORD = 4  # where the phrase's bytes start in its block, their number, source, place
+
+# The memo: a cursor, and the number of tokens that led to it plus 1, or 0 for none yet.
+IN_USE, SEEN, STATE, SAYING = range(4)
+MEMO_TAIL = SAYING + LANES
+MEMO = MEMO_TAIL + TAIL
+# Columns, with a lane for each rule, each alternative and each end token.
+COLUMNS = range(MEMO, MEMO + 11 * LANES, LANES)
+STATES, TO, BLOCK, KIND, TARGETS, TRIGGERS, AFTERS, UNLESSES, SAY_STATES, SAY_STARTS, ENDS = COLUMNS
+SCRIPT = COLUMNS.stop + 1  # after a negative word, as every alternative is
+
+_MOST_SCRIPT = limits.WRITTEN_BYTES + limits.RULES + limits.ALTERNATIVES
+_MOST_BLOCKS = RECORD * limits.PHRASES + limits.MATCHED_BYTES // 4 + limits.RULES
+WIDTH = SCRIPT + _MOST_SCRIPT + _MOST_BLOCKS
+
+
+def pack(follower: Follower) -> np.ndarray:
+    """The words of the row that are in use."""
+    words = _pack_program(follower.program).copy()
+    words[ENDS : ENDS + len(follower.ends)] = follower.ends
+    return words
+
+
+def write_memo(memo: np.ndarray, cursor: Cursor) -> None:
+    """Fill `memo` [MEMO], all zeros, so that the kernel finds `cursor` after no tokens at all."""
+    memo[[IN_USE, SEEN, STATE]] = 1, 1, cursor.state
+    memo[SAYING : SAYING + len(cursor.saying)] = [SCRIPT + at for at in cursor.saying]
+    memo[MEMO_TAIL:] = NOTHING
+    memo[MEMO_TAIL : MEMO_TAIL + len(cursor.tail)] = np.frombuffer(cursor.tail[::-1], np.uint8)
+
+
+@lru_cache(maxsize=256)
+def _pack_program(program: Program) -> np.ndarray:
+    head = np.zeros(SCRIPT, np.int32)
+    head[IN_USE], head[ENDS:] = 1, NOTHING
+    words = head.view(np.uint32)  # a set of states may need all 32 bits
+    columns = words[MEMO : COLUMNS.stop].reshape(-1, LANES)
+    rules: list[int] = []
+    blocks, start = [], SCRIPT + len(program.script)
+    for pattern, states, _, to in program.clauses:
+        block, fields = _pack_pattern(pattern)
+        rules += (states, SCRIPT + to, start, *fields)
+        blocks.append(block)
+        start += len(block)
+    if blocks:
+        columns[: len(rules) // len(blocks), : len(blocks)].T.flat[:] = rules
+    for lane, (states, at) in enumerate(program.alternatives):
+        words[SAY_STATES + lane], words[SAY_STARTS + lane] = states, SCRIPT + at
+    return np.concatenate([head, np.array(program.script, np.int32), *blocks])
+
+
+@lru_cache(maxsize=1024)
+def _pack_pattern(pattern: Pattern) -> tuple[np.ndarray, tuple[int, ...]]:
+    """Its block, and its columns from KIND on."""
+    phrases = [*pattern.triggers, *map(Trigger, pattern.after + pattern.unless_after)]
+    records, start = [], 4 * RECORD * len(phrases)
+    for written, source, place in phrases:
+        records += [start, len(written), source, place]
+        start += len(written)
+    text = b"".join(phrase.written[::-1] for phrase in phrases) + bytes(-start % 4)
+    # A bit for each moved-to token modulo 32, by which most tokens skip the rule.
+    targets = {pattern.to[place] % 32 for _, _, place in pattern.triggers if place != NOTHING}
+    block = np.concatenate([np.array(records, np.int32), np.frombuffer(text, "<i4")])
+    counts = len(pattern.triggers), len(pattern.after), len(pattern.unless_after)
+    return block, (KINDS.index(pattern.kind), sum(1 << target for target in targets), *counts)

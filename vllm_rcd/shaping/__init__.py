@@ -1,4 +1,0 @@
-"""The shaping core: plain tensors in, tensors out. It knows no engine.
-
-window → embed → search → mix → logits
-"""
