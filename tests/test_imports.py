@@ -1,6 +1,7 @@
 """Imports point one way, as docs/architecture.md draws them."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -48,3 +49,18 @@ def test_only_the_embedded_engines_cross_between_the_packages(found):
         if (top := name.partition(".")[0]) in STAGES and top != package
     }
     assert crossings == {("sqa_prompts/endpoints/embedded", "vllm_rcd")}
+
+
+def test_no_modules_import_each_other(found):
+    """Imports inside functions and for type checkers count too."""
+    pairs = [pair for each in found.values() for pair in each]
+    graph = {module_of(path): set() for path, _ in pairs}
+    for path, name in pairs:
+        imported = name if name in graph else name.rpartition(".")[0]
+        if imported in graph and imported not in STAGES:  # the top level imports nothing at once
+            graph[module_of(path)].add(imported)
+    assert len([*TopologicalSorter(graph).static_order()]) == len(graph)
+
+
+def module_of(path):
+    return ".".join(path.with_suffix("").parts).removesuffix(".__init__")

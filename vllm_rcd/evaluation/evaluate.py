@@ -18,7 +18,13 @@ from vllm_rcd import models
 from vllm_rcd.engines.loading import load_library
 from vllm_rcd.engines.transformers_adapter import BatchProcessor
 from vllm_rcd.evaluation import scoring as leakage
-from vllm_rcd.evaluation.report import caveats, compare, compare_repetition, conclude, count_loops
+from vllm_rcd.evaluation.report import (
+    caveats,
+    compare,
+    compare_repetition,
+    conclude,
+    count_loops,
+)
 from vllm_rcd.evaluation.scoring import Setting, score
 from vllm_rcd.models import context_length
 from vllm_rcd.params import Params, read_params
@@ -30,7 +36,6 @@ from vllm_rcd.stores.store import head_of, sample_model
 
 # Real answers, decoded greedily with and without the store, and how much they repeat.
 
-_RUN = 4  # tokens
 _BATCH_TOKENS = 16_384
 _BATCH_ROWS = 72
 
@@ -82,12 +87,6 @@ def _decode(
     ends = ends if isinstance(ends, list) else [ends]
     rows = sequences[:, tokens.shape[1] :].tolist()
     return [list(takewhile(lambda token: token not in ends, row)) for row in rows]
-
-
-def repetition(tokens: list[int]) -> float:
-    """The share of an answer's runs of four tokens that it has used before."""
-    runs = [tuple(tokens[first : first + _RUN]) for first in range(len(tokens) - _RUN + 1)]
-    return 1 - len(set(runs)) / len(runs) if runs else 0.0
 
 
 # The mildest first, as the first wins a tie.

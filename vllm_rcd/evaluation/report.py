@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import t as student
 
-from vllm_rcd.evaluation.evaluate import repetition
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Measures, Scores, Setting
 
 # Choosing a setting and judging it, never on the same questions; and intervals.
@@ -228,3 +227,12 @@ def caveats(report: dict[str, Any], verdict: str) -> list[str]:
     if gains and not report["tuned"]["repetition"]:
         notes.append("No answers were written, so repetition is not measured.")
     return notes
+
+
+_RUN = 4  # tokens
+
+
+def repetition(tokens: list[int]) -> float:
+    """The share of an answer's runs of four tokens that it has used before."""
+    runs = [tuple(tokens[first : first + _RUN]) for first in range(len(tokens) - _RUN + 1)]
+    return 1 - len(set(runs)) / len(runs) if runs else 0.0
