@@ -20,7 +20,7 @@ from rcd_io.text import read_yaml
 from sqa_prompts.answers.openings import Words
 from sqa_prompts.cli import app as sqa_app
 from sqa_prompts.endpoints import TokenCount
-from sqa_prompts.forces import lexicon as overlay
+from sqa_prompts.forces import wordlists as overlay
 from sqa_prompts.forces.force import HasText
 from tests.answers.conftest import build, embedded, index, no_real_account, rules, scripted, server
 from tests.experiments.stage import sqa

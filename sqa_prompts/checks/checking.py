@@ -31,7 +31,6 @@ from sqa_prompts.checks.vocabulary import Vocabulary, require_valid, wording_of
 from sqa_prompts.datasets.loading import Columns, texts
 from sqa_prompts.forces import Lexicon, read_provisions
 from sqa_prompts.forces.force import Passages, texts_of
-from sqa_prompts.forces.lexicon import in_any_case
 from sqa_prompts.forces.questions import LONGEST as LONGEST_QUESTION
 from sqa_prompts.forces.relevance import Reading, read_question
 from sqa_prompts.prompts.response import without_thinking
@@ -74,7 +73,9 @@ def check(
     vocabulary = Vocabulary(question, passages, lexicon, wording_of(lexicon, language))
     asking = Asking(question, reading, vocabulary)
     sources = Sources(passages, provisions, vocabulary)
-    clauses = read_clauses(text, in_any_case(lexicon), language, provisions)
+    # A document's convention that only capitals bind does not apply to the response.
+    any_case = lexicon.with_meanings({}, capitals_only=False)
+    clauses = read_clauses(text, any_case, language, provisions)
     said = read_opening(clauses)
     opening, start = said if reading.polar else None, said.end if said else 0
     judging = Judging(asking, reading, clauses, sources) if provisions else None

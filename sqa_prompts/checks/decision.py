@@ -25,7 +25,7 @@ from sqa_prompts.checks.vocabulary import VocabularyTerms as Terms
 from sqa_prompts.forces import Force
 from sqa_prompts.forces.force import OF_OMISSION
 from sqa_prompts.forces.questions import Stance, Wording, cues_for, read_wording
-from sqa_prompts.forces.relevance import Matcher, Reading, figures, within
+from sqa_prompts.forces.relevance import Matcher, Reading, limit_amounts, within
 
 # The question of a check: the act that it asks about, and the case that it describes.
 
@@ -113,7 +113,9 @@ class Asking:
 
     def within(self, rule: Rule) -> bool | None:
         """Return whether its number is within the rule's limit; None if there is no such pair."""
-        asked, stated = (figures(t, self._cues, self._matcher) for t in (self._question, rule.text))
+        asked, stated = (
+            limit_amounts(t, self._cues, self._matcher) for t in (self._question, rule.text)
+        )
         new = [each for each in asked if not any(map(each.equals, stated))]
         return within(new, stated, self._matcher) if new and stated else None
 

@@ -1,42 +1,52 @@
 """The words that a response shares with its question and passages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 from sqa_prompts.forces import FORCES, Lexicon, Provision
-from sqa_prompts.forces.language import Language, Terms, mapping, require_known
-from sqa_prompts.forces.lexicon import Listed, Scanner, language_for, phrases_in
+from sqa_prompts.forces.language import Language, Scanner, TermReader
+from sqa_prompts.forces.lexicon import BUILT_IN, language_for
 from sqa_prompts.forces.phrases import Scan, fold
 from sqa_prompts.forces.quantities import quantity_words
 from sqa_prompts.forces.relevance import Matcher, synonyms
+from sqa_prompts.forces.wordlists import mapping, merged_section, phrase_list, require_known
 
 # The word lists for answers: the built-in ones, and a company's `answers:` sections.
 
-SECTION = "answers"
 BY_FORCE = ("adjectives", "nouns", "verbs", "hedges", "hints")
 _UNSCANNED = ("asides", "fillers", "labels", "light_verbs", "negative_prefixes")
 
 
 class Wording(Scanner):
     def __init__(self, language: Language) -> None:
-        sections = [("built-in words", _built_in(language.code)), *language.sections(SECTION)]
-        lists = [
-            each
-            for file, section in sections
-            for each in _lists(section, f"{file}, {language.code}.{SECTION}")
-        ]
-        super().__init__(language, (each for each in lists if each[0] not in _UNSCANNED))
-        self.listed: dict[str, list[str]] = defaultdict(list)
-        for name, phrases, _ in lists:
-            self.listed[name] += phrases
+        self.language, code = language, language.code
+        packaged = read_packaged(__file__, f"words/{code}.yaml") if code in BUILT_IN else {}
+        lists = merged_section(language, "answers", self._read(packaged, code), self._read)
+        super().__init__(language, {name: lists[name] for name in lists if name not in _UNSCANNED})
+        self.listed: dict[str, list[str]] = defaultdict(list, lists)
         self._numbers = quantity_words(language).numbers
         self._terms: dict[str, frozenset[str]] = {}
-        self._stems = Terms(language)
+        self._stems = TermReader(language)
         self.terms_of = lru_cache(maxsize=50_000)(self._read_terms)
+
+    def _read(self, section: Mapping[str, Any], where: str) -> dict[str, list[str]]:
+        """Validate a section, and return each list under its full name: "nouns.obligation"."""
+        lists = {}
+        for key, value in section.items():
+            require_known(key, read_packaged(__file__, "words/en.yaml"), where)
+            place = f"{where}.{key}"
+            if key in BY_FORCE:
+                for force, phrases in mapping(value, place).items():
+                    require_known(force, FORCES, place)
+                    lists[f"{key}.{force}"] = phrase_list(
+                        phrases, self.language, f"{place}.{force}"
+                    )
+            else:
+                lists[key] = phrase_list(value, self.language, place)
+        return lists
 
     def terms(self, name: str) -> frozenset[str]:
         """The terms of one list."""
@@ -59,30 +69,11 @@ def wording_of(lexicon: Lexicon, code: str) -> Wording:
 def require_valid(lexicon: Lexicon) -> None:
     """So that a slip in one language's lists does not wait for a response in that language."""
     for language in (language_for(lexicon, code) for code in lexicon.languages):
-        if language.sections(SECTION) or language.sections("quantities"):
+        if language.sections("answers") or language.sections("quantities"):
             _wording(language)
 
 
 _wording = lru_cache(maxsize=32)(Wording)
-
-
-@cache
-def _built_in(code: str) -> Mapping[str, Any]:
-    files = {path.stem: path for path in Path(__file__).with_name("words").glob("*.yaml")}
-    return read_yaml(files[code]) if code in files else {}
-
-
-def _lists(section: Mapping[str, Any], where: str) -> Iterator[Listed]:
-    """Each list under its full name, such as "negators" or "nouns.obligation"."""
-    for key, value in section.items():
-        require_known(key, _built_in("en"), where)
-        place = f"{where}.{key}"
-        if key not in BY_FORCE:
-            yield key, phrases_in(value, place), place
-            continue
-        for force, phrases in mapping(value, place).items():
-            require_known(force, FORCES, place)
-            yield f"{key}.{force}", phrases_in(phrases, f"{place}.{force}"), f"{place}.{force}"
 
 
 VocabularyTerms = frozenset[str]

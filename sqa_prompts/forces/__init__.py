@@ -1,4 +1,9 @@
-"""The force of a sentence, and the provisions of a passage."""
+"""Read the force of sentences (shall, should, may) with word lists and rules of grammar.
+
+A text goes through `sentences`, `clauses` and `modals`, and `provisions` collects the parts of each
+rule. The word lists come from `lexicon`. `questions`, `relevance` and `quantities` use the same
+lists to read questions and amounts. No model is used.
+"""
 
 from sqa_prompts.forces.force import FORCES, Force, Modal, Sentence
 from sqa_prompts.forces.lexicon import Lexicon

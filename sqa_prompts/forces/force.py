@@ -1,4 +1,4 @@
-"""The seven forces, and the words and sentences that carry them."""
+"""The seven forces, and the types that carry them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Force = Literal[
 ]
 FORCES: tuple[Force, ...] = get_args(Force)
 
-# The headings of a word list: the force of a phrase as it stands, and when it is denied.
+# For each heading of a word list: the force of its phrases, and their force when negated.
 SENSES: dict[str, tuple[Force, Force]] = {
     "obligation": ("obligation", "prohibition"),
     "necessity": ("obligation", "exemption"),
@@ -31,7 +31,7 @@ SENSES: dict[str, tuple[Force, Force]] = {
     "command": ("obligation", "prohibition"),  # an imperative
     "ambiguous": ("permission", "prohibition"),  # or possibility, as the context decides
 }
-# The force over an action that is left undone: "is advised not to", "should avoid".
+# The force that results when the action is negated: "is advised not to", "should avoid".
 OF_OMISSION: dict[Force, Force] = {
     "obligation": "prohibition",
     "prohibition": "obligation",
@@ -45,13 +45,13 @@ OF_OMISSION: dict[Force, Force] = {
 
 @dataclass(frozen=True)
 class Modal:
-    """Words of force. Offsets are into the text of their sentence."""
+    """The words that give a clause its force. Offsets are into the text of the sentence."""
 
     force: Force
     start: int
     end: int
     words: str  # for display, with distant parts: "No … shall"
-    clause: tuple[int, int]  # the stretch that it governs
+    clause: tuple[int, int]  # the span that it governs
     restricted: bool = False  # "may only", "only X may"
     subordinate: bool = False  # "tools that may spark", "a plan that must be signed"
     imperative: bool = False  # "Wear gloves", "Do not enter"
@@ -59,7 +59,7 @@ class Modal:
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence or list item, less its clause number or marker. Offsets are into the text read."""
+    """A sentence or list item without its number or marker. Offsets are into the whole text."""
 
     text: str
     start: int
@@ -72,16 +72,13 @@ class Sentence:
 
     @property
     def forces(self) -> tuple[Force, ...]:
-        """Its forces in reading order, the one that it inherits first."""
+        """The sentence's forces in reading order, starting with any inherited one."""
         own = tuple(modal.force for modal in self.modals)
         return (self.inherited, *own) if self.inherited else own
 
 
-# What a function's `passages` may be.
-
-
 class HasText(Protocol):
-    """As a `Passage` or a `Hit` has."""
+    """Any object with a text, such as a `Passage` or a `Hit`."""
 
     @property
     def text(self) -> str: ...
@@ -91,6 +88,7 @@ Passages = str | Sequence[str | HasText]
 
 
 def texts_of(passages: Passages) -> tuple[str, ...]:
+    """Return the text of each passage. A single passage need not be in a list."""
     alone = isinstance(passages, str) or hasattr(passages, "text")
     texts = []
     for each in [passages] if alone else passages:

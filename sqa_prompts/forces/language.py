@@ -1,15 +1,14 @@
-"""One language's word lists, ready for use."""
+"""The compiled word lists of one language, and the tools that work with them."""
 
-import difflib
 import re
 import threading
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import Stemmer
 
-from rcd_io.errors import InputError
 from sqa_prompts.forces.force import SENSES, Force
 from sqa_prompts.forces.phrases import (
     MOST_PARTS,
@@ -18,46 +17,52 @@ from sqa_prompts.forces.phrases import (
     Notation,
     Phrase,
     Phrases,
+    Scan,
     Tokens,
     Words,
     fold,
     tokenise,
 )
 
-# Lists of phrases other than words of force; docs/words.md says what each is for.
-_NAMING = ("none", "definition")
-_DENYING = ("not_negation", "negative_opening", "negative_object", "refraining", "restriction")
-_OPENING = ("condition", "time", "exception", "purpose", "question", "subordinate", "relative")
-_CLAUSES = ("complement", "not_subordinate", "takes_clause", "takes_noun")
-_PHRASES = ("condition_phrase", "exception_phrase")
-_LEAVE = ("permits_surely", "happens_surely", "permits", "happens", "acts")
-_ACROSS = ("exception_sentence", "points_ahead", "points_back")
-CUES = (*_NAMING, *_DENYING, *_OPENING, *_CLAUSES, *_PHRASES, *_LEAVE, *_ACROSS)
-
-# Classes of words that the grammar itself asks for. A language may lack any, and have others.
-_TERMS = ("stop", "force", "particle", "infix")
-_SPLITTING = ("abbreviation", "final_abbreviation", "month", "lettered")
-_VERBS = (
-    "modal",
-    "binding",
-    "weak_modal",
-    "auxiliary",
-    "filler",
-    "passive",
-    "says",
-    "verb_or_noun",
+# The lists of phrases that state no force themselves. docs/words.md says what each is for.
+CUES = (
+    *("none", "definition"),
+    *("not_negation", "negative_opening", "negative_object", "refraining", "restriction"),
+    *("condition", "time", "exception", "purpose", "question", "subordinate", "relative"),
+    *("complement", "not_subordinate", "takes_clause", "takes_noun"),
+    *("condition_phrase", "exception_phrase"),
+    *("permits_surely", "happens_surely", "permits", "happens", "acts"),
+    *("exception_sentence", "points_ahead", "points_back"),
 )
-_ADVERBS = ("adverb", "negation", "negative_subject", "infinitive_marker")
-_LINKS = ("coordinator", "contrast", "preposition", "that", "resumption", "before_clause")
-_SUBJECTS = ("determiner", "pronoun", "person", "empty_subject", "agent", "modifier")
-CLASSES = (*_TERMS, *_SPLITTING, *_VERBS, *_ADVERBS, *_LINKS, *_SUBJECTS)
-
-SETTINGS = ("stemmer", "letters", "word_order", "compounds")
+# The word classes that the code uses. A language may omit any of them, and may define others.
+CLASSES = (
+    *("stop", "force", "particle", "infix"),
+    *("abbreviation", "final_abbreviation", "month", "lettered"),
+    *("modal", "binding", "weak_modal", "auxiliary", "filler", "passive", "says", "verb_or_noun"),
+    *("adverb", "negation", "negative_subject", "infinitive_marker"),
+    *("coordinator", "contrast", "preposition", "that", "resumption", "before_clause"),
+    *("determiner", "pronoun", "person", "empty_subject", "agent", "modifier"),
+)
 ALIASES = {"nb": "no", "nn": "no"}
-WORD_ORDERS = ("subject_first", "verb_second", "verb_last")
+
+# Language recognition. A common word that only one language has scores 1.
+SAMPLE = 6_000  # characters that are read
+SPELLING = 0.6  # the score of a typical spelling
+OWN_LETTER = 1.5  # the score of a letter such as ø or ß
+MARGIN = 1.3  # another language must beat the default by this much
+
+SHORTEST_PART = 4  # letters in a part of a compound word
+_INFIXED = ("particle", "infix")
+_QUANTITY = re.compile(r"(\d+(?:[.,]\d+)*)-?([^\W\d_]{1,12})")
+
+_ONE_WORD = re.compile(r"[\w§'.-]+\*?")
+
+_PAUSES = frozenset(",;:.!?—()")
 
 
 class Language:
+    """The word classes and phrase lists of one language. `language[name]` is a word class."""
+
     def __init__(self, code: str, lists: Mapping[str, Any]) -> None:
         self.code = code
         self.lists = lists
@@ -82,11 +87,16 @@ class Language:
     def tokens(self, text: str) -> Tokens:
         return tokenise(text, self.contractions)
 
+    def is_one_word(self, phrase: str) -> bool:
+        """Return whether a list entry is a single word, which needs no parsing."""
+        return bool(_ONE_WORD.fullmatch(phrase)) and phrase not in self.contractions
+
     def sections(self, name: str) -> tuple[tuple[str, Mapping[Any, Any]], ...]:
-        """Each overlay's file name and its section for another stage, such as `guard`, unread."""
+        """Return the file name and the content of each user section called `name`."""
         return self.lists.get(name, ())
 
     def cue(self, *names: str) -> Phrases:
+        """Return the phrases of the named lists, compiled once."""
         if names not in self._cues:
             self._cues[names] = self._phrases(*names)
         return self._cues[names]
@@ -97,7 +107,7 @@ class Language:
 
     @cached_property
     def known(self) -> frozenset[str]:
-        """The words by which the language is recognised."""
+        """The words that are used to recognise the language."""
         own = [words.whole for name, words in self.classes.items() if "abbreviation" not in name]
         plain = (
             word
@@ -118,15 +128,9 @@ class Language:
         return Phrases(phrases, self._adverbs, self.classes.get("finite", self["modal"]).whole)
 
 
-# Telling a text's language from its common words and its spelling.
-
-SAMPLE = 6_000  # characters
-SPELLING = 0.6  # the worth of a typical spelling, where a word of one language alone is worth 1
-OWN_LETTER = 1.5  # and of a letter such as ø or ß
-MARGIN = 1.3  # by which another language must beat the default
-
-
 class Recogniser:
+    """Recognises the language of a text from its common words and its spelling."""
+
     def __init__(self, languages: Sequence[Language]) -> None:
         self._languages = languages
         self._spellings = [_spellings(language) for language in languages]
@@ -157,14 +161,9 @@ def _spellings(language: Language) -> re.Pattern[str] | None:
     return re.compile("|".join(map(re.escape, letters))) if letters else None
 
 
-# The content words of a text, in a form in which inflections of one word are equal.
+class TermReader:
+    """Turns text into terms: its stemmed content words and its numbers."""
 
-SHORTEST_PART = 4  # letters, of a compound
-_INFIXED = ("particle", "infix")
-_QUANTITY = re.compile(r"(\d+(?:[.,]\d+)*)-?([^\W\d_]{1,12})")
-
-
-class Terms:
     def __init__(self, language: Language) -> None:
         self._language = language
         name = language.lists.get("stemmer")
@@ -181,7 +180,8 @@ class Terms:
     def of(self, text: str) -> list[str]:
         return [term for word in WORD.findall(text) for term in self._of_word(word)]
 
-    def akin(self, term: str, other: str) -> bool:
+    def shares_part(self, term: str, other: str) -> bool:
+        """Return whether two terms are equal, or one is a compound with the other in it."""
         short, long = sorted((term, other), key=len)
         if short == long:
             return True
@@ -214,10 +214,9 @@ class Terms:
             return (self._stemmer.stemWord(word),)
 
 
-# What a company or a document says that its words of force mean.
-
-
 class Meanings:
+    """The forces that a user or a document defines for words, such as "will: obligation"."""
+
     def __init__(
         self, defined: Mapping[str, Force | None], capitals_only: bool, language: Language
     ) -> None:
@@ -236,15 +235,15 @@ class Meanings:
         )
 
     def sense(self, match: Match, tokens: Tokens) -> str | None:
-        """The heading under which `match` is to be read; None if it has no force here."""
+        """Return the heading under which to read `match`, or None if it has no force."""
         sense = match.phrase.sense
         if not self.defined and not self._capitals_only:
             return sense
-        places = [at for at in match.places if self._is_telling(tokens.words[at])]
+        places = [at for at in match.places if self._is_significant(tokens.words[at])]
         name = _name(match, tokens)
         if name not in self.defined:
             name = " ".join(tokens.words[at] for at in places)
-        # Where a plain "must" does not bind, neither does a plain "will".
+        # If a lower-case "must" has no force, a lower-case "will" has none either.
         is_key_word = name in self.defined or _name(match, tokens) in self._language["auxiliary"]
         needs_capitals = self._capitals_only and (is_key_word or not self.defined)
         if needs_capitals and not any(tokens.written(at).isupper() for at in match.places):
@@ -254,7 +253,7 @@ class Meanings:
         return sense if force == SENSES[sense][0] else force
 
     def includes_negation(self, match: Match, tokens: Tokens) -> bool:
-        """Whether the user gave the force of these words with their "not": "is not on"."""
+        """Return whether the user's own phrase contains its negation: "is not on"."""
         if match.phrase.text in self._language.added:
             words = [part.text for part in match.phrase.parts if not part.context]
         elif self.defined and _name(match, tokens) in self.defined:
@@ -263,7 +262,7 @@ class Meanings:
             return False
         return any(word in self._language["negation"] for word in words)
 
-    def _is_telling(self, word: str) -> bool:
+    def _is_significant(self, word: str) -> bool:
         language = self._language
         is_empty = word in language["stop"] or word in language["adverb"]
         return word in self.defined or word in language["modal"] or not is_empty
@@ -273,34 +272,46 @@ def _name(match: Match, tokens: Tokens) -> str:
     return " ".join(tokens.words[at] for at in match.places)
 
 
-# The entries of a user's word lists, checked. `where` names the file and the key.
+class Scanner:
+    """Finds several named lists of phrases in one pass over a text.
 
-MOST_PHRASES = 5_000
+    Phrases use the usual notation, and a single word that ends in * matches any ending.
+    """
 
+    def __init__(self, language: Language, lists: Mapping[str, Sequence[str]]) -> None:
+        self.language = language
+        self._words: dict[str, list[str]] = defaultdict(list)
+        self._beginnings: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by first letter
+        phrases = []
+        for name, listed in lists.items():
+            for text in listed:
+                if not language.is_one_word(text):
+                    phrases.append(language.notation.phrase(text, name))
+                elif text.endswith("*"):
+                    self._beginnings[text[0]].append((text[:-1], name))
+                else:
+                    self._words[text].append(name)
+        self._phrases = Phrases(phrases, Words(language["adverb"].listed))
+        self._names = lru_cache(maxsize=50_000)(self._lists_with)
 
-def as_word(value: Any) -> str:
-    """YAML reads a bare yes or no after a key as a truth value."""
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    def scan(self, text: str) -> Scan:
+        return self.scan_tokens(self.language.tokens(text))
 
+    def scan_tokens(self, tokens: Tokens) -> Scan:
+        found = defaultdict(list)
+        stretches, stretch = [], object()  # a gap in a phrase ends at punctuation
+        for at, word in enumerate(tokens.words):
+            if word in _PAUSES:
+                stretch = object()
+            stretches.append(stretch)
+            for name in self._names(word):
+                found[name].append((at, at))
+        for match in self._phrases.find(tokens, stretches):
+            found[match.phrase.sense].append((match.first, match.last))
+        return Scan(tokens, found)
 
-def texts(value: Any, where: str) -> list[str]:
-    values = value if isinstance(value, list) else [] if value is None else [value]
-    if len(values) > MOST_PHRASES:
-        raise InputError(f"{where}: more than {MOST_PHRASES:,} entries")
-    for item in values:
-        if not isinstance(item, str | bool):
-            raise InputError(f"{where}: expected words, found {str(item)[:40]}; put them in quotes")
-    return [as_word(item) for item in values]
-
-
-def mapping(value: Any, where: str) -> Mapping[Any, Any]:
-    if not isinstance(value, Mapping):
-        raise InputError(f"{where}: expected lines of the form `name: value`")
-    return value
-
-
-def require_known(value: Any, known: Collection[str], where: str, kind: str = "key") -> None:
-    if not isinstance(value, str) or value not in known:
-        close = difflib.get_close_matches(str(value)[:40], list(known), 1)
-        hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-        raise InputError(f"{where}: unknown {kind} {str(value)[:40]!r}; {hint}")
+    def _lists_with(self, word: str) -> list[str]:
+        begun = [
+            name for start, name in self._beginnings.get(word[0], ()) if word.startswith(start)
+        ]
+        return list(dict.fromkeys([*self._words.get(word, ()), *begun]))

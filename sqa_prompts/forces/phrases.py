@@ -1,4 +1,8 @@
-"""The notation of phrases in the word lists: `(context) is|are ~ <class> word? ... *ing`."""
+"""Split text into tokens, and find the phrases of a word list in them.
+
+Phrases are written in a small notation, such as `(context) is|are ~ <class> word? ... *ing`, which
+docs/words.md describes. `Notation` parses a phrase, and `Phrases` finds its matches.
+"""
 
 import re
 import unicodedata
@@ -6,8 +10,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-
-# A sentence as lower-case words and marks, each with its place in the text.
 
 _LETTERS = r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+"
 WORD = re.compile(rf"{_LETTERS}(?:(?:[-'’._\xad\u2011]|(?<=\d)[,:](?=\d)){_LETTERS})*+")
@@ -17,9 +19,20 @@ _QUOTES = dict.fromkeys("“”„«»‘’‚'`", '"')
 _MARKS = _QUOTES | {"[": "(", "]": ")", "–": "—", "-": "—", "--": "—"}
 _SPELLING = str.maketrans({"’": "'", "\xad": None, "\u2011": "-"})
 
+GAP, SHORT_GAP, ADVERBS = "...", "..", "~"
+_GAPS = (GAP, SHORT_GAP)
+_EDGE = "<edge>"
+MOST_PARTS, MOST_GAPS = 16, 2
+
+LONGEST_GAP = 90  # words
+MOST_ADVERBS = 4
+MOST_REPEATS = 40  # of one word in a sentence; no real rule has more, and it bounds the time
+
+Span = tuple[int, int]  # the first and the last token
+
 
 def fold(word: str) -> str:
-    """The one spelling under which a word is looked up."""
+    """Return the normalised, lower-case spelling under which a word is looked up."""
     if word.isascii():
         return word.lower()
     return unicodedata.normalize("NFKC", POWER.sub("e", word)).lower().translate(_SPELLING)
@@ -27,15 +40,18 @@ def fold(word: str) -> str:
 
 @dataclass
 class Tokens:
+    """The folded words and punctuation marks of a text, each with its character span."""
+
     text: str
     words: list[str] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
 
     def written(self, first: int, last: int | None = None) -> str:
+        """Return the original text from token `first` through token `last`."""
         return self.text[self.spans[first][0] : self.spans[first if last is None else last][1]]
 
     def at(self, index: int) -> str:
-        """The word at `index`, or "" outside the sentence."""
+        """Return the token at `index`, or "" outside the text."""
         return self.words[index] if 0 <= index < len(self.words) else ""
 
     def is_word(self, index: int) -> bool:
@@ -48,6 +64,7 @@ def _spelling(token: str) -> str:
 
 
 def tokenise(text: str, contractions: Mapping[str, str]) -> Tokens:
+    """Return the tokens of `text`. A contraction gives several tokens with the same span."""
     tokens = Tokens(text)
     for match in _TOKEN.finditer(text):
         word = _spelling(match[0])
@@ -60,11 +77,6 @@ def tokenise(text: str, contractions: Mapping[str, str]) -> Tokens:
             tokens.spans.append(match.span())
     return tokens
 
-
-GAP, SHORT_GAP, ADVERBS = "...", "..", "~"
-_GAPS = (GAP, SHORT_GAP)
-_EDGE = "<edge>"
-MOST_PARTS, MOST_GAPS = 16, 2
 
 Shape = Callable[[Tokens, int], bool]
 SHAPES: dict[str, Shape] = {
@@ -83,8 +95,11 @@ SHAPES: dict[str, Shape] = {
 }
 
 
+# The notation.
+
+
 class Words:
-    """A set of words. `*` stands for two letters or more, and `-word` is kept out of its reach."""
+    """A set of words. `*` matches two or more letters, and `-word` excludes a word from that."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self.listed = frozenset("" if word == _EDGE else word for word in words)
@@ -103,10 +118,12 @@ class Words:
 
 @dataclass(frozen=True)
 class Part:
+    """One element of a phrase: it matches a single token, or is a gap."""
+
     text: str
     sets: tuple[Words, ...] = ()
     shapes: tuple[Shape, ...] = ()
-    barred: "Part | None" = None  # what follows "!"
+    barred: "Part | None" = None  # the words after "!", which must not match
     optional: bool = False
     context: bool = False
 
@@ -116,7 +133,7 @@ class Part:
 
     @cached_property
     def is_closed(self) -> bool:
-        """Whether only the words in `whole` fit."""
+        """Whether only the words in `whole` match."""
         return bool(self.sets) and not self.shapes and all(s.whole == s.listed for s in self.sets)
 
     def fits(self, tokens: Tokens, at: int) -> bool:
@@ -134,17 +151,17 @@ class Part:
 
 @dataclass(frozen=True)
 class Phrase:
-    """Parts that are matched outward from the rarest of them, the key."""
+    """A parsed phrase. Matching starts at its rarest part, the key, and works outward."""
 
     text: str
     parts: tuple[Part, ...]
     key: int
-    sense: str
-    witness: frozenset[str] | None = None  # the next rarest part: one of its words must occur too
+    sense: str  # the name of the list that it comes from
+    also_needs: frozenset[str] | None = None  # one of these words must occur, for a quick test
 
 
 class Notation:
-    """Reads phrases with the word classes of one language. A bad phrase is a ValueError."""
+    """Parses phrases with the word classes of one language."""
 
     def __init__(self, classes: Mapping[str, Words], contractions: Mapping[str, str]) -> None:
         self._classes = classes
@@ -153,6 +170,7 @@ class Notation:
         self._parts: dict[tuple[str, bool], Part] = {}
 
     def phrase(self, text: str, sense: str = "") -> Phrase:
+        """Return the parsed phrase, or raise ValueError if it is malformed."""
         parts, context = [], False
         for written in fold(text.replace("…", " ... ")).split():
             context = context or written.startswith("(")
@@ -205,20 +223,19 @@ def _can_be_key(part: Part) -> bool:
     return part.is_closed and not part.optional and "" not in part.whole
 
 
-# Finding the phrases of a word list in a sentence.
-
-LONGEST_GAP = 90  # words
-MOST_ADVERBS = 4
-MOST_REPEATS = 40  # of one word in a sentence; no rule has more, and junk stays cheap
-
 _Taken = tuple[tuple[int, Part], ...]
+
+
+# Matching.
 
 
 @dataclass(frozen=True)
 class Match:
+    """One occurrence of a phrase."""
+
     phrase: Phrase
-    places: tuple[int, ...]  # of its own words, without context and gaps
-    weight: int  # how many words it accounts for, context included
+    places: tuple[int, ...]  # the matched tokens, without context and gaps
+    weight: int  # the number of matched tokens, with context
 
     @property
     def first(self) -> int:
@@ -230,6 +247,8 @@ class Match:
 
 
 class Phrases:
+    """A set of phrases, indexed by the words of their key parts."""
+
     def __init__(
         self, phrases: Iterable[Phrase], adverbs: Words, verbs: Container[str] = ()
     ) -> None:
@@ -240,14 +259,14 @@ class Phrases:
                 self._by_word.setdefault(word, []).append(phrase)
 
     def find(self, tokens: Tokens, clauses: Sequence[object] = ()) -> Iterator[Match]:
-        """Every match. A gap ends in the clause in which it began."""
+        """Yield every match. `clauses` has each token's clause; a gap must end in its own."""
         present, seen = set(tokens.words), dict[str, int]()
         for at, word in enumerate(tokens.words):
             if word not in self._by_word:
                 continue
             seen[word] = seen.get(word, 0) + 1
             for phrase in self._by_word[word] if seen[word] <= MOST_REPEATS else ():
-                if phrase.witness and phrase.witness.isdisjoint(present):
+                if phrase.also_needs and phrase.also_needs.isdisjoint(present):
                     continue
                 key = phrase.parts[phrase.key]
                 if key.barred and key.barred.fits(tokens, at):
@@ -267,6 +286,7 @@ class Phrases:
         return not self._by_word.keys().isdisjoint(tokens.words)
 
     def places(self, tokens: Tokens, clauses: Sequence[object] = ()) -> set[int]:
+        """Return the indexes of all tokens that belong to a match."""
         return {at for match in self.find(tokens, clauses) for at in match.places}
 
     def _walk(
@@ -278,6 +298,7 @@ class Phrases:
         at: int,
         clauses: Sequence[object],
     ) -> _Taken | None:
+        """Match the parts from `index` on, in direction `step`. Return None if that fails."""
         if not 0 <= index < len(parts):
             return ()
         part = parts[index]
@@ -314,12 +335,9 @@ class Phrases:
         return self._walk(parts, index + step, step, tokens, at, clauses) if part.optional else None
 
 
-# A text's tokens, with the places at which each word list's phrases stand.
-
-Span = tuple[int, int]  # the first and the last token
-
-
 class Scan:
+    """The tokens of a text, and the spans at which each named word list matches."""
+
     def __init__(self, tokens: Tokens, found: Mapping[str, list[Span]]) -> None:
         self.tokens = tokens
         self.found = {name: sorted(spans) for name, spans in found.items()}
@@ -329,7 +347,7 @@ class Scan:
         return self.found.get(name, [])
 
     def within(self, name: str, places: range) -> list[Span]:
-        """Those that begin at `places`."""
+        """Return the spans of list `name` that begin in `places`."""
         spans = self[name]
         return spans[bisect_left(spans, (places.start,)) : bisect_left(spans, (places.stop,))]
 

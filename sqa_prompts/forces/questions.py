@@ -1,21 +1,32 @@
-"""What a question's own words say, before any passage is looked at."""
+"""Read the wording of a question: whether it wants a Yes or No, and which force it asks about.
+
+No passage is needed. `relevance` compares a question with provisions.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
-from rcd_io.text import read_yaml
-from sqa_prompts.forces import Lexicon
-from sqa_prompts.forces.language import require_known, texts
-from sqa_prompts.forces.lexicon import language_for
+from rcd_io.text import read_packaged
+from sqa_prompts.forces.lexicon import Lexicon, language_for
+from sqa_prompts.forces.wordlists import merged_section, require_known, texts
 
-# The lists of `questions.yaml` and of a company's `questions:` sections, as patterns.
+Stance = Literal[
+    "merely", "optional", "forbidden", "discouraged", "required", "advised", "allowed", "should"
+]
+STANCES: tuple[Stance, ...] = get_args(Stance)
+LONGEST = 2_000  # characters read, from the end, because the question usually comes last
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\)?\s+(?![a-z\d])|(?<=\?)\s+")
+_QUOTED = re.compile(r'["“][^"“”]{0,500}\?["”]')  # a question that the asker only reports
+_CLAUSE_END = re.compile(r"[,;:—–]\s+|\s[-—–]\s")
 
 
 class Cues:
+    """The question word lists of one language. `cues[name]` is a compiled pattern."""
+
     def __init__(self, lists: dict[str, Any]) -> None:
         self.synonyms: list[str] = lists.get("synonyms", [])
         self.wants = [
@@ -33,51 +44,45 @@ class Cues:
 
 @lru_cache(maxsize=64)
 def cues_for(lexicon: Lexicon, language: str) -> Cues:
-    lists = dict(_built_in().get(language, {}))
-    known = [name for name in _built_in()["en"] if name != "wants"]
-    for file, section in language_for(lexicon, language).sections("questions"):
+    """Return the cues of `questions.yaml`, merged with the user's `questions:` sections."""
+    built_in = read_packaged(__file__, "questions.yaml")
+
+    def read(section: Mapping[str, Any], where: str) -> dict[str, list[str]]:
+        lists = {}
         for name, value in section.items():
-            where = f"{file}, {language}.questions"
-            require_known(name, known, where)
+            require_known(name, [key for key in built_in["en"] if key != "wants"], where)
             phrases = [text for text in texts(value, f"{where}.{name}") if text]
-            added = phrases if name == "synonyms" else map(re.escape, phrases)
-            lists[name] = [*lists.get(name, ()), *added]
-    return Cues(lists)
+            # A user writes plain phrases, and the built-in lists hold regular expressions.
+            lists[name] = phrases if name == "synonyms" else [*map(re.escape, phrases)]
+        return lists
 
-
-@cache
-def _built_in() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("questions.yaml"))
+    own = built_in.get(language, {})
+    return Cues(merged_section(language_for(lexicon, language), "questions", own, read))
 
 
 def _pattern(phrases: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'])(?:{'|'.join(phrases) or '(?!)'})(?![\w'])", re.IGNORECASE)
 
 
-Stance = Literal[
-    "merely", "optional", "forbidden", "discouraged", "required", "advised", "allowed", "should"
-]
-STANCES: tuple[Stance, ...] = get_args(Stance)
-LONGEST = 2_000  # characters read, from the end, which is where people ask
-
-_SENTENCE_END = re.compile(r"(?<=[.?!])\)?\s+(?![a-z\d])|(?<=\?)\s+")
-_QUOTED = re.compile(r'["“][^"“”]{0,500}\?["”]')  # a question that the asker only reports
-_CLAUSE_END = re.compile(r"[,;:—–]\s+|\s[-—–]\s")
-
-
 @dataclass(frozen=True)
 class Wording:
-    situation: str  # what is told around the question
-    asking: str  # from the word that opens it
-    polar: bool
-    stance: Stance | None
+    """The parts of a question."""
+
+    situation: str  # the text around the question, such as "I am new here."
+    asking: str  # the question itself, from its first word
+    polar: bool  # whether it is a yes/no question
+    stance: Stance | None  # the force that it asks about
     matter: str  # `asking` without the words of its stance
     doing: str  # `matter` up to its first condition
-    verb: int  # where in `doing` the stance stood
+    verb: int  # the offset in `doing` at which the stance's words ended
 
 
 def read_wording(question: str, cues: Cues, actions: str = "") -> Wording:
-    """In "May we require a deposit?", "require" is no stance if the rules' `actions` hold it."""
+    """Split a question into its parts.
+
+    `actions` is the text of the rules' actions. A word in it does not count as a stance, such as
+    "require" in "May we require a deposit?".
+    """
     text = " ".join(question[-LONGEST:].replace("’", "'").split())
     sentences = _SENTENCE_END.split(text)
     asked = [sentence for sentence in sentences if sentence.endswith("?")]
@@ -97,7 +102,7 @@ def read_wording(question: str, cues: Cues, actions: str = "") -> Wording:
 
 
 def asks_yes_or_no(question: str, cues: Cues) -> bool:
-    """Whether the text has the form of a single yes/no question, however loosely it is typed."""
+    """Return whether the text is a single yes/no question, even if it is loosely typed."""
     text = _QUOTED.sub(" ", question[-LONGEST:])
     wording = read_wording(text, cues)
     asking = wording.asking
@@ -105,14 +110,14 @@ def asks_yes_or_no(question: str, cues: Cues) -> bool:
         return False
     if wording.polar or _offers_a_choice(asking, cues) or cues["polite"].search(asking):
         return wording.polar
-    # "ok to park here?", or a question that runs on from what was told before it.
+    # "ok to park here?", or a question that follows a statement with no punctuation.
     return (asking.endswith("?") or bool(cues["inverted"].search(asking))) and not cues[
         "wh"
     ].search(asking)
 
 
 def _offers_a_choice(asking: str, cues: Cues) -> bool:
-    """As in "mandatory or optional?"."""
+    """Return whether a question offers alternatives: "mandatory or optional?"."""
     others = (asking[match.end() :] for match in cues["either"].finditer(asking))
     return bool(cues["alternatives"].search(asking)) or any(
         cues[stance].search(" ".join(rest.split()[:3])) for rest in others for stance in STANCES[:6]
@@ -120,7 +125,10 @@ def _offers_a_choice(asking: str, cues: Cues) -> bool:
 
 
 def _opening(sentence: str, cues: Cues) -> tuple[int, bool]:
-    """Where the first clause that asks begins: "When it rains, may we paint?" asks at "may"."""
+    """Return where the question starts, and whether it is a yes/no question.
+
+    "When it rains, may we paint?" starts at "may".
+    """
     starts = [0, *(end.end() for end in _CLAUSE_END.finditer(sentence))]
     for start, end in zip(starts, [*starts[1:], len(sentence)], strict=True):
         while filler := cues["fillers"].match(sentence, start, end):
@@ -128,7 +136,7 @@ def _opening(sentence: str, cues: Cues) -> tuple[int, bool]:
         if cues["auxiliaries"].match(sentence, start):
             return start, not cues["polite"].match(sentence, start)
         words = sentence[start:end].split()
-        # "When it rains" sets a scene; "when do we" asks.
+        # "When it rains" is a condition; "when do we" is a question.
         scene = cues["conditions"].match(sentence, start) and end < len(sentence)
         if scene and not cues["auxiliaries"].search(" ".join(words[1:2])):
             continue
@@ -138,7 +146,7 @@ def _opening(sentence: str, cues: Cues) -> tuple[int, bool]:
 
 
 def _stance(asking: str, cues: Cues, actions: str) -> tuple[Stance | None, int]:
-    """The stance, and where its words end. "Can I leave if I have to?" asks what is allowed."""
+    """Return the stance and where its words end. "Can I leave if I have to?" is "allowed"."""
     found = [(stance, match) for stance in STANCES if (match := cues[stance].search(asking))]
     if not found:
         return None, 0
@@ -152,12 +160,12 @@ def _stance(asking: str, cues: Cues, actions: str) -> tuple[Stance | None, int]:
 
 
 def _describes(match: re.Match[str], cues: Cues) -> bool:
-    """As in "Should I use the recommended oil?"."""
+    """Return whether a stance word is an adjective: "Should I use the recommended oil?"."""
     before = match.string[: match.start()].split()[-1:]
     return bool(before and cues["determiners"].fullmatch(before[0]))
 
 
 def _main_clause(asking: str, after: int, cues: Cues) -> str:
-    """A condition right after the stance is none: "Is it OK if I…"."""
+    """Return the text before the first condition. The "if" of "Is it OK if I" starts none."""
     condition = cues["conditions"].search(asking, after + len(" for us "))
     return asking[: condition.start()] if condition else asking

@@ -1,6 +1,6 @@
 # How questions are worded: regular expressions over whole words, matched without regard to case.
 #
-# A question's stance is the first of these that it holds:
+# A question's stance is the first of these lists that matches it:
 #   merely       Is it only advice?           optional    Is it up to me?
 #   forbidden    Is it banned?                discouraged Is it a bad idea?
 #   required     Do I have to?                advised     Is it recommended?
@@ -12,7 +12,7 @@ en:
                 shall, should, will, would, need, ought, cannot, "(?:is|are|was|were|do|does|did|have|has|ca|could|must|should|wo|would|need)n't",
                 "ok(?:ay)? (?:to|if)", "any (?:need|problem|objection)"]
   fillers: [and, but, so, or, then, also, well, please, surely, really, "ok(?:ay)?(?! (?:to|if)\\b)"]
-  # These open like a yes/no question and want more.
+  # These start like a yes/no question, but ask for more than a Yes or No.
   polite: ["(?:can|could|would|will|do) you (?:please )?(?:tell|explain|list|describe|say|remind|know|summari[sz]e|show)(?! (?:me |us )?(?:if|whether))"]
   alternatives: ["or (?:is|are|do|does|can|could|may|must|should|shall|will|would|has|have)"]
   either: [or]
@@ -56,9 +56,9 @@ en:
     - "skip\\w*|omit\\w*|forgo\\w*|forego\\w*|avoid\\w*|refrain\\w*|abstain\\w*|ignor\\w+|neglect\\w*|waiv\\w+|bypass\\w*|declin\\w+|refus\\w+|withhold\\w*"
     - "leav\\w+ (?:\\w+ ){0,3}(?:out|off|blank|behind|undone)|miss out|opt\\w* out|dispens\\w+ with|do(?:ing)? without|(?:steer\\w*|stay\\w*|keep\\w*) (?:well )?(?:clear|away|out|off)|hold\\w* off|do away with"
   negations: [not, never, "\\w+n't", "no"]
-  # A negation that surely is the action's.
+  # A negation that certainly belongs to the action.
   undoing: ["not to|to not", "if (?:i|we) (?:don't|do not|never)", "(?:must|should) (?:\\w+ ){0,2}(?:not|never)"]
-  # What follows is left out.
+  # The thing named after one of these is left out.
   lacking: [without, instead of, rather than, in place of]
   # The asker says who they are, so a rule for others may not apply.
   identities: ["(?:i'm|i am|we're|we are|as) an?", "(?:i|we) work", "i'm (?:in|with|from|not)", "my \\w+ is"]
@@ -67,7 +67,7 @@ en:
   determiners: [the, any, my, our, their, its, his, her, all]
   conditions: [if, when, whenever, while, because, since, as long as, even though, although, that, who, which]
 
-  # A WH question of the first kind is answered by a provision that holds the second.
+  # An open question that matches `asks` favours a provision that matches `gives`.
   wants:
     time:
       asks: ["how (?:often|long|soon|frequently|quickly|fast|early|late|regularly|far (?:ahead|in advance))|deadline|interval|frequency|(?:what|which) (?:time|day|month|date)|how (?:many|much) (?:days|hours|minutes|weeks|months|years|notice|warning|time)"]
@@ -86,7 +86,7 @@ en:
       gives: ["by (?:the|a|an)"]
 
   references: ["(?:clause|section|paragraph|article|rule|§) ?(?:[A-Z]\\.?)?\\d+(?:\\.\\d+)*(?:\\(\\w+\\))*"]
-  # A number that begins with one of these is seldom meant as one.
+  # An amount that begins with one of these is seldom meant as a number.
   articles: [one, a, an, each, per]
   # Groups of plain words that may stand for each other, irregular forms included.
   synonyms: [

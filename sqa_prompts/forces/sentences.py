@@ -1,4 +1,8 @@
-"""A text as sentences, each with its forces."""
+"""Split a text into sentences and list items, and give each its forces.
+
+`read_sentences` is the entry point. It cuts the text into blocks (paragraphs, headings and list
+items) and each block into sentences. A list item inherits the force of its lead-in.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,10 +15,8 @@ from sqa_prompts.forces.lexicon import Lexicon, language_for, meanings_for
 from sqa_prompts.forces.modals import read_modals
 from sqa_prompts.forces.phrases import fold
 
-# A text's paragraphs, headings and list items, with wrapped lines joined.
-
-WRAPPED = 45  # characters; a shorter line was ended on purpose
-WRAPPED_ITEM = 62
+WRAPPED = 45  # characters; a shorter line was ended on purpose, and not wrapped
+WRAPPED_ITEM = 62  # the same, for a list item whose next line is not indented
 _OPENERS = ("stop", "negation", "negative_subject")
 FIRST_COUNTERS = ("1", "a", "A", "i", "I")
 
@@ -33,9 +35,86 @@ _LABEL = re.compile(
 _LINE = re.compile(r"[^\n\r\f\u2028]*(?:\r\n|[\n\r\f\u2028]|$)")
 _RULE = re.compile(r"[-=_*~`|:+> \t]*")
 
+LONGEST = 3_000  # characters; a longer sentence is read in pieces
+_END = re.compile(r"[.!?][\"'”“»«’)\]*_]{0,4}\s+(?=\S)")
+_LAST_WORD = re.compile(r"[^\s(\[\"„“«*_/]*$")
+_NEXT_WORD = re.compile(r"[(\[\"'„“«»‘*_`]{0,4}([^\W_]{1,30}|§)")
+_INITIAL = re.compile(r"[^\W\d]\.")
+_INITIALS = re.compile(r"([^\W\d]\.)+[^\W\d]")
+_ITEM = re.compile(r"\(?(\d{1,2}|[b-z])[.)]\s")
+_SPLITTING_NUMBER = re.compile(r"(\d{1,4}(?:\.\d{1,4}){1,7}\.?|\(\d{1,3}\))\s+(?=[A-ZÆØÅÄÖÜ])")
+
+DEEPEST = 8  # levels of nested lists
+_INLINE = re.compile(r"(?<=[\s:;,])(?:\(?(?:[a-z]|[ivx]{2,4}|\d{1,2})\)|\d{1,2}\.|•)\s+")
+_FIRST = (*FIRST_COUNTERS, "•")
+
+_Style = tuple[str, int]  # the shape of a marker, such as "(a)", and a bullet's indentation
+
+
+def read_sentences(
+    text: str, lexicon: Lexicon | None = None, language: str | None = None
+) -> list[Sentence]:
+    """Return the sentences and list items. Without `language`, it is recognised for each."""
+    return [sentence for sentence, _ in parsed_sentences(text, lexicon or Lexicon.load(), language)]
+
+
+def read_forces(
+    text: str, *, lexicon: Lexicon | None = None, language: str | None = None
+) -> list[Force]:
+    """Return the forces of `text` in reading order. The force of a list counts once."""
+    sentences = read_sentences(text, lexicon, language)
+    return [modal.force for sentence in sentences for modal in sentence.modals]
+
+
+def parsed_sentences(
+    text: str, lexicon: Lexicon, language: str | None
+) -> Iterator[tuple[Sentence, Parse]]:
+    """Yield each sentence together with its parse."""
+
+    def language_of(part: str, whole: str, usual: Language) -> Language:
+        if language or len(part) == len(whole):
+            return usual
+        return language_for(lexicon, lexicon.language_of(part, usual.code))
+
+    of_text = language_for(lexicon, language or lexicon.language_of(text))
+    blocks, lists = _read_blocks(text, of_text), ListTracker()
+    last: Sentence | None = None
+    for index, block in enumerate(blocks):
+        paragraph = text[block.start : block.end]
+        above = lists.lead_in_of(block, paragraph)
+        of_block = language_of(paragraph, text, of_text)
+        for start, end, number in _split(paragraph, of_block):
+            words = paragraph[start:end]
+            parse = Parse(words, language_of(words, paragraph, of_block))
+            modals = read_modals(parse, meanings_for(lexicon, parse.language))
+            if end == len(paragraph) and parse.language.word_order == "verb_last":
+                modals = _completed(parse, modals, text, blocks[index + 1 : index + 30], lexicon)
+            sentence = Sentence(
+                words,
+                block.start + start,
+                block.start + end,
+                number if start else block.label,
+                parse.language.code,
+                modals,
+                above[0] if above else None,
+            )
+            if above and not start:
+                sentence = _inherit(sentence, parse, *above)
+            elif last and not modals and words.endswith(":") and parse.cue("points_back"):
+                # "Any of several methods may be used. These include:"
+                sentence = replace(sentence, inherited=next(reversed(last.forces), None))
+            last = sentence
+            lists.note(sentence, parse)
+            yield sentence, parse
+
+
+# Blocks.
+
 
 @dataclass
 class Block:
+    """A paragraph, heading or list item. The offsets leave out its marker."""
+
     start: int
     end: int
     label: str | None = None
@@ -48,7 +127,8 @@ class Block:
         return bool(self.label or self.bullet)
 
 
-def read_blocks(text: str, language: Language) -> list[Block]:
+def _read_blocks(text: str, language: Language) -> list[Block]:
+    """Return the blocks of a text, with wrapped lines joined."""
     blocks: list[Block] = []
     previous = ""  # the line above, or "" after an empty one
     for found in _LINE.finditer(text):
@@ -66,7 +146,7 @@ def read_blocks(text: str, language: Language) -> list[Block]:
             blocks.append(block)
         previous = line
     if blocks and blocks[-1].start == blocks[-1].end and (label := blocks[-1].label):
-        # With nothing after it, "12." is an answer and no marker.
+        # With nothing after it, "12." is an answer and not a list marker.
         blocks[-1] = Block(
             text.rindex(label[0], 0, blocks[-1].end - len(label) + 1), blocks[-1].end
         )
@@ -92,7 +172,7 @@ def _block(line: str, start: int, last: Block | None, text: str, language: Langu
 def _is_label(
     label: re.Match[str], rest: str, last: Block | None, text: str, language: Language
 ) -> bool:
-    """Not in "2.5 mm is enough", "1. Mai", "z. B." or "E. coli"."""
+    """Return whether a match is a clause number, unlike "2.5 mm", "1. Mai" or "E. coli"."""
     word = rest.split(" ")[0]
     if label["bare"]:  # "67 No operator shall", but not "3 Personen müssen"
         return word.istitle() and any(word.lower() in language[each] for each in _OPENERS)
@@ -117,6 +197,7 @@ def _is_label(
 
 
 def _continues(previous: str, line: str, block: Block, last: Block, language: Language) -> bool:
+    """Return whether `line` continues the block `last`, whose latest line is `previous`."""
     if block.bullet or block.heading or last.heading or line.lstrip().startswith("|"):
         return False
     previous = previous.strip().rstrip("*_") or previous
@@ -124,7 +205,7 @@ def _continues(previous: str, line: str, block: Block, last: Block, language: La
     is_link = word in language["coordinator"]
     is_cut = word in language["stop"] and not is_link
     if block.label:
-        # A reference that a line break has put first: "... as in clause\n7.3. The ..."
+        # A reference at the start of a wrapped line: "... as in clause\n7.3. The ..."
         is_wrapped = len(previous) >= WRAPPED and previous[-1].isalpha() and not is_link
         is_first = block.label.strip("().") in FIRST_COUNTERS
         is_like = last.label is not None and _shape(last.label) == _shape(block.label)
@@ -150,20 +231,11 @@ def _shape(label: str) -> tuple[bool, str]:
     return label.strip("(")[0].isdigit(), re.sub(r"\w", "", label)
 
 
-# Where the sentences of a paragraph end.
-
-LONGEST = 3_000  # characters; a longer sentence is read in pieces
-_END = re.compile(r"[.!?][\"'”“»«’)\]*_]{0,4}\s+(?=\S)")
-_LAST_WORD = re.compile(r"[^\s(\[\"„“«*_/]*$")
-_NEXT_WORD = re.compile(r"[(\[\"'„“«»‘*_`]{0,4}([^\W_]{1,30}|§)")
-_INITIAL = re.compile(r"[^\W\d]\.")
-_INITIALS = re.compile(r"([^\W\d]\.)+[^\W\d]")
-_ITEM = re.compile(r"\(?(\d{1,2}|[b-z])[.)]\s")
-_SPLITTING_NUMBER = re.compile(r"(\d{1,4}(?:\.\d{1,4}){1,7}\.?|\(\d{1,3}\))\s+(?=[A-ZÆØÅÄÖÜ])")
+# Sentence boundaries.
 
 
-def split(text: str, language: Language) -> Iterator[tuple[int, int, str | None]]:
-    """The start, end and clause number of each sentence."""
+def _split(text: str, language: Language) -> Iterator[tuple[int, int, str | None]]:
+    """Yield the start, the end and the clause number of each sentence in a block."""
     start, label = 0, None
     for stop in _END.finditer(text):
         if stop.start() >= start and _ends(text, start, stop, language):
@@ -174,6 +246,7 @@ def split(text: str, language: Language) -> Iterator[tuple[int, int, str | None]
 
 
 def _ends(text: str, start: int, stop: re.Match[str], language: Language) -> bool:
+    """Return whether the punctuation at `stop` ends the sentence that begins at `start`."""
     following = _NEXT_WORD.match(text, stop.end())
     if following and following[1].islower():
         return False
@@ -203,7 +276,7 @@ def _ends(text: str, start: int, stop: re.Match[str], language: Language) -> boo
 
 
 def _is_counted(counter: str, sentence: str) -> bool:
-    """Whether a counter goes on with a list that the sentence has begun: ": 1. Stop. 2. Report"."""
+    """Return whether a counter continues a list inside the sentence: ": 1. Stop. 2. Report"."""
     before = str(int(counter) - 1) if counter.isdecimal() else chr(ord(counter[0]) - 1)
     listed = sentence.partition(":")[2]
     return any(f"{left}{before}{right} " in listed for left in " (" for right in ".)")
@@ -212,6 +285,7 @@ def _is_counted(counter: str, sentence: str) -> bool:
 def _pieces(
     text: str, start: int, end: int, label: str | None
 ) -> Iterator[tuple[int, int, str | None]]:
+    """Yield a sentence in pieces of at most `LONGEST` characters."""
     while end - start > LONGEST:
         cuts = (text.rfind(mark, start + LONGEST // 2, start + LONGEST) for mark in ";\n, ")
         cut = next((at + 1 for at in cuts if at > 0), start + LONGEST)
@@ -221,13 +295,7 @@ def _pieces(
         yield start, end, label
 
 
-# Which sentence leads in which list item.
-
-DEEPEST = 8
-_INLINE = re.compile(r"(?<=[\s:;,])(?:\(?(?:[a-z]|[ivx]{2,4}|\d{1,2})\)|\d{1,2}\.|•)\s+")
-_FIRST = (*FIRST_COUNTERS, "•")
-
-_Style = tuple[str, int]  # the shape of a marker, such as "(a)", and a bullet's indentation
+# Lists.
 
 
 @dataclass
@@ -237,8 +305,8 @@ class _Level:
     counter: str  # of its latest item
 
 
-class Lists:
-    """Follows a text block by block, and keeps the lists that are open."""
+class ListTracker:
+    """Follows a text block by block, and tracks the lists that are open."""
 
     def __init__(self) -> None:
         self._open: list[_Level] = []
@@ -249,6 +317,7 @@ class Lists:
         self._last = sentence, parse
 
     def lead_in_of(self, block: Block, text: str) -> tuple[Sentence, Parse] | None:
+        """Return the lead-in of `block` if it is a list item, and update the open lists."""
         label = (block.label or "")[max((block.label or "").rfind("("), 0) :]
         counter = label.strip("().*")
         style = (
@@ -301,7 +370,7 @@ class Lists:
 
 
 def inline_items(text: str, start: int) -> tuple[int, list[str]]:
-    """Where a list within a sentence begins, and its items: "shall: a) stop; b) report"."""
+    """Return the start and the items of a list inside a sentence: "shall: a) stop; b) go"."""
     marks = list(_INLINE.finditer(text, start))
     if len(marks) > 1 and marks[0][0].strip("(). \t\r\n") in _FIRST:
         ends = [mark.start() for mark in marks[1:]] + [len(text)]
@@ -314,16 +383,14 @@ def inline_items(text: str, start: int) -> tuple[int, list[str]]:
     return len(text), []
 
 
-# What a list item takes over from its lead-in.
-
-
-def inherit(item: Sentence, parse: Parse, lead_in: Sentence, above: Parse) -> Sentence:
+def _inherit(item: Sentence, parse: Parse, lead_in: Sentence, above: Parse) -> Sentence:
+    """Return a list item with the force of its lead-in, unless it has a force of its own."""
     modal = leading_modal(lead_in)
     force = modal.force if modal and not (modal.subordinate and lead_in.inherited) else None
     force = force or lead_in.inherited
     if force is None or listed_circumstance(above):
         return item
-    # Under "shall not:", "remove the guard" is no order; under "shall:", "not smoke" forbids.
+    # Under "shall not:", "remove the guard" is not an order; under "shall:", "not smoke" forbids.
     is_denied = bool(parse.negations[:1] == [0] or 0 in parse.cue("refraining"))
     is_denied = is_denied and force in ("obligation", "recommendation")
     own = tuple(
@@ -338,13 +405,13 @@ def inherit(item: Sentence, parse: Parse, lead_in: Sentence, above: Parse) -> Se
 
 
 def leading_modal(lead_in: Sentence) -> Modal | None:
-    """The modal that a list completes: the last one of a main clause."""
+    """Return the modal that a list completes, which is the last one in a main clause."""
     main = [modal for modal in lead_in.modals if not modal.subordinate]
     return next(reversed(main or lead_in.modals), None)
 
 
 def listed_circumstance(lead_in: Parse) -> str | None:
-    """The kind of clause that a list completes, if it is one of conditions or exceptions."""
+    """Return "condition" or "exception" if the list after a lead-in holds those."""
     last = max(filter(lead_in.tokens.is_word, range(len(lead_in.words))), default=None)
     if last is None or (clause := lead_in.clauses[last]).kind not in ("condition", "exception"):
         return None
@@ -354,8 +421,8 @@ def listed_circumstance(lead_in: Parse) -> str | None:
     return clause.kind if is_bare or points_ahead else None
 
 
-def completion(text: str, following: list[Block], has_modal: bool) -> str:
-    """The words after a lead-in that finish its own sentence, if a list follows it."""
+def _completion(text: str, following: list[Block], has_modal: bool) -> str:
+    """Return the words of the following list that complete its lead-in's sentence."""
     if not following or not following[0].is_item:
         return ""
     parts = []
@@ -372,67 +439,12 @@ def completion(text: str, following: list[Block], has_modal: bool) -> str:
     return " ".join(parts)[:LONGEST]
 
 
-def read_sentences(
-    text: str, lexicon: Lexicon | None = None, language: str | None = None
-) -> list[Sentence]:
-    """The sentences and list items of `text`. With no `language`, each one's is recognised."""
-    return [sentence for sentence, _ in parsed_sentences(text, lexicon or Lexicon.load(), language)]
-
-
-def read_forces(
-    text: str, *, lexicon: Lexicon | None = None, language: str | None = None
-) -> list[Force]:
-    """The forces of `text` in reading order. A lead-in's counts once, however long its list."""
-    sentences = read_sentences(text, lexicon, language)
-    return [modal.force for sentence in sentences for modal in sentence.modals]
-
-
-def parsed_sentences(
-    text: str, lexicon: Lexicon, language: str | None
-) -> Iterator[tuple[Sentence, Parse]]:
-    def language_of(part: str, whole: str, usual: Language) -> Language:
-        if language or len(part) == len(whole):
-            return usual
-        return language_for(lexicon, lexicon.language_of(part, usual.code))
-
-    of_text = language_for(lexicon, language or lexicon.language_of(text))
-    blocks, lists = read_blocks(text, of_text), Lists()
-    last: Sentence | None = None
-    for index, block in enumerate(blocks):
-        paragraph = text[block.start : block.end]
-        above = lists.lead_in_of(block, paragraph)
-        of_block = language_of(paragraph, text, of_text)
-        for start, end, number in split(paragraph, of_block):
-            words = paragraph[start:end]
-            parse = Parse(words, language_of(words, paragraph, of_block))
-            modals = read_modals(parse, meanings_for(lexicon, parse.language))
-            if end == len(paragraph) and parse.language.word_order == "verb_last":
-                modals = _completed(parse, modals, text, blocks[index + 1 : index + 30], lexicon)
-            sentence = Sentence(
-                words,
-                block.start + start,
-                block.start + end,
-                number if start else block.label,
-                parse.language.code,
-                modals,
-                above[0] if above else None,
-            )
-            if above and not start:
-                sentence = inherit(sentence, parse, *above)
-            elif last and not modals and words.endswith(":") and parse.cue("points_back"):
-                # "Any of several methods may be used. These include:"
-                sentence = replace(sentence, inherited=next(reversed(last.forces), None))
-            last = sentence
-            lists.note(sentence, parse)
-            yield sentence, parse
-
-
 def _completed(
     parse: Parse, modals: tuple[Modal, ...], text: str, following: list[Block], lexicon: Lexicon
 ) -> tuple[Modal, ...]:
-    """A German lead-in may have its infinitive or its negation in the list, or after it."""
+    """Read a German lead-in's modals again with its list, which may hold the verb or "nicht"."""
     own = parse.tokens.text.rstrip(":")
-    rest = "" if own.endswith((".", ";", ",")) else completion(text, following, bool(modals))
+    rest = "" if own.endswith((".", ";", ",")) else _completion(text, following, bool(modals))
     if not rest:
         return modals
     whole = read_modals(

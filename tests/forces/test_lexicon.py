@@ -134,7 +134,7 @@ def test_terms_keep_numbers_and_codes_and_drop_words_of_force():
 def test_parts_of_compounds_are_akin(language, one, other, akin):
     lexicon = Lexicon.load()
     (one,), (other,) = lexicon.terms(one, language), lexicon.terms(other, language)
-    assert terms_for(lexicon, language).akin(one, other) is akin
+    assert terms_for(lexicon, language).shares_part(one, other) is akin
 
 
 def test_a_word_under_a_new_heading_keeps_its_false_friends(tmp_path):

@@ -266,9 +266,9 @@ takes_clause:
 points_ahead:
   - following|follows|below
 
-# False friends.
+# Phrases that contain a modal word but have no force.
 none:
-  # The month, a name, a tin.
+  # The month of May, names, and the noun "can".
   - (<word>|,|.|—) may!<lower>|<capitals>
   - (in|of|since|until|till|during|by|from|last|next|early|late|before|after) may (<stop>|and|or|the|each|every)
   - (<number>) may (<end>)
@@ -298,14 +298,14 @@ none:
   - (it) should|must (be noted|remembered|emphasised|emphasized|mentioned|said ,? however? ,? that)
   - shall!<capitals> (mean)
   - (i|we) shall (see|now|call|discuss|return)
-  # A comparison's own clause. After "loads heavier than 25 kg", the modal is the rule's.
+  # A modal inside a comparison. After "loads heavier than 25 kg", the modal has its force.
   - (<word>!other than i|you|we|he|she|it|they ~) can|may|could|should|need|needs
   - (than <word> <word>? ~) can|may|could|should|need|needs (be? <end>)
   - (than the|its|their|your <word> ~) can|could (~ <word> <end>)
   - (<tensed>|<modal> ... than <word>!<number> <word>? ~) can|could
   - (as <word>!well as i|you|we|he|she|it|they? ~) can|may
   - (as <word>!well as the|its|their|your <word> ~) can|may
-  # Words of force that are spoken of.
+  # Modals that are mentioned, and not used.
   - (word|words|term|terms|verb|verbs|keyword|keywords|modal|auxiliary|between) <modal> (not? <stop>|<tensed>|and|or|in|<third_person>)
   - (word|verb|keyword) <modal>
   - <modal> (not? <defines>|statement|statements|clause|clauses|requirement|requirements|rule|rules|versus|vs)
@@ -314,7 +314,7 @@ none:
   - (word|words|term|terms|verb|verbs|between|of) <modal> (and|or <modal>)
   - (<modal> , <modal> ,? and|or) <modal>
   - (words|terms|verbs|between <modal> and|or) <modal>
-  # No rule, though worded like one.
+  # Phrases that are worded like a rule but are none.
   - (as|than ~ <be>? ~) <needed>|<advised>|<allowed>
   - (<purpose> ...) is|are (~ to)
   - (what|all ...) is (~ to <verb>!be)
@@ -560,7 +560,7 @@ words:
   modal: shall must should may can might could ought
   that: that
   weak_modal: may can might could
-  # Modals that lay down a rule even in a relative clause.
+  # Modals that set a rule even in a relative clause.
   binding: shall must should
   auxiliary: >-
     is are am was were has have does do will would need needs
@@ -582,7 +582,7 @@ words:
     , ; : — . ! ) but and or though although rather for by in on if when unless to because only at
     as under during after before outside inside | <edge>
   opening: ", ; : — ( <edge>"
-  # What may follow "to" when it is no preposition.
+  # Words that may follow an infinitive "to".
   verb: >-
     * -the -an -this -that -these -those -each -every -all -any -both -your -their -its -his -her
     -our -my -some -it -them -him -us -me -you -which -whom -one -two -three -*ing -*tion -*tions
@@ -645,7 +645,7 @@ words:
     return review run change complete document empty fit give lower raise release repeat reset seal
     update weigh write park pull push read interview monitor control limit track train audit scan
     escort conduct display post file guard position repair alert shake dissolve
-  # What happens to someone, and is never granted.
+  # Verbs for things that happen to someone, and are never permitted.
   mishap: >-
     cause result occur happen arise develop fail burst crack leak explode ignite damage harm injure
     kill hurt impair interfere degrade deteriorate corrode rust overheat melt collapse rupture slip
@@ -693,7 +693,7 @@ words:
   ability: >-
     see hear smell detect withstand reach hold carry lift survive tolerate resist handle last
     produce generate measure achieve guarantee predict tell swim speak expect
-  # What is done on purpose.
+  # Verbs for deliberate actions.
   deed: >-
     use choose elect opt decide request apply ask bring enter leave park submit appeal cancel
     terminate withdraw refuse decline approve authorise authorize grant waive delegate appoint
@@ -702,7 +702,7 @@ words:
     hire lease register enrol enroll pay renew amend adjourn dismiss consult invite admit exclude
     recall reserve collect photograph camp swim fish hunt drive practise prescribe dispense publish
     disclose reproduce copy distribute transfer
-  # What people do as a duty, and what an organisation has done. After these, "will" is a rule.
+  # Verbs for duties of people and organisations. With these, "will" is a rule.
   duty: >-
     provide supply pay reimburse refund compensate notify inform report submit return review approve
     inspect audit assess investigate maintain keep retain record document issue conduct perform
@@ -718,7 +718,7 @@ words:
     forfeited withheld revoked conducted performed maintained worn disclosed shared given offered
     honoured honored awarded scheduled treated
   repaid: reimbursed refunded
-  # What a thing is given room to do.
+  # Verbs for what a thing can be permitted to do.
   latitude: >-
     include consist comprise deviate take continue begin start commence operate travel work have
     serve act replace send return store cache ignore reject accept retry provide specify define
@@ -738,7 +738,7 @@ words:
     operations activity activities welding construction testing production repair repairs training
     lesson lessons shift shifts term terms grant grants payment payments fee fees loan loans leave
     installation installations cable cables dog dogs animal animals livestock token tokens labels
-  # Who can be given leave.
+  # People and bodies that can be given permission.
   agent: >-
     i you we he she they one anyone anybody everyone someone nobody no-one who staff personnel crew
     people person persons party parties man men woman women child children adult adults parent

@@ -242,7 +242,7 @@ exception_sentence:
 
 permits_surely:
   - (om|hvis|dersom <word> <word>?) ønsker|ønskjer|vil (<stop>|det)
-  - fravikes|fravike|fråvikast  # also with "til skade for", which tells of no mishap
+  - fravikes|fravike|fråvikast  # also with "til skade for", which is not about an accident
 
 happens_surely:
   - <mishap>

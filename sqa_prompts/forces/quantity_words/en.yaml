@@ -4,14 +4,14 @@
 decimal: "."
 minus: minus, negative
 below_zero: below zero|freezing
-# Which side of a number is spoken of.
+# Words for values above or below a number.
 above: "*er than, more than, over, above, exceed*, beyond, at least, minimum, after, in excess of"
 below: >-
   less|fewer|lower|shorter|younger|smaller|closer|nearer|colder|cooler|lighter|slower than,
   earlier|sooner|narrower|thinner|shallower than, under, below, within, up to, at most, maximum, max
 or_above: or more|above|over|greater|higher|longer|older, and above|over
 or_below: or less|fewer|below|under|lower|shorter|younger, and below|under
-# "At least every 6 months" speaks of no side of 6 months.
+# With one of these, an amount is neither above nor below: "at least every 6 months".
 frequencies: every, each, once
 # Numbers. A compound such as "vierundzwanzig" is read from its parts.
 numbers: {
@@ -27,7 +27,7 @@ halves: and a half
 # What may stand between a number and its unit.
 measures: >-
   working, business, calendar, full, whole, consecutive, clear, more, further, degrees, degree
-# A number after these is no amount.
+# A number after one of these is a reference, and not an amount.
 references: >-
   section, clause, paragraph, rule, article, step, item, table, annex, appendix, chapter, page,
   passage, part, point, figure, §
@@ -78,7 +78,7 @@ units:
   mph: miles per|an hour
   money: dollar*, euro, euros, usd, eur, gbp, nok, kroner
   times: times
-# Amounts of one unit that differ in this are not the same.
+# Two amounts of the same unit are different if their scales differ.
 scales:
   working: working, business
   calendar: calendar
