@@ -1,4 +1,4 @@
-"""What every endpoint can do."""
+"""The interface that all endpoints share: `EndpointSpec`, `Request`, `Reply` and `Endpoint`."""
 
 import math
 import re
@@ -8,18 +8,68 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from statistics import fmean
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
 from rcd_io.errors import InputError
 from sqa_prompts.prompts import Constraint, Message
 from sqa_prompts.prompts.response import without_thinking
 
-# One call to a model, the same for every endpoint.
+SHAPING = ("alpha", "tau", "top_n", "mode", "weighting")  # the settings that need a store
+TOP_LOGPROBS = 20  # the most that OpenAI and vLLM return by default
+FORMAT_BROKEN = "the response does not keep the constrained format"
 
-SHAPING = ("alpha", "tau", "top_n", "mode", "weighting")  # the settings of a store
+# Servers write spaces and partial characters differently in their tokens. So an answer is looked
+# for first by all its letters and digits, and then by the ASCII ones only.
+_IGNORED_IN_TOKENS = (re.compile(r"[\W_]+"), re.compile(r"[^A-Za-z0-9]+"))
+_PREAMBLE = re.compile(r"(?s:.*</think>)?(?:[\W\d]{0,12}answer\W{0,3}:)?", re.IGNORECASE)
+
+Engine = Literal["auto", "transformers", "vllm", "llama.cpp", "ollama", "openai", "azure"]
+Status = Literal["ok", "cut_off", "filtered", "too_long", "failed"]
+Tag = TypeVar("Tag")
+
+
+class EndpointError(InputError):
+    """A problem that fails every call, such as a wrong address, a bad key or an empty quota."""
+
+
+class EndpointSpec(BaseModel):
+    """Which endpoint to use: a server if `base_url` is set, and else a model in this process."""
+
+    # A key that is pasted into the wrong field must not be repeated in the error.
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    model: str | None = Field(default=None, min_length=1)
+    base_url: str | None = None
+    engine: Engine = "auto"
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")  # not the key
+    api_version: str | None = None
+    entra: bool = False
+    concurrency: int | None = Field(default=None, ge=1, le=1000)
+    timeout: float = Field(default=600, gt=0, allow_inf_nan=False)
+    retries: int = Field(default=8, ge=0, le=100)
+    engine_args: dict[str, str | int | float | bool] = {}  # for `LLM` or `from_pretrained`
+
+    @model_validator(mode="after")
+    def _refuse_unused_settings(self) -> Self:
+        if self.base_url is not None:
+            if self.engine == "transformers" or self.engine_args:
+                name = "engine_args" if self.engine_args else "engine transformers"
+                raise ValueError(f"{name} is for a model in this process, so it takes no base_url")
+            return self
+        if self.engine not in ("auto", "transformers", "vllm"):
+            raise ValueError(f"engine {self.engine} is a server, so it needs a base_url")
+        for name in ("api_key_env", "api_version", "entra", "timeout", "retries"):
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(f"{name} is for a server, so it needs a base_url")
+        return self
 
 
 @dataclass(frozen=True)
 class Request:
-    """None leaves a setting to the endpoint. `dataclasses.asdict` gives JSON-ready values."""
+    """One call to a model. A setting that is None gets the endpoint's default.
+
+    `dataclasses.asdict` returns values that can be written as JSON.
+    """
 
     messages: Sequence[Message]
     _: KW_ONLY
@@ -28,16 +78,16 @@ class Request:
     seed: int | None = None
     logprobs: bool = False
     constraint: Constraint | None = None
-    store: str | None = None  # a name on a server, a path in process
+    store: str | None = None  # a name on a server, or a path in this process
     alpha: float | None = None
     tau: float | None = None
     top_n: int | None = None
     mode: str | None = None
     weighting: str | None = None
-    guard: str | None = None  # rules, as `guard_rules` writes them
-    # Ask for one of these words, and for the probability of each. Their first tokens must differ.
+    guard: str | None = None  # the JSON that `guard_rules` returns
+    # Words whose probabilities are wanted. Their first tokens must differ.
     choices: Sequence[str] | None = None
-    thinking: bool | None = None  # False turns it off, where the chat template has that switch
+    thinking: bool | None = None  # False turns it off, if the chat template has that switch
 
     def __post_init__(self) -> None:
         for name in ("temperature", "alpha", "tau"):
@@ -60,13 +110,6 @@ class Request:
         return {name: value for name, value in values.items() if value is not None}
 
 
-# How a call ended.
-
-Status = Literal["ok", "cut_off", "filtered", "too_long", "failed"]
-
-TOP_LOGPROBS = 20  # the most that OpenAI and vLLM give by default
-
-
 @dataclass(frozen=True)
 class Usage:
     prompt_tokens: int
@@ -75,38 +118,87 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """Only an `ok` reply holds a whole response; any other says why not in `error`."""
+    """The result of one call. Unless `status` is "ok", `error` says what went wrong."""
 
     status: Status
     text: str = ""
     _: KW_ONLY
     logprobs: Sequence[tuple[str, float]] | None = None  # (token, log probability)
     usage: Usage | None = None
-    sent: Mapping[str, Any] = field(default_factory=dict)  # the settings really sent
+    sent: Mapping[str, Any] = field(default_factory=dict)  # the settings that were really sent
     notes: Sequence[str] = ()  # what differs from the request, and why
     error: str | None = None
-    # The completion's `model` and `system_fingerprint`, where the server gives them.
+    # The completion's `model` and `system_fingerprint`, if the server returns them.
     served_by: Mapping[str, str] = field(default_factory=dict)
-    # Of the request's `choices`, as the response's first token; their sum is at most 1.
+    # The probability that the response starts with each of `choices`. The sum is at most 1.
     probabilities: Mapping[str, float] | None = None
 
 
-def choice_probabilities(
-    likeliest: Iterable[tuple[str, float]], choices: Sequence[str]
-) -> dict[str, float]:
-    """Add up the (token, log probability) pairs that start each choice, in any letter case."""
-    found = dict.fromkeys(choices, 0.0)
-    for token, logprob in likeliest:
-        text = token.strip().lower()
-        started = [each for each in choices if text and each.lower().startswith(text)]
-        # One letter, such as the "N" of "No", starts too many other words.
-        if len(started) == 1 and len(text) >= min(len(started[0]), 3):
-            found[started[0]] += math.exp(min(logprob, 0))
-    return found
+class TokenCount(NamedTuple):
+    tokens: int
+    exact: bool
+
+
+class Endpoint(ABC):
+    """A model that answers requests. Use it in a `with` block. Weights load at the first call."""
+
+    model: str
+    engine: str
+    concurrency: int  # how many calls should run at once
+
+    @property
+    @abstractmethod
+    def identity(self) -> dict[str, str]:
+        """What identifies the model, for the keys of saved replies. It holds no secret."""
+
+    @property
+    def enforces_lines(self) -> bool:
+        """Whether a constrained response has the prompt's own format. If not, it is JSON."""
+        return True
+
+    @property
+    def can_guard(self) -> bool:
+        """Whether the endpoint has the plugin, and so can apply a request's `guard`."""
+        return False
+
+    @abstractmethod
+    def check(self, request: Request) -> None:
+        """Raise InputError if a setting of `request` cannot be applied here."""
+
+    @abstractmethod
+    def store_identity(self, store: str) -> str:
+        """Return a fingerprint that changes when the store is rebuilt. Call `check` first."""
+
+    @abstractmethod
+    def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
+        """Return the length of a prompt, without generating."""
+
+    @abstractmethod
+    def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
+        """Yield one reply for each call, as it finishes.
+
+        `calls` is read in the caller's thread, at most `concurrency` ahead of the replies taken.
+        A call that fails gives a Reply. Only a problem that would fail every call raises.
+        """
+
+    def complete(self, request: Request) -> Reply:
+        """Make one call. Several threads may do so at once."""
+        [(_, reply)] = self.stream([(None, request)])
+        return reply
+
+    @abstractmethod
+    def close(self) -> None:
+        """Free the connections or the weights."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
 
 def read_finish(reason: str | None) -> tuple[Status, str | None]:
-    """The status and error that OpenAI's `finish_reason` stands for."""
+    """Return the status and the error for a `finish_reason` of OpenAI's API."""
     if not reason:
         return "failed", "the response has no finish_reason, so it may be incomplete"
     if reason == "content_filter":
@@ -118,82 +210,8 @@ def read_finish(reason: str | None) -> tuple[Status, str | None]:
     return "ok", None
 
 
-Tag = TypeVar("Tag")
-
-
-class EndpointError(InputError):
-    """No call can succeed until the user acts: a wrong address, a bad key, an empty quota."""
-
-
-class TokenCount(NamedTuple):
-    tokens: int
-    exact: bool
-
-
-class Endpoint(ABC):
-    """Use it in a `with` block. Weights are loaded at the first call, not on opening."""
-
-    model: str
-    engine: str
-    concurrency: int  # how many calls it is worth having in flight
-
-    @property
-    @abstractmethod
-    def identity(self) -> dict[str, str]:
-        """All that is known of which model answers, for keys of saved replies. Holds no secret."""
-
-    @property
-    def enforces_lines(self) -> bool:
-        """Whether a constraint keeps the prompt's own format, rather than turning it into JSON."""
-        return True
-
-    @property
-    def can_guard(self) -> bool:
-        """Whether the plugin is there to apply a request's `guard`."""
-        return False
-
-    @abstractmethod
-    def check(self, request: Request) -> None:
-        """Raise InputError if a setting of `request` cannot be applied here."""
-
-    @abstractmethod
-    def store_identity(self, store: str) -> str:
-        """Changes when a store that `check` has passed is rebuilt; for keys of saved replies."""
-
-    @abstractmethod
-    def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
-        """The length of a prompt, without generating."""
-
-    @abstractmethod
-    def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
-        """Yield one reply for each call, as it finishes.
-
-        `calls` is read in the caller's thread, at most `concurrency` ahead of the replies taken.
-        A call that fails is a Reply; only what would fail every call raises.
-        """
-
-    def complete(self, request: Request) -> Reply:
-        """Make one call. Several threads may do so at once."""
-        [(_, reply)] = self.stream([(None, request)])
-        return reply
-
-    @abstractmethod
-    def close(self) -> None:
-        """Free connections or weights."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-
-# The last look at a reply, the same for every engine.
-
-FORMAT_BROKEN = "the response does not keep the constrained format"
-
-
 def review(reply: Reply, request: Request) -> Reply:
+    """Return `reply` with its final status, and with notes on how it kept the constraint."""
     if reply.probabilities and reply.status == "cut_off":  # only the first token was wanted
         return replace(reply, status="ok", error=None)
     if reply.status != "ok":
@@ -213,19 +231,28 @@ def review(reply: Reply, request: Request) -> Reply:
     return replace(reply, notes=(*reply.notes, *notes))
 
 
-# A confidence that the model does not have to put into words.
-
-# Servers spell spaces and parts of characters in different ways, so only letters and digits are
-# compared: all of them if that finds the answer, else those in ASCII.
-_IGNORED = (re.compile(r"[\W_]+"), re.compile(r"[^A-Za-z0-9]+"))
-_PREAMBLE = re.compile(r"(?s:.*</think>)?(?:[\W\d]{0,12}answer\W{0,3}:)?", re.IGNORECASE)
+def choice_probabilities(
+    likeliest: Iterable[tuple[str, float]], choices: Sequence[str]
+) -> dict[str, float]:
+    """Add up the (token, log probability) pairs that start each choice, in any letter case."""
+    found = dict.fromkeys(choices, 0.0)
+    for token, logprob in likeliest:
+        text = token.strip().lower()
+        started = [each for each in choices if text and each.lower().startswith(text)]
+        # One letter, such as the "N" of "No", starts too many other words.
+        if len(started) == 1 and len(text) >= min(len(started[0]), 3):
+            found[started[0]] += math.exp(min(logprob, 0))
+    return found
 
 
 def logprob_confidence(answer: str, tokens: Sequence[tuple[str, float]]) -> float | None:
-    """The geometric mean probability of the answer's tokens, from 0 to 100; None if not found."""
+    """Return the geometric mean probability of the answer's tokens, from 0 to 100.
+
+    Return None if the tokens do not hold the answer.
+    """
     text = "".join(token for token, _ in tokens)
     preamble = match[0] if (match := _PREAMBLE.match(text)) else ""
-    for ignored in _IGNORED:
+    for ignored in _IGNORED_IN_TOKENS:
         wanted = ignored.sub("", answer)
         start = ignored.sub("", text).find(wanted, len(ignored.sub("", preamble)))
         if not wanted or start < 0:

@@ -1,5 +1,5 @@
-# How servers word their errors: regular expressions, matched without regard to case
-# against an error's code, type and message.
+# The wording of servers' errors. Each entry is a regular expression. It is searched for in an
+# error's code, type and message, ignoring case.
 
 quota:
   - insufficient_quota
@@ -14,7 +14,7 @@ filtered:
   - content management policy
   - flagged as potentially violating
 
-# llama.cpp says this when the calls in flight fill its cache together, so fewer at once will do.
+# llama.cpp reports this when parallel calls fill its shared cache. Sending fewer at once solves it.
 rate_limit:
   - context size has been exceeded
 
@@ -28,7 +28,7 @@ too_long:
   - (?:prompt|input) is too (?:long|large)
   - request too large
 
-# Said of a body field that the server or the model does not take.
+# The server or the model does not support a field of the body.
 unsupported:
   - unsupported
   - not support

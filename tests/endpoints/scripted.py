@@ -45,6 +45,7 @@ class Scripted(ThreadingHTTPServer):
         self.chat = lambda body: completion()
         self.routes = {"/v1/models": models("only")}
         self.calls = []
+        self.headers = []  # of every request, also for the list of models
         self.probed = None  # if set, the answer to the plugin's probe, which is then no call
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -60,10 +61,11 @@ class Scripted(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.headers.append(headers)
         if self.server.probed and "rcd_probe" in body.get("vllm_xargs", {}):
             answer = self.server.probed
         elif "/chat/completions" in self.path:
-            headers = {name.lower(): value for name, value in self.headers.items()}
             self.server.calls.append(Call(self.path, headers, body))
             answer = self.server.chat(body)
         else:

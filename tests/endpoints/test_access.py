@@ -1,5 +1,6 @@
 """Addresses, keys, tokens and the choice of model."""
 
+import asyncio
 import sys
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from sqa_prompts import EndpointSpec, InputError, Request
-from sqa_prompts.endpoints.connection import read_address
+from sqa_prompts.endpoints.access import Credentials, read_address
 from tests.endpoints.scripted import CHAT, error, models
 
 KEY = "sk-test-0123456789"
@@ -84,6 +85,78 @@ def test_a_key_is_sent_and_never_shown(server, connect, monkeypatch):
         endpoint.complete(Request(CHAT))
     assert server.calls[0].headers["authorization"] == f"Bearer {KEY}"
     assert KEY not in f"{reply} {raised.value} {endpoint.identity}"
+
+
+@pytest.fixture
+def openai_account(monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gateway: {KEY}\nauthorization: Bearer {KEY}")
+
+
+@pytest.mark.parametrize("other", [None, "https://{host}/v1", "http://{host}0/v1"])
+def test_openais_key_is_not_sent_to_another_server(
+    server, connect, openai_account, monkeypatch, other
+):
+    if other:  # another scheme or port
+        monkeypatch.setenv("OPENAI_BASE_URL", other.format(host=server.url.split("/")[2]))
+    endpoint = connect()
+    assert endpoint.complete(Request(CHAT)).status == "ok" and not endpoint.can_guard
+    assert len(server.headers) == 3 and KEY not in str(server.headers)
+
+
+def test_a_server_with_its_own_key_gets_only_that(server, connect, openai_account, monkeypatch):
+    monkeypatch.setenv("TEAM_KEY", "team")
+    connect(api_key_env="TEAM_KEY").complete(Request(CHAT))
+    assert server.calls[0].headers["authorization"] == "Bearer team"
+    assert KEY not in str(server.headers)
+
+
+def test_openais_key_is_sent_where_the_user_says(server, connect, openai_account, monkeypatch):
+    connect(api_key_env="OPENAI_API_KEY").complete(Request(CHAT))
+    monkeypatch.setenv("OPENAI_BASE_URL", server.origin)
+    connect().complete(Request(CHAT))
+    sent = [(call.headers["authorization"], call.headers["x-gateway"]) for call in server.calls]
+    assert sent == [(f"Bearer {KEY}", KEY)] * 2
+
+
+def headers_for(url, **settings):
+    """Return the headers that would be sent. No connection is made."""
+    spec = EndpointSpec(base_url=url, **settings)
+    return asyncio.run(Credentials(spec, read_address(spec)).headers())
+
+
+@pytest.mark.parametrize(
+    ("url", "sent"),
+    [
+        ("https://api.openai.com/v1", True),
+        ("https://eu.api.openai.com", True),
+        ("http://api.openai.com/v1", False),
+        ("https://api.openai.com.example/v1", False),
+        ("https://llm.example/api.openai.com", False),
+    ],
+)
+def test_openai_is_known_by_its_https_host(openai_account, url, sent):
+    assert (KEY in str(headers_for(url))) == sent
+
+
+def test_azures_key_needs_more_than_an_address_in_azures_form(monkeypatch):
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    for origin, settings in [
+        ("https://example.openai.azure.com", {}),
+        ("https://example.api.cognitive.microsoft.com", {}),
+        ("https://llm.example", {"engine": "azure"}),
+        ("http://llm.example", {"api_key_env": "AZURE_OPENAI_API_KEY"}),
+    ]:
+        assert headers_for(f"{origin}{DEPLOYED}1", **settings)["api-key"] == KEY
+    for origin, settings in [
+        ("https://llm.example", {}),
+        ("https://llm.cognitive.microsoft.example", {}),
+        ("http://example.openai.azure.com", {}),
+        ("http://llm.example", {"entra": True}),
+    ]:
+        with pytest.raises(InputError, match=r"is not sent there.* --api-key-env"):
+            headers_for(f"{origin}{DEPLOYED}1", **settings)
 
 
 def test_a_redirect_is_not_followed(server, connect):

@@ -159,3 +159,18 @@ def test_a_store_is_never_dropped_to_get_an_answer(server, connect):
     server.in_turn(PROBED, error(400, "vllm_xargs is not supported"))
     with pytest.raises(InputError, match="refused the plugin's settings"):
         connect().complete(Request(CHAT, store="rules"))
+
+
+@pytest.mark.parametrize(
+    ("finish", "status"),
+    [(None, "failed"), ("", "failed"), ("repetition", "failed"), ("stop", "ok"), ("eos", "ok")],
+)
+def test_only_a_finished_response_is_ok(server, connect, finish, status):
+    server.chat = lambda body: completion(finish=finish)
+    assert connect().complete(Request(CHAT)).status == status
+
+
+def test_a_reply_records_the_model_that_the_server_names(server, connect):
+    status, body, headers = completion()
+    server.in_turn((status, body | {"model": "m-0613", "system_fingerprint": None}, headers))
+    assert connect().complete(Request(CHAT)).served_by == {"model": "m-0613"}

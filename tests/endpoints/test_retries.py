@@ -1,3 +1,5 @@
+"""Retries, rate limits and concurrency."""
+
 import asyncio
 import random
 import threading
@@ -21,7 +23,7 @@ def echo(body):
     return completion(body["messages"][0]["content"])
 
 
-def test_passing_failures_lose_and_double_nothing(server, connect):
+def test_transient_failures_lose_and_double_nothing(server, connect):
     chance = random.Random(0)
     failures = [HANG_UP, error(500, "oops"), error(429, "slow"), (502, "<html>", {})]
     failures.append((200, '{"choices": [', {}))
@@ -78,11 +80,11 @@ def test_a_rate_limit_pauses_every_call_and_halves_those_in_flight():
         throttle, starts = Throttle(8), []
         began = time.monotonic()
         with pytest.raises(Fault):
-            async with throttle.turn():
+            async with throttle.slot():
                 raise Fault("rate_limit", "slow down", wait=0.1)
 
         async def hold():
-            async with throttle.turn():
+            async with throttle.slot():
                 starts.append(time.monotonic() - began)
                 await asyncio.Event().wait()
 
@@ -98,7 +100,7 @@ def test_a_rate_limit_pauses_every_call_and_halves_those_in_flight():
     [
         (error(429, "Check your plan.", code="insufficient_quota"), "quota .* is used up"),
         (error(429, "Daily limit.", {"retry-after": 86400}), "no calls for 86400 seconds"),
-        (error(401, "Bad key."), "check the key in OPENAI_API_KEY"),
+        (error(401, "Bad key."), "no key was sent; name the variable .* --api-key-env"),
         (error(404, "No such model."), "check the base URL and the model"),
         ((200, "<html>Sign in</html>", {}), "not JSON"),
     ],

@@ -1,1 +1,1 @@
-"""Models that run in this process. Only here is `vllm_rcd` imported."""
+"""Models that run in this process. No other part of `sqa_prompts` imports `vllm_rcd`."""

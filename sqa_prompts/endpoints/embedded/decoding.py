@@ -1,8 +1,9 @@
-"""Decode one sequence at a time, with two savings that matter on a CPU.
+"""Token-by-token decoding for the Transformers engine.
 
-The keys and values of recent prompts are kept, so a prompt that starts like one of them is read
-only from where it differs. And while the model is copying from its prompt, the next few tokens
-are guessed from there and verified in one forward pass.
+`Sampler` chooses each row's next token under that row's own settings. `SingleDecoder` runs one row
+with two savings that matter on a CPU. It keeps the keys and values of recent prompts, and reads a
+new prompt only from where it differs. And while the model copies from its prompt, it guesses the
+next few tokens from there and verifies them in one forward pass.
 """
 
 import math
@@ -17,13 +18,17 @@ from transformers import DynamicCache, DynamicLayer
 
 from sqa_prompts.endpoints.endpoint import TOP_LOGPROBS
 
-# Choosing each row's next token under that row's own settings, inside `generate`.
+_CACHED_TOKENS = 2_500  # about 370 MB for a 3B model
+_CHUNK = 512  # prompt tokens in one forward pass
+_MATCH, _DRAFT = 3, 15  # tokens that must match the prompt, and tokens guessed from there
 
 Shaper = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
 
 @dataclass
 class Generation:
+    """One row: its settings, and the tokens that it has so far."""
+
     prompt: list[int]
     limit: int
     temperature: float
@@ -35,7 +40,7 @@ class Generation:
     likeliest: list[tuple[int, float]] = field(default_factory=list)  # of the first token
 
     def __post_init__(self) -> None:
-        # One a row, so that a seed gives the same text whatever else is in the batch.
+        # Each row has its own, so that a seed gives the same text in any batch.
         seed = secrets.randbits(63) if self.seed is None else self.seed % 2**63
         self.generator = torch.Generator().manual_seed(seed)
 
@@ -45,13 +50,13 @@ class Generation:
 
 
 class Sampler:
-    """A logits processor that leaves greedy `generate` exactly one token a row to pick."""
+    """A logits processor that samples each row's token and masks all others for `generate`."""
 
     def __init__(self, rows: Sequence[Generation], ends: Sequence[int], shape: Shaper | None):
         self._rows, self._ends, self._shape = rows, ends, shape
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        # The model's own, before shaping, constraint and temperature, as vLLM reports them.
+        # As in vLLM, logprobs are from before shaping, constraint and temperature.
         logprobs = scores.log_softmax(-1).cpu()  # [rows, vocab]
         shaped = self._shape(input_ids, scores).cpu() if self._shape else logprobs  # [rows, vocab]
         chosen = torch.full_like(scores, -math.inf)  # [rows, vocab]
@@ -83,13 +88,8 @@ class Sampler:
         return token
 
 
-_CACHED_TOKENS = 2_500  # about 370 MB for a 3B model
-_CHUNK = 512  # prompt tokens in one forward pass
-_MATCH, _DRAFT = 3, 15  # tokens that must match the prompt, and tokens guessed from there
-
-
 def can_rewind(network: Any) -> bool:
-    """Whether the cache can be cut back to a prefix, which a sliding window prevents."""
+    """Return whether the cache can be cut back to a prefix. A sliding window prevents that."""
     layers = DynamicCache(config=network.config).layers
     return all(type(layer) is DynamicLayer for layer in layers)
 
@@ -127,7 +127,7 @@ class SingleDecoder:
 
     def _longest_prefix(self, tokens: list[int]) -> Any:
         cache = DynamicCache(config=self._network.config)
-        lengths = [_shared(tokens, known) for known, _ in self._recent]
+        lengths = [_common_prefix(tokens, known) for known, _ in self._recent]
         if length := max(lengths, default=0):
             _, source = self._recent[lengths.index(length)]
             for number, layer in enumerate(source.layers):
@@ -135,20 +135,22 @@ class SingleDecoder:
         return cache
 
     def _remember(self, tokens: list[int], cache: Any) -> None:
-        # An entry that the new one mostly repeats gives way to it.
-        others = [each for each in self._recent if 3 * _shared(tokens, each[0]) < 2 * len(each[0])]
+        # Drop the entries that the new one mostly repeats.
+        others = [
+            each for each in self._recent if 3 * _common_prefix(tokens, each[0]) < 2 * len(each[0])
+        ]
         self._recent = [*others, (tokens, cache)]
         while self._recent[1:] and sum(len(known) for known, _ in self._recent) > _CACHED_TOKENS:
             del self._recent[0]
 
 
-def _shared(first: Sequence[int], second: Sequence[int]) -> int:
+def _common_prefix(first: Sequence[int], second: Sequence[int]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def _continuation(text: list[int]) -> list[int]:
-    """Return what followed the last few tokens where they last occurred, if they did."""
+    """Find the last few tokens earlier in `text`, and return the tokens that followed them."""
     ending = text[-_MATCH:]
     for end in range(len(text) - 1, _MATCH - 1, -1):
         if text[end - _MATCH : end] == ending:

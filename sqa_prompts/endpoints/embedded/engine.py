@@ -1,18 +1,29 @@
-"""What Transformers and in-process vLLM share: a tokenizer, and stores given by path."""
+"""The base class of the in-process engines: the tokenizer, stores by path, and replies."""
 
 import hashlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Lock
 
 from rcd_io.errors import InputError
-from sqa_prompts.endpoints.endpoint import Endpoint, EndpointError, Reply, Request, TokenCount
-from sqa_prompts.endpoints.spec import DEFAULT_MODEL, EndpointSpec
+from sqa_prompts.endpoints.endpoint import (
+    Endpoint,
+    EndpointError,
+    EndpointSpec,
+    Reply,
+    Request,
+    TokenCount,
+    Usage,
+    choice_probabilities,
+    read_finish,
+    review,
+)
 from sqa_prompts.prompts import Message
 from sqa_prompts.prompts.method import without_control_tokens
 
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 DEFAULT_MAX_TOKENS = 512
 
 
@@ -72,8 +83,8 @@ class EmbeddedEngine(Endpoint):
         self._store_names[request.store] = f"store{len(self._store_names)}"
 
     def complete(self, request: Request) -> Reply:
-        """The thread whose turn it is runs the calls of all that are waiting, as one batch."""
-        with self._checking:  # here, so that a bad request fails no other thread's call
+        """Make one call. The thread that gets the lock runs all waiting calls as one batch."""
+        with self._checking:  # before batching, so that a bad request fails only its own call
             self.check(request)
         own: Future[Reply] = Future()
         self._waiting.append((own, request))
@@ -109,6 +120,7 @@ class EmbeddedEngine(Endpoint):
         return self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 
     def _stores(self) -> dict[str, str]:
+        """Return the stores' paths by name. Another thread may be adding one."""
         return {name: path for path, name in [*self._store_names.items()]}
 
     def _xargs(self, request: Request) -> dict[str, str | float]:
@@ -118,24 +130,48 @@ class EmbeddedEngine(Endpoint):
 
 
 def token_limit(request: Request, room: int) -> int:
+    """Return the most tokens to generate, given the `room` that is left in the context."""
     usual = request.constraint.max_tokens if request.constraint else DEFAULT_MAX_TOKENS
     return min(request.max_tokens or usual, room)
 
 
-def applied(request: Request, limit: int) -> dict[str, object]:
-    """A Reply's `sent`."""
+def temperature_of(request: Request) -> float:
+    return 1.0 if request.temperature is None else request.temperature
+
+
+def finished_reply(
+    request: Request,
+    text: str,
+    *,
+    finish_reason: str | None,
+    limit: int,
+    usage: Usage,
+    logprobs: Sequence[tuple[str, float]] | None,
+    likeliest: Iterable[tuple[str, float]],
+) -> Reply:
+    """Return the reply to a finished generation. `likeliest` is for its first token."""
     settings = {
-        "temperature": 1.0 if request.temperature is None else request.temperature,
+        "temperature": temperature_of(request),
         "seed": request.seed,
         "max_tokens": limit,
         "logprobs": request.logprobs or None,
         "structured_outputs": request.constraint and {"regex": request.constraint.regex},
         "vllm_xargs": request.xargs or None,
     }
-    return {name: value for name, value in settings.items() if value is not None}
+    status, error = read_finish(finish_reason)
+    top = list(likeliest) if request.choices else []
+    reply = Reply(
+        status,
+        text,
+        logprobs=logprobs,
+        usage=usage,
+        sent={name: value for name, value in settings.items() if value is not None},
+        error=error,
+        probabilities=choice_probabilities(top, request.choices or ()) if top else None,
+    )
+    return review(reply, request)
 
 
 def too_long(prompt: Sequence[int], context: int) -> Reply:
-    return Reply(
-        "too_long", error=f"the prompt has {len(prompt)} tokens; the model takes {context}"
-    )
+    error = f"the prompt has {len(prompt)} tokens; the model takes {context}"
+    return Reply("too_long", error=error)

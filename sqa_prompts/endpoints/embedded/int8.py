@@ -65,7 +65,7 @@ def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def wants_int8(model: str, arguments: Mapping[str, Any]) -> bool:
-    """Whether `model` is a large one that will run on the CPU, judged without its weights."""
+    """Return whether `model` is large and will run on the CPU. Its weights are not loaded."""
     if torch.cuda.is_available():
         return False
     source = {
@@ -79,7 +79,7 @@ def wants_int8(model: str, arguments: Mapping[str, Any]) -> bool:
 
 @torch.no_grad()
 def to_int8(network: Any, folder: Path) -> Any:
-    """Convert `network`, just loaded from `folder` in the precision that it is stored in."""
+    """Convert `network` in place. It must be loaded from `folder`, in its stored precision."""
     files: dict[str, Path] = {}
     for file in folder.glob("*.safetensors"):
         with safe_open(file, "pt") as opened:
@@ -89,7 +89,7 @@ def to_int8(network: Any, folder: Path) -> Any:
     stored_as = {id(weight): name for name, weight in parameters if name in files}
 
     def stored(weight: Tensor) -> Tensor:
-        """Map the file anew for each tensor, so that the pages that were read are given back."""
+        """Read a weight through a new memory map, so that its pages are freed after use."""
         if (name := stored_as.get(id(weight))) is None:
             return weight
         with safe_open(files[name], "pt") as opened:

@@ -1,4 +1,4 @@
-"""Transformers, in batches, on a GPU where there is one."""
+"""Run a model with Transformers, in batches, on a GPU if there is one."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,18 +14,15 @@ from sqa_prompts.endpoints.embedded.decoding import (
     SingleDecoder,
     can_rewind,
 )
-from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
-from sqa_prompts.endpoints.embedded.int8 import to_int8, wants_int8
-from sqa_prompts.endpoints.endpoint import (
-    Reply,
-    Request,
-    Tag,
-    Usage,
-    choice_probabilities,
-    read_finish,
-    review,
+from sqa_prompts.endpoints.embedded.engine import (
+    EmbeddedEngine,
+    finished_reply,
+    temperature_of,
+    token_limit,
+    too_long,
 )
-from sqa_prompts.endpoints.spec import EndpointSpec
+from sqa_prompts.endpoints.embedded.int8 import to_int8, wants_int8
+from sqa_prompts.endpoints.endpoint import EndpointSpec, Reply, Request, Tag, Usage
 
 DEFAULT_ROWS = 8
 BATCH_TOKENS = 16_384  # prompt tokens with padding, so that one long passage cannot exhaust memory
@@ -56,11 +53,11 @@ class TransformersEngine(EmbeddedEngine):
                 continue
             longest = max([len(prompt), *(len(row.prompt) for _, _, row in batch)])
             if longest * (len(batch) + 1) > BATCH_TOKENS:
-                yield from self._drain(batch)
+                yield from self._run_batch(batch)
             batch.append((tag, request, self._start(request, prompt)))
             if len(batch) == self.concurrency:
-                yield from self._drain(batch)
-        yield from self._drain(batch)
+                yield from self._run_batch(batch)
+        yield from self._run_batch(batch)
 
     def close(self) -> None:
         self._processor = self._processor_stores = None
@@ -109,8 +106,7 @@ class TransformersEngine(EmbeddedEngine):
 
     def _start(self, request: Request, prompt: list[int]) -> Generation:
         limit = token_limit(request, self._context - len(prompt))
-        temperature = 1.0 if request.temperature is None else request.temperature
-        row = Generation(prompt, limit, temperature, request.seed)
+        row = Generation(prompt, limit, temperature_of(request), request.seed)
         if request.constraint:
             from llguidance import LLMatcher
 
@@ -118,7 +114,10 @@ class TransformersEngine(EmbeddedEngine):
             row.matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
         return row
 
-    def _drain(self, batch: list[tuple[Tag, Request, Generation]]) -> Iterator[tuple[Tag, Reply]]:
+    def _run_batch(
+        self, batch: list[tuple[Tag, Request, Generation]]
+    ) -> Iterator[tuple[Tag, Reply]]:
+        """Generate for `batch`, and empty it."""
         if batch:
             self._generate([request for _, request, _ in batch], [row for _, _, row in batch])
         while batch:
@@ -147,8 +146,8 @@ class TransformersEngine(EmbeddedEngine):
         if self._processor_stores != (stores := self._stores()):
             from vllm_rcd import TransformersProcessor
 
-            # A store needs the head as it is stored, and a sample of each layer. This copy is never
-            # run, and its files are mapped, so little else of it is read.
+            # A store needs the unquantised output head and a sample of each layer. This second
+            # copy is memory-mapped and never run, so little else of it is read.
             network = self._load() if stores and self._int8 else self._network
             self._processor = TransformersProcessor(network, self._tokenizer, stores=stores)
             self._processor_stores = stores
@@ -156,20 +155,15 @@ class TransformersEngine(EmbeddedEngine):
 
     def _reply(self, request: Request, row: Generation) -> Reply:
         pieces = [self._decode([token]) for token in row.tokens if request.logprobs]
-        likeliest = ((self._decode([token]), value) for token, value in row.likeliest)
-        status, error = read_finish("stop" if row.stopped else "length")
-        reply = Reply(
-            status,
+        return finished_reply(
+            request,
             self._decode(row.tokens, skip_special_tokens=True),
-            logprobs=tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
+            finish_reason="stop" if row.stopped else "length",
+            limit=row.limit,
             usage=Usage(len(row.prompt), len(row.tokens) + row.stopped),
-            sent=applied(request, row.limit),
-            error=error,
-            probabilities=choice_probabilities(likeliest, request.choices)
-            if request.choices
-            else None,
+            logprobs=tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
+            likeliest=((self._decode([token]), value) for token, value in row.likeliest),
         )
-        return review(reply, request)
 
     def _decode(self, tokens: list[int], **options: bool) -> str:
         return self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False, **options)

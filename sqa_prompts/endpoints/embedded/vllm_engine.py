@@ -1,29 +1,31 @@
-"""vLLM in this process, kept full: a new call goes in as each one finishes."""
+"""Run vLLM in this process. A new call is added whenever one finishes."""
 
 import os
 import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from importlib.util import find_spec
 from itertools import count
 from typing import Any
 
 from rcd_io.errors import InputError
-from sqa_prompts.endpoints.embedded.engine import EmbeddedEngine, applied, token_limit, too_long
+from sqa_prompts.endpoints.embedded.engine import (
+    EmbeddedEngine,
+    finished_reply,
+    temperature_of,
+    token_limit,
+    too_long,
+)
 from sqa_prompts.endpoints.endpoint import (
     TOP_LOGPROBS,
     EndpointError,
+    EndpointSpec,
     Reply,
     Request,
     Tag,
     Usage,
-    choice_probabilities,
-    read_finish,
-    review,
 )
-from sqa_prompts.endpoints.spec import EndpointSpec
 
 DEFAULT_CONCURRENCY = 256
 
@@ -53,10 +55,8 @@ class VllmEngine(EmbeddedEngine):
         try:
             for tag, request in calls:
                 self.check(request)
-                prompt, context = (
-                    self._prompt(request.messages, request.thinking),
-                    self._started().max_model_len,
-                )
+                prompt = self._prompt(request.messages, request.thinking)
+                context = self._start().max_model_len
                 if len(prompt) >= context:
                     yield tag, too_long(prompt, context)
                     continue
@@ -75,11 +75,11 @@ class VllmEngine(EmbeddedEngine):
             self._llm.llm_engine.engine_core.shutdown()
             self._llm = None
 
-    def _started(self) -> Any:
-        """The running engine's model configuration."""
+    def _start(self) -> Any:
+        """Start the engine unless it is running, and return its model configuration."""
         if self._llm is None:
             self._llm_stores = self._stores()
-            # With vLLM's fixed seed, a repeat made by a later run would copy the first one.
+            # With vLLM's fixed default seed, a later run would sample the same texts again.
             arguments: dict[str, Any] = {"seed": secrets.randbits(31), **self._spec.engine_args}
             arguments["logits_processors"] = ["rcd"]
             arguments["additional_config"] = {"rcd": {"stores": self._llm_stores}}
@@ -97,7 +97,7 @@ class VllmEngine(EmbeddedEngine):
         constraint, name = request.constraint, str(next(self._numbers))
         try:
             parameters = SamplingParams(
-                temperature=1.0 if request.temperature is None else request.temperature,
+                temperature=temperature_of(request),
                 seed=request.seed,
                 max_tokens=limit,
                 logprobs=TOP_LOGPROBS if request.choices else 0 if request.logprobs else None,
@@ -118,25 +118,22 @@ class VllmEngine(EmbeddedEngine):
             output = result.outputs[0]
             steps = zip(output.token_ids, output.logprobs or (), strict=False)
             logprobs = tuple((top[token].decoded_token, top[token].logprob) for token, top in steps)
-            usage = Usage(len(result.prompt_token_ids), len(output.token_ids))
-            status, error = read_finish(output.finish_reason)
-            sent = applied(request, limit)
-            reply = Reply(
-                status, output.text, logprobs=logprobs or None, usage=usage, sent=sent, error=error
+            first = output.logprobs[0].values() if output.logprobs else ()
+            reply = finished_reply(
+                request,
+                output.text,
+                finish_reason=output.finish_reason,
+                limit=limit,
+                usage=Usage(len(result.prompt_token_ids), len(output.token_ids)),
+                logprobs=logprobs or None,
+                likeliest=((each.decoded_token, each.logprob) for each in first),
             )
-            if request.choices and output.logprobs:
-                likeliest = (
-                    (each.decoded_token, each.logprob) for each in output.logprobs[0].values()
-                )
-                reply = replace(
-                    reply, probabilities=choice_probabilities(likeliest, request.choices)
-                )
-            yield tag, review(reply, request)
+            yield tag, reply
 
 
 @contextmanager
 def _stdout_to_stderr() -> Iterator[None]:
-    """vLLM's worker processes inherit this, and their libraries print where results belong."""
+    """Redirect file descriptor 1. vLLM's workers inherit it, and would print among the results."""
     sys.stdout.flush()
     saved = os.dup(1)
     os.dup2(2, 1)
