@@ -1,11 +1,10 @@
-"""The `sqa` command. Each command's file imports its machinery only when the command runs."""
+"""The `sqa` command. To start quickly, each subcommand imports what it needs only when it runs."""
 
 import atexit
 import gc
 import sys
 
 from rcd_io import terminal
-from rcd_io.terminal import program
 from sqa_prompts.cli.ask import ask
 from sqa_prompts.cli.check import check, guard
 from sqa_prompts.cli.documents import index, provisions, search
@@ -23,7 +22,7 @@ _COMMANDS = {
     "ask": (ask, "Answer a question, with the rule's force and source."),
     "check": (check, "Check that a response keeps the rule's force and meaning."),
     "provisions": (provisions, "List each sentence's forces, with its clause and page."),
-    "guard": (guard, "Print the JSON that has vLLM guard your own request."),
+    "guard": (guard, "Print the JSON that makes vLLM guard your own request."),
     "index": (index, "Index documents for `search` and `ask`."),
     "search": (search, "Print the passages that best answer a question."),
     "render": (render, "Print the prompt that a method makes of a question."),
@@ -34,11 +33,14 @@ _COMMANDS = {
     "draft": (draft, "Turn documents into a first dataset."),
     "pairs": (pairs, "Write a dataset as chat pairs for `rcd build`."),
 }
-app = program("sqa", _ABOUT, _COMMANDS)
+app = terminal.program("sqa", _ABOUT, _COMMANDS)
 
 
 def _skip_last_collection() -> None:
-    """It is a fifth of a short command's time. Without it, torch's bindings report leaks."""
+    """Skip the garbage collection at exit, which takes a fifth of a short command's time.
+
+    With torch loaded it has to run, or torch's bindings report leaks.
+    """
     if "torch" not in sys.modules:
         gc.freeze()
 

@@ -1,4 +1,4 @@
-"""`sqa provisions`."""
+"""The commands that read documents: `sqa index`, `sqa search` and `sqa provisions`."""
 
 import logging
 import os
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rcd_io import terminal
 from rcd_io.errors import InputError
 from rcd_io.terminal import print_json, printable
 from sqa_prompts.cli import options
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
     from sqa_prompts.documents import Statement, Unread
     from sqa_prompts.search import Hit
 
-
-# `sqa index`.
+_MAX_UNREAD = 10  # files that `sqa search` names
 
 
 def index(
@@ -45,15 +43,13 @@ def index(
 ) -> None:
     """Index documents for `sqa search` and `sqa ask`.
 
-    Run it again to bring the index up to date: it reads only what has changed, forgets what is no
-    longer under the paths, and goes on where an interrupted run stopped.
+    Run it again to bring the index up to date: it reads only the files that have changed, removes
+    those that are no longer under the paths, and resumes an interrupted run.
 
     \b
     Example:
       sqa index rules/ --out rules-index
     """
-    from dataclasses import asdict
-
     from sqa_prompts.search import build_index
 
     built = build_index(paths, out, embedder=embedder)
@@ -64,35 +60,13 @@ def index(
         raise InputError("none of the files could be read")
     if as_json:
         facts = {"documents": built.documents, "passages": passages, **asdict(changes)}
-        terminal.print_json(facts | {"unread": [asdict(unread) for unread in built.unread]})
+        print_json(facts | {"unread": [asdict(unread) for unread in built.unread]})
         return
     for name in changes.forgotten:
         print(printable(f"forgot {name}"))
     read = len(readable.intersection(changes.read))
-    held = f"{counted(len(readable), 'document')} in {counted(passages, 'passage')}"
+    held = f"{_counted(len(readable), 'document')} in {_counted(passages, 'passage')}"
     print(printable(f"{out} holds {held}: {read} read, {len(readable) - read} unchanged"))
-
-
-def warn_of(unread: Iterable["Unread"], most: int | None = None) -> None:
-    pages: dict[tuple[str, str], list[str]] = {}
-    for each in unread:
-        pages.setdefault((each.document, each.reason), []).extend(
-            [str(each.page)] * bool(each.page)
-        )
-    for (document, reason), numbers in list(pages.items())[:most]:
-        where = f", page{'s' * (len(numbers) > 1)} {', '.join(numbers)}" if numbers else ""
-        print(printable(f"sqa: not read: {document}{where}: {reason}"), file=sys.stderr)
-    if most and len(pages) > most:
-        print(f"sqa: not read: {len(pages) - most} more, which `sqa index` lists", file=sys.stderr)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-# `sqa search`.
-
-_MOST_UNREAD = 10
 
 
 def search(
@@ -132,8 +106,6 @@ def search(
       sqa search "How often are slings inspected?" --docs rules/
       sqa search "section 7.3" --index rules-index --document lifting -k 1
     """
-    from dataclasses import asdict
-
     from sqa_prompts.search import cached_index, open_index
 
     question, docs = options.question_and_docs(arguments, docs or [])
@@ -145,15 +117,15 @@ def search(
     opened = open_index(folder, reranker=reranker != "none" and (reranker or True))
     hits = opened.search(question, k=k, within=document or ())
     names = {opened.document(name).name for name in document or ()}
-    warn_of((u for u in opened.unread if not names or u.document in names), _MOST_UNREAD)
+    warn_of((u for u in opened.unread if not names or u.document in names), _MAX_UNREAD)
     for number, hit in enumerate(hits, 1):
         if as_json:
-            terminal.print_json(asdict(hit))
+            print_json(asdict(hit))
         else:
-            _show(number, hit)
+            _print_hit(number, hit)
 
 
-def _show(number: int, hit: "Hit") -> None:
+def _print_hit(number: int, hit: "Hit") -> None:
     from rich.console import Console
     from rich.text import Text
 
@@ -164,7 +136,7 @@ def _show(number: int, hit: "Hit") -> None:
     start, end = hit.match
     before, match, after = map(printable, (hit.text[:start], hit.text[start:end], hit.text[end:]))
     console = Console(highlight=False)
-    if not console.is_terminal and (before or after):  # where bold does not show
+    if not console.is_terminal and (before or after):  # bold would not show
         match = f"**{match}**"
     console.print(title)
     headings = [Text(printable(" > ".join(hit.headings[-2:])), "dim")] if hit.headings else []
@@ -181,7 +153,7 @@ def provisions(
         Argument(
             metavar="[PATH...]",
             help="Documents (PDF, DOCX, HTML, XML, Markdown, text), folders of them, "
-            "or files of rows (JSONL, CSV, xlsx) with a column 'text' and, if you like, 'id'.",
+            "or files of rows (JSONL, CSV, xlsx) with a column 'text' and an optional 'id'.",
         ),
     ] = None,
     text: Annotated[
@@ -207,7 +179,7 @@ def provisions(
         raise InputError("give a document, a folder, a file of rows, or --text SENTENCE")
     for typed in map(str, paths or ()):
         is_sentence = " " in typed and not re.search(r"/|\.\w+$", typed)
-        if is_sentence and not os.path.exists(typed):  # noqa: PTH110 (Path's raises on a long text)
+        if is_sentence and not os.path.exists(typed):  # noqa: PTH110 (Path.exists raises on a long text)
             raise InputError(f"no file or folder {typed!r}; a sentence goes after --text")
     lexicon = Lexicon.load(*words or ())
     unread: list[str] = []
@@ -219,7 +191,7 @@ def provisions(
         if as_json:
             print_json({"id": found.id, **asdict(found)})
         else:
-            _provisions_show(found, last)
+            _print_statement(found, last)
         last = found
     if last is None and len(unread) == 1:
         raise InputError(unread[0])
@@ -229,7 +201,7 @@ def provisions(
         raise InputError("none of the files could be read")
 
 
-def _provisions_show(statement: "Statement", last: "Statement | None") -> None:
+def _print_statement(statement: "Statement", last: "Statement | None") -> None:
     if statement.document and statement.document != (last and last.document):
         print(("\n" if last else "") + printable(statement.document))
     if statement.document and not statement.forces:
@@ -245,3 +217,21 @@ def _provisions_show(statement: "Statement", last: "Statement | None") -> None:
     ]
     print(printable("  ".join(part for part in parts if part)))
     print(printable("    " + statement.text.replace("\n", "\n    ")))
+
+
+def warn_of(unread: Iterable["Unread"], most: int | None = None) -> None:
+    """Print the files and pages that could not be read, in at most `most` lines and a total."""
+    pages: dict[tuple[str, str], list[str]] = {}
+    for each in unread:
+        numbers = pages.setdefault((each.document, each.reason), [])
+        if each.page:
+            numbers.append(str(each.page))
+    for (document, reason), numbers in list(pages.items())[:most]:
+        where = f", page{'s' * (len(numbers) > 1)} {', '.join(numbers)}" if numbers else ""
+        print(printable(f"sqa: not read: {document}{where}: {reason}"), file=sys.stderr)
+    if most and len(pages) > most:
+        print(f"sqa: not read: {len(pages) - most} more, which `sqa index` lists", file=sys.stderr)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from sqa_prompts.endpoints import EndpointSpec
 
 
-def _as_text(passages: list[str] | None) -> list[str] | None:
-    """A path would be taken for the rule itself, and judged to state no force."""
+def _refuse_paths(passages: list[str] | None) -> list[str] | None:
+    """Refuse a path, which would otherwise be read as the text of a rule."""
     for passage in passages or ():
         if os.path.exists(passage):  # noqa: PTH110 (Path.exists raises on a long text)
             raise InputError(
@@ -33,7 +33,10 @@ LibraryFolder = Annotated[
 Passages = Annotated[
     list[str] | None,
     Option(
-        "--passage", metavar="TEXT", callback=_as_text, help="A rule's text; repeat for several."
+        "--passage",
+        metavar="TEXT",
+        callback=_refuse_paths,
+        help="A rule's text; repeat for several.",
     ),
 ]
 AnsweringMethod = Annotated[
@@ -46,7 +49,7 @@ AnsweringMethod = Annotated[
 ]
 Words = Annotated[
     list[Path] | None,
-    Option("--words", metavar="FILE", help="Your own word lists, laid over the built-in ones."),
+    Option("--words", metavar="FILE", help="Your own word lists, added to the built-in ones."),
 ]
 Methods = Annotated[
     list[str] | None,
@@ -80,7 +83,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON only.")]
 
 
 def question_and_docs(arguments: list[str], docs: list[str]) -> tuple[str | None, list[str]]:
-    """`--docs a.pdf b.pdf` leaves b.pdf among the arguments, before or after the question."""
+    """Separate the question from the paths. `--docs a.pdf b.pdf` parses b.pdf as an argument."""
     more = [each for each in arguments if docs and os.path.exists(each)]  # noqa: PTH110
     texts = [each for each in arguments if each not in more]
     if len(texts) > 1:
@@ -91,6 +94,7 @@ def question_and_docs(arguments: list[str], docs: list[str]) -> tuple[str | None
 
 
 def columns(pairs: list[str] | None) -> dict[str, list[str]]:
+    """Parse the values of `--column`."""
     mapped: dict[str, list[str]] = {}
     for pair in pairs or ():
         ours, _, theirs = map(str.strip, pair.partition("="))
@@ -100,7 +104,7 @@ def columns(pairs: list[str] | None) -> dict[str, list[str]]:
     return mapped
 
 
-# Options that go together. A command gets each field as a flag.
+# Groups of options. A command that takes one of these dataclasses gets a flag for each field.
 
 
 def _endpoint(flag: str, metavar: str | None, help: str, **more: Any) -> Any:
@@ -113,7 +117,7 @@ def _shaping(flag: str, metavar: str, help: str) -> Any:
 
 @dataclass(frozen=True)
 class EndpointOptions:
-    """Named after the fields of EndpointSpec."""
+    """The fields have the same names as those of `EndpointSpec`."""
 
     model: Annotated[
         str | None,
@@ -147,8 +151,8 @@ class EndpointOptions:
         _endpoint(
             "--api-key-env",
             "VARIABLE",
-            "The environment variable that holds the key. "
-            "Default: OPENAI_API_KEY, or AZURE_OPENAI_API_KEY on Azure.",
+            "The environment variable that holds the key. Default: OPENAI_API_KEY for OpenAI or "
+            "the server in OPENAI_BASE_URL, AZURE_OPENAI_API_KEY for Azure, and no key for others.",
         ),
     ] = None
     entra: Annotated[
@@ -168,7 +172,7 @@ class EndpointOptions:
     ] = None
     retries: Annotated[
         int | None,
-        _endpoint("--retries", "N", "Further tries after a server's passing error. Default: 8."),
+        _endpoint("--retries", "N", "Retries after a server's temporary error. Default: 8."),
     ] = None
 
     def spec(self) -> "EndpointSpec":
@@ -186,7 +190,7 @@ class EndpointOptions:
 
 @dataclass(frozen=True)
 class StoreOptions:
-    """Named after the plugin's request parameters."""
+    """The fields have the same names as those of `Request`."""
 
     store: Annotated[
         str | None,
@@ -209,10 +213,10 @@ class StoreOptions:
     ] = None
     weighting: Annotated[
         str | None,
-        _shaping("--weighting", "NAME", "Of neighbours: similarity (default), uniform or softmax."),
+        _shaping("--weighting", "NAME", "Weights: similarity (default), uniform or softmax."),
     ] = None
 
 
 def given(**values: Any) -> dict[str, Any]:
-    """Without the options that were not typed."""
+    """Return only the options that the user gave."""
     return {name: value for name, value in values.items() if value not in (None, {}, [])}
