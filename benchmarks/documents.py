@@ -1,4 +1,7 @@
-"""How well documents are read: for labelled anchors, the passage, the clause number and the force.
+"""Measure how well documents are read.
+
+A case is an anchor (a few words of a provision) with its clause number and force. The script counts
+the anchors that are whole in one passage, and those with the right clause number and force.
 
 python benchmarks/documents.py FOLDER CASES.jsonl... [--misses]
 """
@@ -16,7 +19,7 @@ from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 
 
 def readings(document: Document, anchor: str) -> Iterator[tuple[str | None, tuple[str, ...]]]:
-    """For each place that holds the whole anchor, the clause number and the forces there."""
+    """Yield the clause number and the forces at each place that has the whole anchor."""
     lexicon = Lexicon.load().with_meanings(document.meanings, capitals_only=document.capitals_only)
     words = re.compile(r"\s+".join(map(re.escape, anchor.split())))
     for passage in document.passages:
@@ -27,7 +30,7 @@ def readings(document: Document, anchor: str) -> Iterator[tuple[str | None, tupl
 
 
 def forces_at(sentence: Sentence, start: int, end: int) -> tuple[str, ...]:
-    """That of a modal in the anchor, else of the clause that holds it, else the sentence's."""
+    """Return the force of a modal in the anchor, else of its clause, else of its sentence."""
     start, end = start - sentence.start, end - sentence.start
     within = [m for m in sentence.modals if m.start < end and m.end > start]
     around = [m for m in sentence.modals if m.clause[0] < end and m.clause[1] > start]
@@ -55,7 +58,7 @@ def main() -> None:
             if not (anchor := row.text("anchor")):
                 continue
             found = list(readings(documents[row.get("document")], anchor))
-            # A phrase may stand in several clauses; the label says which one is meant.
+            # A phrase may occur in several clauses; the label says which one is meant.
             meant = [reading for reading in found if reading[0] == row.text("section")]
             force = bool(found) and row.get("force") in (meant or found)[0][1]
             counts.update(rows=1, found=bool(found), section=bool(meant), force=force)

@@ -1,4 +1,4 @@
-"""The places that a model chooses among, and given passages as such places."""
+"""Citations of provisions, and the candidates that a model chooses among."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,7 @@ from sqa_prompts.documents.document import Document, Passage, Span
 from sqa_prompts.documents.segments import Segment, quote_of, read_segments
 from sqa_prompts.forces import Force, Lexicon, Sentence
 
-# A provision as a reader would cite it, and what it has to do with the question.
-
+# How a provision relates to the question.
 Role = Literal[
     "governing", "restated", "exception", "definition", "conflict", "superseded", "alternative"
 ]
@@ -18,15 +17,15 @@ Role = Literal[
 
 @dataclass(frozen=True, kw_only=True)
 class Citation:
-    """A whole provision. One from a passage that was given has no document, title or page."""
+    """A whole provision. It has no document, title or page if the user supplied the passage."""
 
     role: Role
     document: str | None = None
     title: str | None = None
     section: str | None = None
     page: int | None = None
-    quote: str  # verbatim, but for a line with "…" where items of a long list are left out
-    sentence: str  # the sentence or list item in `quote` that `section` and `force` are of
+    quote: str  # verbatim, except for a line "…" where items of a long list are omitted
+    sentence: str  # the sentence or list item in `quote` that `section` and `force` refer to
     force: Force | None
     informative: bool = False
 
@@ -37,7 +36,7 @@ class Candidate:
 
     heading: str  # the nearest heading or two; may be empty
     provisions: tuple[Citation, ...]  # in document order, and not overlapping
-    scores: tuple[float, ...]  # each provision's log-odds against the search's best, which has 0
+    scores: tuple[float, ...]  # log-odds of each provision relative to the best search result
     relevance: float  # the reranker's best logit
     context: tuple[Citation, ...] = ()  # exceptions and definitions from elsewhere in the document
 
@@ -68,7 +67,10 @@ def cite_segments(
     scores: Mapping[Segment, float] | None = None,
     overlap: Callable[[str], int] = lambda text: 0,
 ) -> Citation:
-    """Cite one provision by the clause and force of its best segment, or else of its first rule."""
+    """Cite the segments `shown`, which are part of `segments` and form one provision.
+
+    The clause number and force are those of the best-scored segment, or else of the first rule.
+    """
     if scores:
         best = max(shown, key=lambda each: scores.get(each, float("-inf")))
     else:
@@ -79,11 +81,12 @@ def cite_segments(
     ruling = [each for each in (*best.ancestors, best) if each.sentence.forces and each in shown]
     best = ruling[-1] if ruling and best.kind != "row" else best
     is_rule = not best.is_header and role != "definition"
+    label = shown[0].sentence.label if shown[0].kind == "item" else None
     return Citation(
         role=role,
         document=document.name if document else None,
         title=document.title if document else None,
-        section=best.span.section if document else _label(shown[0]),
+        section=best.span.section if document else label,
         page=best.span.page,
         quote=quote_of(shown, segments),
         sentence=best.sentence.text,
@@ -92,17 +95,13 @@ def cite_segments(
     )
 
 
-def _label(segment: Segment) -> str | None:
-    return segment.sentence.label if segment.kind == "item" else None
-
-
 def force_of(sentence: Sentence, overlap: Callable[[str], int]) -> Force | None:
     """Return the force of the clause that has the greatest `overlap` with the question."""
     main = [modal for modal in sentence.modals if not modal.subordinate]
     if sentence.inherited and not main:
         return sentence.inherited
     ruling = [modal for modal in main or sentence.modals if modal.force != "possibility"]
-    # What follows the words of force tells clauses apart; their subject is often the same.
+    # Compare the text after the words of force, since clauses often share their subject.
     best = max(
         ruling or sentence.modals,
         key=lambda modal: overlap(sentence.text[modal.end : modal.clause[1]]),

@@ -1,18 +1,30 @@
-"""Headings that are only typed as such, and paragraphs that are only styled as headings."""
+"""Decide which blocks are headings, and track the headings above each block.
+
+Files are unreliable in both directions: a heading may be typed as plain text, and a whole rule may
+have a heading style.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqa_prompts.documents.document import GUESSED, Block, one_line, pattern
-from sqa_prompts.documents.markers import NUMBER_RANK, Marker, follows, marker_of
-from sqa_prompts.forces import read_forces, read_provisions
+from sqa_prompts.documents.cues import (
+    NUMBER_RANK,
+    Marker,
+    follows,
+    marker_of,
+    opens_clause,
+    pattern,
+    states_force,
+)
+from sqa_prompts.documents.document import GUESSED, Block, one_line
 
-_MINOR = 2 * GUESSED  # the level of a heading that nothing ranks
+_MINOR = 2 * GUESSED  # the level of a heading that has no style or type size to rank it
 _TITLE_WORDS = 18
 
 
-def settle_headings(blocks: list[Block]) -> list[Block]:
+def find_headings(blocks: list[Block]) -> list[Block]:
+    """Correct each block's `kind`, and join titles that are split over several blocks."""
     for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
         marker = marker_of(block.text)
         if block.kind == "heading":
@@ -34,64 +46,32 @@ def settle_headings(blocks: list[Block]) -> list[Block]:
             elif not following and after.kind == "text":
                 after.tied = True
         elif after and marker and marker.kind == "item" and _is_term(block, after):
-            after.tied = after.tied or (after.kind == "text" and _is_bracketed(block, marker))
-    return list(_with_titles(_run_in(blocks)))
-
-
-def _is_bracketed(block: Block, marker: Marker) -> bool:
-    """ "(1) (Main holiday)" is the title of the paragraph under it."""
-    return bool(re.fullmatch(r"\([^()]+\)", marker.title(block.text)))
-
-
-def _run_in(blocks: list[Block]) -> list[Block]:
-    """An item's title and its text as one block, as they are printed."""
-    joined: list[Block] = []
-    for block in blocks:
-        title = joined[-1] if joined and joined[-1].kind == "caption" else None
-        if title and block.kind == "text" and not (block.informative or marker_of(block.text)):
-            space = "\n" if title.ends_bare else " "
-            title.text, title.kind = f"{title.text}{space}{block.text}", "text"
-        else:
-            joined.append(block)
-    return joined
-
-
-def states_force(text: str) -> bool:
-    return bool(pattern("modals").search(text) or read_forces(text))
-
-
-def reads_as_rule(title: str) -> bool:
-    """ "Visitors must sign in" does; "Who must sign in" and "Prohibited goods" name a topic."""
-    if len(title.split()) < 3 or title.endswith("?") or pattern("topic_openings").match(title):
-        return False
-    return any(
-        provision.force != "possibility"
-        and not pattern("relatives").search(title[: provision.modal.start][-12:])
-        for provision in read_provisions([title])
-    )
+            # "(1) (Main holiday)" is the title of the paragraph below it.
+            bracketed = bool(re.fullmatch(r"\([^()]+\)", marker.title(block.text)))
+            after.tied |= bracketed and after.kind == "text"
+    return list(_join_titles(_join_captions(blocks)))
 
 
 def _is_rule(block: Block) -> bool:
-    """Contracts often number every paragraph with a heading style."""
-    if block.words > 30 or (block.text.endswith(":") and _leads_in(block.text)):
+    """Return whether a styled heading is a rule. Contracts often style all paragraphs so."""
+    has_modal = bool(pattern("modals").search(block.text))
+    # "Visitors shall:" is a lead-in, and must stay with its list.
+    leads_in = block.text.endswith(":") and not pattern("topic_openings").match(block.text)
+    if block.words > 30 or (has_modal and leads_in):
         return True
     closed = block.ends_sentence or block.text.endswith((":", ";"))
     return (
         closed
         and not block.text.endswith("?")
         and block.words > 4
-        and (block.words > 14 or bool(pattern("modals").search(block.text)))
+        and (block.words > 14 or has_modal)
     )
-
-
-def _leads_in(title: str) -> bool:
-    """ "Visitors shall:" does, and needs its list."""
-    return bool(pattern("modals").search(title)) and not pattern("topic_openings").match(title)
 
 
 def _is_heading(
     block: Block, marker: Marker | None, before: Block | None, after: Block | None
 ) -> bool:
+    """Return whether a block that is styled as text is a heading."""
     if block.words > _TITLE_WORDS or block.informative or block.text.endswith((":", ";", ",")):
         return False
     title = block.text[marker.end if marker else 0 :].lstrip(" .:-–—")
@@ -109,31 +89,21 @@ def _is_heading(
         return is_title and not states_force(title.lower())
     if marker.kind in ("bullet", "code") or marker.brackets in ("()", ")"):
         return False
-    if stands_out and block.ends_bare and after and opens_clause(after):
+    if stands_out and block.ends_bare and after and opens_clause(after.text):
         return True  # "80 Regulator must review notice", then its subsection (1)
     if stands_out:
         return (block.ends_bare or block.words < 7) and not (block.words > 4 and has_modal)
     if not after or not block.ends_bare or has_modal or title[0].islower():
         return False
-    return _heads(block, marker, before, after)
+    return _is_plain_heading(block, marker, before, after)
 
 
-def opens_clause(block: Block) -> bool:
-    """Whether it is a subsection (1), and no first item of a list."""
-    marker = marker_of(block.text)
-    first = marker is not None and (marker.label, marker.brackets) == ("1", "()")
-    return marker is not None and first and marker.title(block.text)[:1].isupper()
-
-
-def _heads(block: Block, marker: Marker, before: Block | None, after: Block) -> bool:
-    """Whether a short numbered line in plain type is a heading, and no item of a list."""
+def _is_plain_heading(block: Block, marker: Marker, before: Block | None, after: Block) -> bool:
+    """Return whether a short numbered line in plain type is a heading rather than a list item."""
     if after.text[:1].islower():
         return False
     following = marker_of(after.text)
-    in_a_row = following is not None and (following.kind, following.rank) == (
-        marker.kind,
-        marker.rank,
-    )
+    in_a_row = following and following.kind == marker.kind and following.rank == marker.rank
     above = before if before and before.kind == "text" else None
     if marker.kind == "dotted":
         return not (in_a_row and above and above.text.endswith((":", ";", ",")))
@@ -146,7 +116,7 @@ def _heads(block: Block, marker: Marker, before: Block | None, after: Block) -> 
 
 
 def _is_term(block: Block, after: Block) -> bool:
-    """A few words over a paragraph: a defined term, or a small heading."""
+    """Return whether the block is a few words above a paragraph: a defined term or a subheading."""
     if block.tied or not block.ends_bare or block.words > 8 or after.words < 3:
         return False
     return not pattern("modals").search(block.text) and not pattern("conjunctions").fullmatch(
@@ -154,8 +124,21 @@ def _is_term(block: Block, after: Block) -> bool:
     )
 
 
-def _with_titles(blocks: list[Block]) -> Iterator[Block]:
-    """ "Annex A", "(informative)" and the title, each on a line of its own, as one heading."""
+def _join_captions(blocks: list[Block]) -> list[Block]:
+    """Join an item's title and its text into one block, as they are printed."""
+    joined: list[Block] = []
+    for block in blocks:
+        title = joined[-1] if joined and joined[-1].kind == "caption" else None
+        if title and block.kind == "text" and not (block.informative or marker_of(block.text)):
+            space = "\n" if title.ends_bare else " "
+            title.text, title.kind = f"{title.text}{space}{block.text}", "text"
+        else:
+            joined.append(block)
+    return joined
+
+
+def _join_titles(blocks: list[Block]) -> Iterator[Block]:
+    """Join "Annex A", "(informative)" and the title into one heading, if each has its own line."""
     held: Block | None = None
     for block in blocks:
         short = block.text and block.words <= _TITLE_WORDS and block.ends_bare
@@ -175,10 +158,9 @@ def _with_titles(blocks: list[Block]) -> Iterator[Block]:
         yield held
 
 
-# The headings that stand over the place being read.
-
-
 class HeadingPath:
+    """The stack of headings above the block being read."""
+
     def __init__(self) -> None:
         self._open: list[tuple[Block, Marker | None]] = []
 
@@ -191,8 +173,9 @@ class HeadingPath:
         return [marker for _, marker in self._open if marker]
 
     def enter(self, block: Block, marker: Marker | None) -> None:
+        """Close the headings that this one ends, and open it."""
         if marker and marker.kind == "item":
-            # "II." holds "1."
+            # A heading "II." contains a heading "1.".
             rank = NUMBER_RANK if marker.label.isdigit() else NUMBER_RANK - 1
             marker = Marker("bare", marker.label, marker.end, rank)
         if marker:
@@ -203,12 +186,12 @@ class HeadingPath:
             self._open.append((block, marker))
 
     def leave_front_matter(self) -> None:
-        """A foreword ends where the first clause begins, however that is set."""
+        """Close any foreword. It ends at the first clause, whatever that clause's style."""
         front = pattern("informative_headings")
         self._open = [(block, m) for block, m in self._open if not front.fullmatch(block.text)]
 
     def leave_before(self, paragraph: Marker) -> None:
-        """Under the heading 4.1.3, a paragraph 4.2 shows that the heading has ended."""
+        """Close the headings that a numbered paragraph ends: paragraph 4.2 ends heading 4.1.3."""
         while paragraph.kind == "dotted" and self._open and (top := self._open[-1][1]):
             beside = top.rank >= NUMBER_RANK and not paragraph.is_under(top)
             if not (beside and follows(paragraph.parts, top.parts)):
@@ -216,7 +199,10 @@ class HeadingPath:
             self._open.pop()
 
     def _closes(self, block: Block, marker: Marker | None) -> bool:
-        """Numbers decide where both have them, as styles and type sizes are often careless."""
+        """Return whether a new heading closes the innermost open one.
+
+        If both have numbers, these decide, since styles and type sizes are often inconsistent.
+        """
         top, top_marker = self._open[-1]
         if marker and any(_ends(above, marker) for above in self.markers):
             return True

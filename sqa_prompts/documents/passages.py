@@ -1,4 +1,8 @@
-"""Groups of blocks written out as passages, with a span for each block and page."""
+"""Group numbered blocks into passages that can each be read alone.
+
+A passage is a rule with its list and its exceptions. A long paragraph or list is cut into several
+passages, and each part of a list repeats the lead-in.
+"""
 
 import re
 from collections import defaultdict
@@ -6,29 +10,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sqa_prompts.documents.document import PAGE_TURN, PASSAGE_WORDS, Block, Passage, Span, pattern
-from sqa_prompts.documents.markers import BULLETS, marker_of
-from sqa_prompts.documents.noise import makes_exception, points_to
+from sqa_prompts.documents.cues import BULLETS, makes_exception, marker_of, pattern
+from sqa_prompts.documents.document import PAGE_TURN, Block, Passage, Span
 
-# Long paragraphs and lists, cut so that each part can be read alone.
+# Lengths, in words.
+_MAX_WORDS = 300
+_UNCUT_WORDS = 220  # a paragraph or a list up to this length is not cut
+_TARGET_WORDS = 150  # retrieval works better on passages of about this length or less
+_SHORT_WORDS = 25
+_LEAD_IN_WORDS = 70  # of a longer lead-in, only the last sentence is repeated
+_EXAMPLE_CODE_WORDS = 40  # a longer listing in an example is left out
 
-AIM = 150  # words; retrieval does better on passages of about this length or less
-WHOLE = 220  # a paragraph or a list up to this length is not cut
-SHORT = 25
-_LEAD_IN = 70  # of a longer lead-in, only the last sentence is repeated
 _SENTENCE_END = re.compile(
     r"(?<=[^\W\d_]{3}[.!?])\s(?=[A-ZÆØÅÄÖÜ(\"“])|(?<=[)\]\"”][.!?])\s(?=[A-ZÆØÅÄÖÜ])"
 )
 
 
 @dataclass(frozen=True)
-class Piece:
-    """A stretch of a block."""
+class _Piece:
+    """A slice of a block's text."""
 
     block: Block
     start: int
     end: int
-    repeated: bool = False  # a lead-in that an earlier passage holds too
+    repeated: bool = False  # a lead-in that is also in an earlier passage
 
     @cached_property
     def text(self) -> str:
@@ -39,120 +44,31 @@ class Piece:
         return len(self.text.split())
 
 
-Group = list[Piece]
-Items = dict[Block, list[Block]]
+_Group = list[_Piece]  # the pieces of one passage
+_Items = dict[Block, list[Block]]  # the items of each lead-in
 
 
-def size(pieces: Group) -> int:
+def make_passages(blocks: list[Block], name: str) -> tuple[Passage, ...]:
+    """Return the passages of the document called `name`."""
+    places = {block: at for at, block in enumerate(blocks)}
+    return tuple(_passage(pieces, name, places) for pieces in _group(blocks))
+
+
+def _size(pieces: _Group) -> int:
     return sum(piece.words for piece in pieces)
 
 
-def cut(block: Block, items: Items, above: Group | None = None, depth: int = 0) -> list[Group]:
-    """The block and its list in one group if they fit, else in several that repeat the lead-in."""
-    above, whole = above or [], _whole(block, items)
-    terse = len(whole) > 1 and size(whole) / len(whole) < 12
-    # Conditions hold together or not at all.
-    conditions = len(whole) > 1 and pattern("conditions").search(block.text[-40:])
-    if size(above) + size(whole) <= (PASSAGE_WORDS if terse or conditions else WHOLE):
-        return [above + whole]
-    groups = [[*above, piece] for piece in _pieces(block, PASSAGE_WORDS - size(above))]
-    children = items.get(block, [])
-    if not children:
-        return groups
-    lead = _repeatable([*above, _last_sentence(block)])
-    tail = _tail(children, items)
-    room = AIM + size(lead) // 2
-    for at, child in enumerate(children[: len(children) - len(tail)]):
-        pieces = _whole(child, items)
-        limit = WHOLE if at == 0 else room
-        if groups[-1] and size(groups[-1]) + size(pieces) <= limit:
-            groups[-1] += pieces
-        elif depth < 30:
-            groups += [*cut(child, items, lead, depth + 1)]
-            if size(lead) + size(pieces) > room:
-                groups.append([])
-        else:
-            groups += [[part] for piece in pieces for part in _pieces(piece.block, PASSAGE_WORDS)]
-    groups = [pieces for pieces in groups if pieces]
-    ended = [g + tail if size(g + tail) <= PASSAGE_WORDS else g for g in groups]
-    return ended if not tail or tail[0] in ended[-1] else [*ended, lead + tail]
+# Which blocks share a passage.
 
 
-def _whole(block: Block, items: Items) -> Group:
-    pieces, waiting = [], [block]
-    while waiting:
-        block = waiting.pop()
-        pieces.append(Piece(block, 0, len(block.text)))
-        waiting += reversed(items.get(block, ()))
-    return pieces
-
-
-def _tail(children: list[Block], items: Items) -> Group:
-    """The end of a sentence that its list interrupts: "... shall be tested"."""
-    last = children[-1]
-    is_tail = last.kind == "text" and last.text[:1].islower() and not marker_of(last.text)
-    short = last.words <= _LEAD_IN and last not in items and len(children) > 1
-    return [Piece(last, 0, len(last.text))] if is_tail and short else []
-
-
-def _last_sentence(block: Block) -> Piece:
-    start = 0
-    if block.words > _LEAD_IN:
-        start = max((match.end() for match in _SENTENCE_END.finditer(block.text)), default=0)
-        spaces = [match.end() for match in re.finditer(r"\s", block.text)]
-        start = max(start, spaces[-120] if len(spaces) >= 120 else 0)
-    return Piece(block, start, len(block.text))
-
-
-def _repeatable(lead: Group) -> Group:
-    while size(lead) > PASSAGE_WORDS // 2:
-        lead = lead[1:]
-    return [Piece(piece.block, piece.start, piece.end, repeated=True) for piece in lead]
-
-
-def _pieces(block: Block, most: int) -> Iterator[Piece]:
-    """A long paragraph, cut between sentences but not before an exception."""
-    text, total = block.text, block.words
-    if total <= min(most, WHOLE):
-        yield Piece(block, 0, len(text))
-        return
-    aim = total / -(-total // AIM)
-    start = count = 0
-    for begin, end in _sentences(text, most):
-        length = len(text[begin:end].split())
-        full = count + length / 2 > aim and not makes_exception(text[begin:end])
-        if count and (full or count + length > most):
-            yield Piece(block, start, begin - 1)
-            start, count = begin, 0
-        count += length
-    yield Piece(block, start, len(text))
-
-
-def _sentences(text: str, most: int) -> Iterator[tuple[int, int]]:
-    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text))]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        count, too_long = 0, len(text[start:end].split()) > most
-        for word in re.compile(r"\S+\s").finditer(text, start, end - 1) if too_long else ():
-            count += 1
-            if count >= most // 2 or (count > SHORT and word[0][-2] == ";"):
-                yield start, word.end()
-                start, count = word.end(), 0
-        yield start, end
-
-
-# Which blocks share a passage: a rule, its list, and the exceptions that follow it.
-
-_EXAMPLE_CODE = 40  # words; a longer listing in an example is left out
-
-
-def group(blocks: list[Block]) -> list[Group]:
-    groups: list[Group] = []
-    binding: Group = []  # the latest that is no note: an exception may come after notes
+def _group(blocks: list[Block]) -> list[_Group]:
+    groups: list[_Group] = []
+    binding: _Group = []  # the latest binding group: its exception may come after notes
     for pieces in _units(list(_without_long_examples(blocks))):
         informative = pieces[0].block.informative
         earlier = groups[-1] if groups and informative else binding
         was_cut = pieces[0].repeated or pieces[0].start
-        if earlier and not was_cut and _joins(earlier, pieces):
+        if earlier and not was_cut and _belong_together(earlier, pieces):
             earlier += pieces
         else:
             groups.append(pieces)
@@ -160,19 +76,19 @@ def group(blocks: list[Block]) -> list[Group]:
     return groups
 
 
-def _units(blocks: list[Block]) -> list[Group]:
-    """Paragraphs with their lists, and with what the format ties to them."""
+def _units(blocks: list[Block]) -> list[_Group]:
+    """Return each paragraph with its list, and with the blocks that are `tied` to it."""
     present = set(blocks)
-    items: Items = defaultdict(list)
+    items: _Items = defaultdict(list)
     for block in blocks:
         if block.lead_in and block.lead_in in present:
             items[block.lead_in].append(block)
-    units: list[Group] = []
+    units: list[_Group] = []
     for root in (block for block in blocks if block.lead_in not in present):
-        first, *rest = cut(root, items)
+        first, *rest = _cut(root, items)
         if root.tied and units and _are_alike(units[-1][0].block, root):
-            held = size(units[-1])
-            if held + size(first) <= (PASSAGE_WORDS if held < SHORT else AIM):
+            held = _size(units[-1])
+            if held + _size(first) <= (_MAX_WORDS if held < _SHORT_WORDS else _TARGET_WORDS):
                 first = units.pop() + first
         units += [first, *rest]
     return units
@@ -185,50 +101,164 @@ def _are_alike(one: Block, other: Block) -> bool:
 
 
 def _without_long_examples(blocks: list[Block]) -> Iterator[Block]:
-    dropped = [b.kind == "code" and b.informative and b.words > _EXAMPLE_CODE for b in blocks]
+    """Drop long code listings in examples, with a label such as "Example:" above them."""
+    dropped = [b.kind == "code" and b.informative and b.words > _EXAMPLE_CODE_WORDS for b in blocks]
     for block, own, below in zip(blocks, dropped, [*dropped[1:], False], strict=False):
         if not own and not (below and block.words < 3):
             yield block
 
 
-def _joins(earlier: Group, later: Group) -> bool:
+def _belong_together(earlier: _Group, later: _Group) -> bool:
+    """Return whether `later` should be added to the passage `earlier`."""
     first, last, block = earlier[0].block, earlier[-1].block, later[0].block
-    total = size(earlier) + size(later)
-    if total > PASSAGE_WORDS or block.informative != first.informative:
+    total = _size(earlier) + _size(later)
+    if total > _MAX_WORDS or block.informative != first.informative:
         return False
     if block.cell is not last.cell or block.headings != first.headings:
         return False
-    if makes_exception(block.text) or points_to(earlier[0].text, block.text):
+    if makes_exception(block.text) or _is_subject_to(earlier[0].text, block.text):
         return True
     if block.section not in (first.section, last.section):
         return False
     ends_list = last.text.endswith(";") and not marker_of(block.text)
     if last.text.endswith((":", ",")) or ends_list or block.kind == "code":
-        return total <= WHOLE
+        return total <= _UNCUT_WORDS
     if block.text[0].islower() and (
         last.kind == "code" or (last.ends_bare and earlier[-1].words < 8 and not last.tied)
     ):
-        return total <= WHOLE  # a sentence that goes on after a formula
+        return total <= _UNCUT_WORDS  # a sentence that continues after a formula
     if pattern("carrying_on").match(block.text):
-        return total <= AIM
-    return (_is_slight(earlier) or _is_slight(later)) and total <= AIM // 2
+        return total <= _TARGET_WORDS
+    return (_is_too_short(earlier) or _is_too_short(later)) and total <= _TARGET_WORDS // 2
 
 
-def _is_slight(pieces: Group) -> bool:
-    """Too little to be found alone; a rule or a definition needs fewer words than other text."""
+def _is_subject_to(rule: str, later: str) -> bool:
+    """Return whether the rule says "subject to subsection (2)" and the later text is (2)."""
+    marker = marker_of(later)
+    if not marker or not (proviso := pattern("subject_to").search(rule)):
+        return False
+    return marker.label in re.findall(r"\w+(?:\.\w+)*", rule[proviso.end() :][:30])
+
+
+def _is_too_short(pieces: _Group) -> bool:
+    """Return whether the text is too short to be found alone. Rules and definitions need less."""
     whole = any(p.block.tied or pattern("modals").search(p.text) for p in pieces)
-    return size(pieces) < (6 if whole else SHORT)
+    return _size(pieces) < (6 if whole else _SHORT_WORDS)
 
 
-def make_passages(blocks: list[Block], name: str) -> tuple[Passage, ...]:
-    places = {block: at for at, block in enumerate(blocks)}
-    return tuple(_passage(pieces, name, places) for pieces in group(blocks))
+# Cutting long paragraphs and lists.
 
 
-def _passage(pieces: Group, name: str, places: dict[Block, int]) -> Passage:
+def _cut(block: Block, items: _Items, above: _Group | None = None, depth: int = 0) -> list[_Group]:
+    """Return a block with its list as one group, or as several that each repeat the lead-in.
+
+    `above` has the lead-ins of the enclosing lists.
+    """
+    above, whole = above or [], _with_items(block, items)
+    terse = len(whole) > 1 and _size(whole) / len(whole) < 12
+    # A list of conditions is misleading unless it is complete.
+    conditions = len(whole) > 1 and pattern("conditions").search(block.text[-40:])
+    if _size(above) + _size(whole) <= (_MAX_WORDS if terse or conditions else _UNCUT_WORDS):
+        return [above + whole]
+    groups = [[*above, piece] for piece in _cut_paragraph(block, _MAX_WORDS - _size(above))]
+    children = items.get(block, [])
+    if not children:
+        return groups
+    lead = _as_repeated([*above, _last_sentence(block)])
+    tail = _tail(children, items)
+    room = _TARGET_WORDS + _size(lead) // 2
+    for at, child in enumerate(children[: len(children) - len(tail)]):
+        pieces = _with_items(child, items)
+        limit = _UNCUT_WORDS if at == 0 else room
+        if groups[-1] and _size(groups[-1]) + _size(pieces) <= limit:
+            groups[-1] += pieces
+        elif depth < 30:
+            groups += _cut(child, items, lead, depth + 1)
+            if _size(lead) + _size(pieces) > room:
+                groups.append([])
+        else:
+            groups += [
+                [part] for piece in pieces for part in _cut_paragraph(piece.block, _MAX_WORDS)
+            ]
+    groups = [pieces for pieces in groups if pieces]
+    ended = [g + tail if _size(g + tail) <= _MAX_WORDS else g for g in groups]
+    return ended if not tail or tail[0] in ended[-1] else [*ended, lead + tail]
+
+
+def _with_items(block: Block, items: _Items) -> _Group:
+    """Return the block and all the items below it, in order."""
+    pieces, waiting = [], [block]
+    while waiting:
+        block = waiting.pop()
+        pieces.append(_Piece(block, 0, len(block.text)))
+        waiting += reversed(items.get(block, ()))
+    return pieces
+
+
+def _tail(children: list[Block], items: _Items) -> _Group:
+    """Return the end of a sentence that its list interrupts ("... shall be tested"), if any."""
+    last = children[-1]
+    is_tail = last.kind == "text" and last.text[:1].islower() and not marker_of(last.text)
+    short = last.words <= _LEAD_IN_WORDS and last not in items and len(children) > 1
+    return [_Piece(last, 0, len(last.text))] if is_tail and short else []
+
+
+def _last_sentence(block: Block) -> _Piece:
+    """Return the part of a lead-in to repeat: all of it, or its last sentence if it is long."""
+    start = 0
+    if block.words > _LEAD_IN_WORDS:
+        start = max((match.end() for match in _SENTENCE_END.finditer(block.text)), default=0)
+        spaces = [match.end() for match in re.finditer(r"\s", block.text)]
+        start = max(start, spaces[-120] if len(spaces) >= 120 else 0)
+    return _Piece(block, start, len(block.text))
+
+
+def _as_repeated(lead: _Group) -> _Group:
+    """Mark lead-ins as repeated, and drop the outermost if they exceed half a passage."""
+    while _size(lead) > _MAX_WORDS // 2:
+        lead = lead[1:]
+    return [_Piece(piece.block, piece.start, piece.end, repeated=True) for piece in lead]
+
+
+def _cut_paragraph(block: Block, most: int) -> Iterator[_Piece]:
+    """Cut a long paragraph between sentences, but not directly before an exception."""
+    text, total = block.text, block.words
+    if total <= min(most, _UNCUT_WORDS):
+        yield _Piece(block, 0, len(text))
+        return
+    aim = total / -(-total // _TARGET_WORDS)
+    start = count = 0
+    for begin, end in _sentences(text, most):
+        length = len(text[begin:end].split())
+        full = count + length / 2 > aim and not makes_exception(text[begin:end])
+        if count and (full or count + length > most):
+            yield _Piece(block, start, begin - 1)
+            start, count = begin, 0
+        count += length
+    yield _Piece(block, start, len(text))
+
+
+def _sentences(text: str, most: int) -> Iterator[tuple[int, int]]:
+    """Yield each sentence's offsets. One over `most` words is cut, if possible at semicolons."""
+    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text))]
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+        count, too_long = 0, len(text[start:end].split()) > most
+        for word in re.compile(r"\S+\s").finditer(text, start, end - 1) if too_long else ():
+            count += 1
+            if count >= most // 2 or (count > _SHORT_WORDS and word[0][-2] == ";"):
+                yield start, word.end()
+                start, count = word.end(), 0
+        yield start, end
+
+
+# The text and spans of a passage.
+
+
+def _passage(pieces: _Group, name: str, places: dict[Block, int]) -> Passage:
+    """Join the pieces, with one span for each block and page. `places` has each block's index."""
     pieces = [_without_bare_number(pieces[0]), *pieces[1:]]
     text, spans = "", []
-    before: Piece | None = None
+    before: _Piece | None = None
     for piece in pieces:
         block = piece.block
         gap = before is not None and not (
@@ -259,8 +289,8 @@ def _passage(pieces: Group, name: str, places: dict[Block, int]) -> Passage:
     return Passage(text, name, section, page, own[0].headings, informative, tuple(spans))
 
 
-def _without_bare_number(piece: Piece) -> Piece:
-    """Out of its margin, the number of "67 No person shall" reads as part of the sentence."""
+def _without_bare_number(piece: _Piece) -> _Piece:
+    """Remove the 67 of "67 No person shall", which would read as part of the sentence."""
     marker = marker_of(piece.block.text)
     if piece.start or not marker or marker.kind != "bare" or marker.end + 1 >= piece.end:
         return piece
@@ -275,10 +305,11 @@ def _bullets_above(block: Block) -> int:
     return count
 
 
-def _by_page(piece: Piece) -> Iterator[tuple[int | None, str]]:
+def _by_page(piece: _Piece) -> Iterator[tuple[int | None, str]]:
+    """Yield the page number and text of each part of the piece."""
     part = piece.block.part(piece.start, piece.end)
     for turns, stretch in enumerate(part.text.split(PAGE_TURN)):
-        # Punctuation stays with a word that the page cut in two.
+        # After a word that was joined across the page break, punctuation gets no space.
         space = " " if turns and not re.match(r"[.,;:)]", stretch) else ""
         if stretch := stretch.strip():
             yield part.page and part.page + turns, space + stretch

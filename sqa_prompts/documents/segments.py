@@ -1,4 +1,7 @@
-"""Passages cut into sentences, list items and table rows, and how these depend on one another."""
+"""Cut passages into segments (sentences, list items and table rows), linked to their lead-ins.
+
+Search scores segments, and a citation quotes the segments of one provision.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from sqa_prompts.documents.document import Passage, Span, pattern
-from sqa_prompts.documents.noise import makes_exception
+from sqa_prompts.documents.cues import makes_exception, pattern
+from sqa_prompts.documents.document import Passage, Span
 from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 from sqa_prompts.forces.lexicon import language_for
 
-GAP = "\n…\n"
+GAP = "\n…\n"  # marks omitted text in a quote
 _CAPTION_WORDS, _HEADER_WORDS = 7, 15
 _TABLE_RULE = re.compile(r"[-|:+ \t]+")
 
@@ -21,7 +24,7 @@ class Segment:
     """A sentence with its marker and caption, a list item's sentence, or a table row."""
 
     passage: Passage
-    number: int  # of its passage, among those that were cut together
+    number: int  # the index of its passage in the argument of `read_segments`
     start: int
     end: int
     sentence: Sentence
@@ -43,17 +46,17 @@ class Segment:
 
     @property
     def ancestors(self) -> list["Segment"]:
-        """The outermost first."""
+        """Its lead-ins, outermost first."""
         return [*self.parent.ancestors, self.parent] if self.parent else []
 
     @property
     def family(self) -> list["Segment"]:
-        """Itself and all that stands under it."""
+        """The segment and all its descendants, in order."""
         return [self, *(each for child in self.children for each in child.family)]
 
     @property
     def is_caption(self) -> bool:
-        """Whether it is an item that only names its sub-items."""
+        """Whether it is an item that is only the title of its sub-items."""
         is_bare = self.words <= _CAPTION_WORDS + 1 and not self.sentence.modals
         return self.kind == "item" and bool(self.children) and is_bare
 
@@ -63,27 +66,35 @@ class Segment:
 
     @property
     def leads_steps(self) -> bool:
+        """Whether it introduces steps that must be taken in order."""
         return len(self.children) > 1 and bool(pattern("sequence").search(self.text))
 
     @property
     def head(self) -> "Segment":
-        """The first segment of its provision. A table is one provision, and so is a list, unless
-        each of its items is a rule that can be read alone."""
-        return next((each for each in self.ancestors if each._holds_children), self)
+        """The first segment of its provision.
+
+        A table is one provision. So is a list, unless each item is a rule that can be read alone.
+        """
+        return next((each for each in self.ancestors if each._is_one_provision), self)
 
     @property
-    def _holds_children(self) -> bool:
+    def _is_one_provision(self) -> bool:
         items = [child for child in self.children if child.kind != "sentence"]
         alone = all(_stands_alone(item) for item in items or self.children)
         return self.kind == "row" or self.leads_steps or self.is_caption or not alone
 
 
+def _stands_alone(item: Segment) -> bool:
+    own = any(not (modal.imperative or modal.subordinate) for modal in item.sentence.modals)
+    return item.sentence.text[:1].isupper() and (own or item.is_caption)
+
+
 def read_segments(
     passages: Sequence[Passage], lexicon: Lexicon, language: str | None = None
 ) -> list[Segment]:
-    """Cut neighbouring passages. A list or table may run on from one into the next.
+    """Cut consecutive passages into segments. A list or table may span several passages.
 
-    All their text is in exactly one segment, except the lead-ins that a passage repeats.
+    All of the text is in exactly one segment, except the lead-ins that a passage repeats.
     """
     segments: list[Segment] = []
     for number, passage in enumerate(passages):
@@ -97,7 +108,7 @@ def read_segments(
                 stated = by_sentence.get(lead_in.start) if lead_in else None
                 is_open = not last or stated in (last, *last.ancestors)
                 segment.parent = _parent(segment, stated if is_open else None, last, segments)
-                # A passage may hold the sub-items of a list that an earlier one has finished.
+                # A passage may have sub-items of a list that ended in an earlier passage.
                 above = segment.parent
                 late = above and above.parent and above.parent.family[-1] is not above.family[-1]
                 at = segments.index(above.family[-1]) + 1 if above and late else len(segments)
@@ -110,7 +121,7 @@ def read_segments(
 
 
 def quote_of(shown: Sequence[Segment], segments: Sequence[Segment]) -> str:
-    """The text of `shown`, with a line of "…" wherever some of `segments` are left out."""
+    """Return the text of `shown`, with a line "…" wherever some of `segments` are omitted."""
     quote = _verbatim(shown[0].passage, shown[0].start, shown[0].end)
     for before, segment in pairwise(shown):
         if segments.index(segment) != segments.index(before) + 1:
@@ -120,6 +131,16 @@ def quote_of(shown: Sequence[Segment], segments: Sequence[Segment]) -> str:
         else:
             quote += "\n" + _verbatim(segment.passage, segment.start, segment.end)
     return quote.strip()
+
+
+def _verbatim(passage: Passage, start: int, end: int) -> str:
+    """Return a slice of the passage, with a line "…" wherever the source has other text."""
+    text = ""
+    for span in passage.spans:
+        if span.gap and start < span.start < end:
+            text += passage.text[start : span.start].rstrip() + GAP
+            start = span.start
+    return text + passage.text[start:end]
 
 
 def leans_back(text: str) -> bool:
@@ -137,24 +158,15 @@ def unnumbered(passage: Passage) -> str:
     return text
 
 
-def _verbatim(passage: Passage, start: int, end: int) -> str:
-    text = ""
-    for span in passage.spans:
-        if span.gap and start < span.start < end:
-            text += passage.text[start : span.start].rstrip() + GAP
-            start = span.start
-    return text + passage.text[start:end]
-
-
 def _cut(
     passage: Passage, number: int, lexicon: Lexicon, language: str | None
 ) -> Iterator[tuple[Segment, list[int]]]:
-    """Each segment, with the starts of the sentences in it."""
+    """Yield each segment of a passage, with the start offsets of the sentences in it."""
     text = passage.text
     parts = [
         (each, is_row)
         for sentence, is_row in _sentences_and_rows(unnumbered(passage), lexicon, language)
-        for each in _apart(sentence, passage, lexicon)
+        for each in _split_at_gaps(sentence, passage, lexicon)
     ]
     if not parts and text.strip():
         parts = [(Sentence(text.strip(), 0, len(text), None, language or "en", ()), False)]
@@ -167,10 +179,10 @@ def _cut(
         opens_line = not done or "\n" in text[done:start] or len(held) > 1
         line = text[text.rfind("\n", 0, sentence.start) + 1 : sentence.start]
         if after and not after_is_row and line.startswith("#") and not sentence.modals:
-            continue  # a Markdown heading, in a passage that was given
+            continue  # a Markdown heading, in a passage that the user supplied
         if after and opens_line and not (is_row or after_is_row or after.label):
             between = text[sentence.end : after.start]
-            # A short item is no caption of the paragraph after its list.
+            # A short last item is not the caption of the paragraph after its list.
             beside = "\n" not in between or not (is_item or sentence.lead_in or between.strip())
             has_gap = passage.span_at(after.start).gap and "\n" in between
             if beside and not has_gap and _is_caption(sentence, lexicon):
@@ -185,7 +197,7 @@ def _cut(
 def _sentences_and_rows(
     text: str, lexicon: Lexicon, language: str | None
 ) -> list[tuple[Sentence, bool]]:
-    """In order, each with whether it is a table row. A row is read as one sentence."""
+    """Return each sentence in order, with whether it is a table row. A row is one sentence."""
     lines = [line for line in re.finditer(r"\S.*", text) if re.search(r"^\|| \|( |$)", line[0])]
     rows, prose = [], list(text)
     for line in lines:
@@ -201,8 +213,8 @@ def _sentences_and_rows(
     return sorted(parts, key=lambda part: part[0].start)
 
 
-def _apart(sentence: Sentence, passage: Passage, lexicon: Lexicon) -> list[Sentence]:
-    """Part a repeated lead-in with no colon from its item, where the two were read as one."""
+def _split_at_gaps(sentence: Sentence, passage: Passage, lexicon: Lexicon) -> list[Sentence]:
+    """Split a repeated lead-in without a colon from its item, if they were read as one."""
     gaps = (s.start for s in passage.spans if s.gap and sentence.start < s.start < sentence.end)
     if (gap := next(gaps, None)) is None:
         return [sentence]
@@ -219,7 +231,7 @@ def _apart(sentence: Sentence, passage: Passage, lexicon: Lexicon) -> list[Sente
         )
         for each in read_sentences(passage.text[gap : sentence.end], lexicon, sentence.language)
     ]
-    return [lead_in, *(part for item in items for part in _apart(item, passage, lexicon))]
+    return [lead_in, *(part for item in items for part in _split_at_gaps(item, passage, lexicon))]
 
 
 def _is_item(sentence: Sentence, text: str) -> bool:
@@ -234,15 +246,14 @@ def _is_caption(sentence: Sentence, lexicon: Lexicon) -> bool:
     return len(words) <= _CAPTION_WORDS and not (sentence.modals or has_verb or is_open)
 
 
-def _stands_alone(item: Segment) -> bool:
-    own = any(not (modal.imperative or modal.subordinate) for modal in item.sentence.modals)
-    return item.sentence.text[:1].isupper() and (own or item.is_caption)
-
-
 def _parent(
     segment: Segment, stated: Segment | None, last: Segment | None, earlier: list[Segment]
 ) -> Segment | None:
-    """`stated` is the lead-in that the passage shows, and `last` the segment before in it."""
+    """Return the segment's lead-in or table header.
+
+    `stated` is the lead-in that the sentence reader found, `last` is the previous segment in the
+    same passage, and `earlier` has all the segments so far.
+    """
     if segment.kind == "row":
         if last and last.kind == "row" and "\n\n" not in _between(last, segment):
             return last.parent or last
@@ -253,7 +264,7 @@ def _parent(
     before = last or (earlier[-1] if earlier else None)
     if not before:
         return stated
-    # The clause numbers tell of lists that are nested, or cut into several passages.
+    # Clause numbers show which lists are nested, or cut into several passages.
     lists = [*before.ancestors, before][0].family if not last else []
     items = sorted((e for e in lists if e.kind == "item"), key=lambda e: -len(e.ancestors))
     for above in [*items, before, *reversed(before.ancestors)]:

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from sqa_prompts.documents.citations import Candidate, Citation, Role, by_provision, cite_segments
-from sqa_prompts.documents.noise import makes_exception
+from sqa_prompts.documents.cues import makes_exception
 from sqa_prompts.documents.segments import Segment, leans_back
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search.collection import Collection

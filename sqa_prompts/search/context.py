@@ -12,8 +12,8 @@ from rapidfuzz.utils import default_process
 
 from sqa_prompts.documents import Document, Passage
 from sqa_prompts.documents.citations import Citation, Role, cite_segments, force_of
-from sqa_prompts.documents.document import pattern as document_pattern
-from sqa_prompts.documents.noise import makes_exception
+from sqa_prompts.documents.cues import makes_exception
+from sqa_prompts.documents.cues import pattern as document_pattern
 from sqa_prompts.documents.segments import GAP, Segment, leans_back, read_segments, unnumbered
 from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 from sqa_prompts.forces.lexicon import language_for

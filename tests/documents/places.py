@@ -1,4 +1,4 @@
-"""Where some words stand in a document."""
+"""Helpers that find words in a document's passages."""
 
 
 def passage_of(document, words):

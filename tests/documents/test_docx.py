@@ -32,7 +32,7 @@ def paragraph(text, style="", more=""):
 
 @pytest.fixture
 def word(read):
-    """List 91 numbers the clause styles; 92 is lettered, and 93 starts it again."""
+    """Build and read a DOCX. List 91 numbers the clauses, 92 is lettered, and 93 restarts 92."""
 
     def word(*paragraphs, table=()):
         document = docx.Document()

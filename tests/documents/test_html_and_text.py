@@ -115,7 +115,8 @@ def test_line_end_hyphens(read, wrapped, whole):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(read, suffix, encoding):
     text = "Fører skal påse at båten er fortøyd – også når det blåser."
-    assert text_of(read(suffix, f"{text}\r\n".encode(encoding))) == text
+    source = f"<p>{text}</p>" if suffix == "html" else text
+    assert text_of(read(suffix, f"{source}\r\n".encode(encoding))) == text
 
 
 def test_html_that_declares_its_encoding(read):

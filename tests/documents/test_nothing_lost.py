@@ -135,7 +135,7 @@ def test_a_rule_written_as_a_heading(read, heading, forces):
     assert span_of(document, "desk").section == "4.2"
 
 
-def test_a_heading_that_leads_a_list_in(read):
+def test_a_heading_that_is_a_lead_in(read):
     document = read("md", "# Quay\n\n## Guests shall:\n\n- sign in\n- wear a badge")
     assert [s.forces for s in read_statements([document.path])] == [("obligation",)] * 3
 
@@ -160,6 +160,6 @@ def test_a_fence_that_is_never_closed_hides_no_rules(read, end):
     assert passage_of(read("md", source), "Gates shall be shut").section == "2"
 
 
-def test_a_picture_inside_markdown_is_no_long_sentence(read):
+def test_a_picture_inside_markdown_is_not_a_long_sentence(read):
     source = f"Gates shall be shut.\n\n![](data:image/png;base64,{'AAAA' * 50_000})"
     assert text_of(read("md", source)) == "Gates shall be shut."

@@ -214,7 +214,7 @@ def test_the_sub_paragraphs_of_a_maritime_code(read):
         "3 May 2020 is the start.",
     ],
 )
-def test_a_quantity_is_no_clause_number(read, line):
+def test_a_quantity_is_not_a_clause_number(read, line):
     document = read(
         "md", f"## 4.2 Gaps\n\nGaps shall be checked.\n\n{line}\n\n## 4.3 Ends\n\nNone."
     )
@@ -245,7 +245,7 @@ def test_chapters_that_number_their_rules_afresh(read):
     )
 
 
-def test_the_clauses_of_an_agreement_are_no_list(read):
+def test_the_clauses_of_an_agreement_are_not_a_list(read):
     document = read(
         "txt",
         """\

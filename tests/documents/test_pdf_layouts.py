@@ -1,4 +1,4 @@
-"""What publishers' programs do to a page: contents, running heads, merged cells, split letters."""
+"""PDF layouts: tables of contents, running headers, merged cells and split letters."""
 
 import pytest
 from reportlab import platypus as flow
@@ -12,7 +12,7 @@ TITLES = ("Pumps", "Hoses must be tested", "Tanks", "Gauges", "Ladders")
 
 
 def lines(*rows, top=760):
-    """A row is its text, or that with a font's name and size, or with what stands at the right."""
+    """Draw rows. Each is a text, (text, font, size), or (left text, right text)."""
 
     def draw(canvas):
         for at, row in enumerate(rows):
@@ -47,13 +47,13 @@ def test_contents_are_known_by_their_pages(read, name, leader):
     assert min(passage.page for passage in document.passages) == 2
 
 
-def test_a_title_over_subsections_is_no_rule_of_its_own(read):
+def test_a_title_over_subsections_is_not_a_rule_of_its_own(read):
     document = read("pdf", drawn(*chapters()))
     assert passage_of(document, "Part 2 of").headings == ("2 Hoses must be tested",)
     assert "Hoses" not in text_of(document)
 
 
-def test_a_table_of_rising_values_is_no_contents(read):
+def test_a_table_of_rising_values_is_not_contents(read):
     table = lines("Days between tests:", *((t, str(7 * n)) for n, t in enumerate(TITLES, 1)))
     assert "Ladders 35" in text_of(read("pdf", drawn(table, *chapters())))
 
@@ -110,7 +110,7 @@ def test_cells_that_span_rows_and_hold_their_own_numbers(read, framed):
     assert passage_of(document, "lid shut").text == "8.2 Keep the lid shut."
 
 
-def test_a_footnote_is_no_item_and_interrupts_no_list(read):
+def test_a_footnote_is_not_an_item_and_does_not_end_a_list(read):
     def first(canvas):
         lines(
             bold("Article 3"),
@@ -155,7 +155,7 @@ def test_accents_that_are_drawn_apart(read):
     assert "Türen müssen zu sein; it´s the café´s rule." in text
 
 
-def test_a_cover_over_a_picture_is_no_scan(read):
+def test_a_cover_over_a_picture_is_not_a_scan(read):
     def cover(canvas):
         scan(canvas)
         lines(bold("Rules for the Pump House", 28), top=500)(canvas)
@@ -164,7 +164,7 @@ def test_a_cover_over_a_picture_is_no_scan(read):
     assert (document.title, [u.page for u in document.unread]) == ("Rules for the Pump House", [3])
 
 
-def test_a_title_is_no_language_code_and_no_sentence(read):
+def test_a_title_is_not_a_language_code_and_not_a_sentence(read):
     assert read("pdf", drawn(lines("Gates shall be shut."))).title == "rules"
     page = lines(bold("EN", 30), bold("Pump House Rules", 16), "Gates shall be shut.")
     assert read("pdf", drawn(page)).title == "Pump House Rules"

@@ -1,4 +1,4 @@
-"""Habits of legislatures, associations and employers, in any format."""
+"""Layouts that legislatures, associations and employers use, in any format."""
 
 import io
 

@@ -6,7 +6,7 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.documents import Document, Unread, find_documents, read_documents
-from sqa_prompts.documents import document as limits
+from sqa_prompts.documents.document import DEPTH, TEXT_BYTES
 
 
 def packed(name, content):
@@ -48,7 +48,7 @@ def test_an_entity_cannot_read_another_file(read, tmp_path):
 
 
 def test_nesting_up_to_the_limit_is_read(read):
-    depth = limits.DEPTH - 5
+    depth = DEPTH - 5
     assert read("html", "<div>" * depth + "Gates shall be shut.").passages
     assert read("html", "<table><tr><td>" * (depth // 3) + "Gates shall be shut.").passages
     assert read("xml", "<note>" * depth + "Gates shall be shut." + "</note>" * depth).passages
@@ -56,7 +56,7 @@ def test_nesting_up_to_the_limit_is_read(read):
 
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge.txt").open("wb") as file:
-        file.truncate(limits.TEXT_BYTES + 1)
+        file.truncate(TEXT_BYTES + 1)
     assert list(read_documents(tmp_path)) == [
         Unread("huge.txt", None, "more than the limit of 32,000,000 bytes")
     ]

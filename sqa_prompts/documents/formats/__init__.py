@@ -1,1 +1,94 @@
-"""One reader for each file format. All give blocks, and know nothing of clauses."""
+"""The format readers: each turns a file into blocks.
+
+A reader is a function from a path to a `Content`, listed in `_READERS`. It returns the text that a
+person sees, in reading order, with automatic numbers written out and without hidden text, running
+headers or footers. It reports what the file says about each block (see `Block`), names the pages
+that it cannot read, and raises InputError if the file is broken or exceeds a limit.
+
+Clause numbers, lead-ins and force are worked out later, in the same way for all formats. From the
+rest of `documents`, readers import only `document` and `cues`. They share `tables` (rows of cells
+to blocks), `tree` (HTML and XML elements to blocks) and `text` (lines to paragraphs).
+"""
+
+import re
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from rcd_io.errors import InputError, name_of
+from rcd_io.limits import refuse_above, refuse_long_sentence
+from sqa_prompts.documents.document import BLOCKS, CHARACTERS, PACKED_BYTES, TEXT_BYTES, Content
+from sqa_prompts.documents.formats.docx import read_docx
+from sqa_prompts.documents.formats.html import read_html, read_markdown
+from sqa_prompts.documents.formats.pdf import read_pdf
+from sqa_prompts.documents.formats.text import read_plain
+from sqa_prompts.documents.formats.xml import read_xml
+
+_READERS: dict[str, Callable[[Path], Content]] = {
+    ".pdf": read_pdf,
+    ".docx": read_docx,
+    ".html": read_html,
+    ".htm": read_html,
+    ".xhtml": read_html,
+    ".xml": read_xml,
+    ".md": read_markdown,
+    ".markdown": read_markdown,
+    ".txt": read_plain,
+    ".text": read_plain,
+    "": read_plain,
+}
+_PACKED = (".pdf", ".docx")
+_WEB_PAGE = re.compile(rb"(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html[\s>])", re.IGNORECASE)
+_SAVE_AS = "save it as PDF, DOCX, HTML, XML, Markdown or text"
+
+
+def read_content(path: Path) -> Content:
+    """Read a file with the reader for its format, and enforce the limits on size."""
+    size = path.stat().st_size
+    if path.is_dir():
+        raise InputError("a folder that cannot be read as a document")
+    if not path.is_file():
+        raise InputError("not a regular file")
+    suffix = _true_suffix(path)
+    if suffix not in _READERS:
+        raise InputError(f"{name_of(path.suffix)} files are not read; {_SAVE_AS}")
+    if not size:
+        raise InputError("the file is empty")
+    refuse_above(size, PACKED_BYTES if suffix in _PACKED else TEXT_BYTES, "bytes")
+    content = _READERS[suffix](path)
+    refuse_above(len(content.blocks), BLOCKS, "paragraphs")
+    refuse_above(sum(len(block.text) for block in content.blocks), CHARACTERS, "characters")
+    for block in content.blocks:
+        if block.kind != "code":
+            refuse_long_sentence(block.text)
+    return content
+
+
+def _true_suffix(path: Path) -> str:
+    """Return the extension that the file's first bytes show, or else the one that it has."""
+    with path.open("rb") as file:
+        start = file.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
+    suffix = "" if path.suffix[1:].isdecimal() else path.suffix.lower()  # "Rules v1.2" has none
+    if start.startswith(b"%PDF-"):
+        return ".pdf"
+    if start.startswith(b"PK\x03\x04") and _is_word(path):
+        return ".docx"
+    if start.startswith(b"{\\rtf"):
+        raise InputError(f"RTF files are not read; {_SAVE_AS}")
+    if _WEB_PAGE.match(start):
+        # Usually a failed download. A login page would be read as a rulebook with no rules.
+        if suffix in _PACKED:
+            raise InputError("a web page under another name; download it again, or name it .html")
+        return ".xml" if suffix == ".xml" else ".html"
+    if start.startswith(b"<?xml") and _READERS.get(suffix) in (read_plain, read_markdown):
+        return ".xml"
+    return suffix
+
+
+def _is_word(path: Path) -> bool:
+    """Return whether a ZIP archive is a Word document."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(name.startswith("word/document") for name in archive.namelist())
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
+        return False

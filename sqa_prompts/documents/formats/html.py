@@ -1,4 +1,4 @@
-"""HTML, without what a browser would hide."""
+"""Read HTML without the parts that a browser hides, and read Markdown by converting it to HTML."""
 
 import re
 from pathlib import Path
@@ -8,12 +8,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from rcd_io.errors import InputError
+from rcd_io.limits import refuse_above
 from rcd_io.text import read_text
-from sqa_prompts.documents import document as limits
-from sqa_prompts.documents.document import Content, any_of
-from sqa_prompts.documents.formats.text import refuse_large
+from sqa_prompts.documents.cues import any_of
+from sqa_prompts.documents.document import DEPTH, TAGS, Content
+from sqa_prompts.documents.formats.text import parse_plain, refuse_large
 from sqa_prompts.documents.formats.tree import Element, Tree, markup, refuse_deep, roles
 
+# CSS.
 _HIDING = re.compile(
     r"display\s?:\s?none|visibility\s?:\s?(?:hidden|collapse)"
     r"|(?<![\w-])(?:font-size|opacity)\s?:\s?0(?:\.0+)?(?:px|pt|em|rem|%)?\s?(?:;|!|$)"
@@ -23,32 +25,20 @@ _HIDING = re.compile(
 _RAISING = re.compile(r"vertical-align\s?:\s?super", re.IGNORECASE)
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s?:\s?(lower|upper)-(alpha|latin|roman)")
 
+# Markdown.
+_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)((?:.*\n){1,80}?)(?:---|\.\.\.)\n")
+_NESTING = 60
+_TAG = re.compile(r"(?<!\]\()(?<!\\)<(?=(/?)([A-Za-z][A-Za-z\d-]{0,40})(?=[\s/>])([^<>]{0,300}))")
+_PICTURE = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]{200,}")  # as word processors export them
+_TIMES = re.compile(r"(?<=\d)\*(?=\d)")
+# Unicode noncharacters that replace a literal < and * during parsing. Escapes would show in code.
+_LESS, _STAR = "\ufdd0", "\ufdd1"
 
-def read(path: Path) -> Content:
-    return read_html(_decode(path))
 
-
-def read_html(text: str) -> Content:
-    limits.refuse_above(text.count("<"), limits.TAGS, "tags")
-    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
-    root = etree.fromstring(text.encode(), parser) if text.strip() else None
-    if root is None:
-        raise InputError("holds no text to read")
-    if any("depth" in error.message.lower() for error in parser.error_log):
-        limits.refuse_above(limits.DEPTH + 1, limits.DEPTH, "levels of nesting")
-    refuse_deep(root)
-    hidden = _hidden_selectors(root)
-    for element in root.iter("ol"):
-        if style := _LIST_STYLE.search(element.get("style", "")):
-            first = "i" if style[2] == "roman" else "a"
-            element.set("type", first.upper() if style[1] == "upper" else first)
-    # Where a page says which part is its content, the rest is the site's.
-    mains = [e for e in root.xpath("//main|//*[@role='main']") if len("".join(e.itertext())) > 200]
-    shown = [e for e in mains if all(_role(a, hidden) != "skip" for a in e.iterancestors())]
-    tree = Tree(lambda element: _role(element, hidden), lambda element: int(element.tag[1]))
-    return Content(
-        tree.read(shown[0] if len(shown) == 1 else root), root.findtext("head/title") or ""
-    )
+def read_html(path: Path) -> Content:
+    """Read an HTML file. One without tags is misnamed text, whose paragraphs must not be merged."""
+    text = _decode(path)
+    return parse_html(text) if re.search("<[A-Za-z!]", text) else parse_plain(text)
 
 
 def _decode(path: Path) -> str:
@@ -66,8 +56,32 @@ def _decode(path: Path) -> str:
     return read_text(path)
 
 
+def parse_html(text: str) -> Content:
+    """Return the visible content of an HTML text."""
+    refuse_above(text.count("<"), TAGS, "tags")
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
+    root = etree.fromstring(text.encode(), parser) if text.strip() else None
+    if root is None:
+        raise InputError("holds no text to read")
+    if any("depth" in error.message.lower() for error in parser.error_log):
+        refuse_above(DEPTH + 1, DEPTH, "levels of nesting")
+    refuse_deep(root)
+    hidden = _hidden_selectors(root)
+    for element in root.iter("ol"):
+        if style := _LIST_STYLE.search(element.get("style", "")):
+            first = "i" if style[2] == "roman" else "a"
+            element.set("type", first.upper() if style[1] == "upper" else first)
+    # If the page marks its main content, the rest is the site's navigation.
+    mains = [e for e in root.xpath("//main|//*[@role='main']") if len("".join(e.itertext())) > 200]
+    shown = [e for e in mains if all(_role(a, hidden) != "skip" for a in e.iterancestors())]
+    tree = Tree(lambda element: _role(element, hidden), lambda element: int(element.tag[1]))
+    return Content(
+        tree.read(shown[0] if len(shown) == 1 else root), root.findtext("head/title") or ""
+    )
+
+
 def _hidden_selectors(root: Element) -> set[str]:
-    """The simple selectors (.a, #b, p.c) that the page's own styles hide on any screen."""
+    """Return the selectors (.a, #b, p.c) that the page's style sheets hide on every screen."""
     hidden: set[str] = set()
     for style in root.iter("style"):
         if "print" in style.get("media", ""):
@@ -105,40 +119,30 @@ def _role(element: Element, hidden: set[str]) -> str:
     return "note" if "note" in marks and role == "block" else role
 
 
-# Markdown, by way of the HTML that it stands for.
-
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)((?:.*\n){1,80}?)(?:---|\.\.\.)\n")
-_NESTING = 60
-_TAG = re.compile(r"(?<!\]\()(?<!\\)<(?=(/?)([A-Za-z][A-Za-z\d-]{0,40})(?=[\s/>])([^<>]{0,300}))")
-_PICTURE = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]{200,}")  # as word processors export them
-_TIMES = re.compile(r"(?<=\d)\*(?=\d)")
-# Noncharacters that stand for a literal < and * while the text is parsed, also in code.
-_LESS, _STAR = "\ufdd0", "\ufdd1"
-
-
 def read_markdown(path: Path) -> Content:
+    """Read a Markdown file: CommonMark with tables, strikethrough and front matter."""
     text, title = read_text(path).replace("\xa0", " "), ""
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         found = re.search(rf"(?im)^{any_of('title_keys')}: *(.*)", front[1])
         title = found[1].strip("\"' ") if found else ""
-    text = re.sub(r"\[\^[\w-]{1,80}\]:?", "", text)  # the marks of footnotes
+    text = re.sub(r"\[\^[\w-]{1,80}\]:?", "", text)  # footnote marks
     refuse_large(text := _PICTURE.sub("picture", text))
-    limits.refuse_above(sum(map(text.count, "\n*_`[<|")), limits.TAGS, "marks and lines")
+    refuse_above(sum(map(text.count, "\n*_`[<|")), TAGS, "marks and lines")
     # In a rulebook, indented text is a sub-clause far more often than it is code.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable("code")
-    tokens = _parse(parser, _TIMES.sub(_STAR, _shield_placeholders(text)))
-    limits.refuse_above(max((t.level for t in tokens), default=0), _NESTING, "levels of nesting")
+    tokens = _parse_markdown(parser, _TIMES.sub(_STAR, _escape_placeholders(text)))
+    refuse_above(max((t.level for t in tokens), default=0), _NESTING, "levels of nesting")
     _keep_numbers(tokens)
     html = parser.renderer.render(tokens, parser.options, {})
-    content = read_html("<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*"))
+    content = parse_html("<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*"))
     content.title = title
     return content
 
 
-def _parse(parser: MarkdownIt, text: str) -> list[Token]:
-    """A fence that nothing closes is a slip, and would turn the rest of the rules into code."""
+def _parse_markdown(parser: MarkdownIt, text: str) -> list[Token]:
+    """Parse Markdown, ignoring an unclosed fence, which would turn all later rules into code."""
     tokens = parser.parse(text)
     if tokens and (last := tokens[-1]).type == "fence" and last.map:
         start, end = last.map
@@ -149,8 +153,8 @@ def _parse(parser: MarkdownIt, text: str) -> list[Token]:
     return tokens
 
 
-def _shield_placeholders(text: str) -> str:
-    """ "Send it to <safety officer>" holds no tag, nor does "<address>" unless it is closed."""
+def _escape_placeholders(text: str) -> str:
+    """Escape each "<" that starts no real tag: "<safety officer>", or an unclosed "<address>"."""
     last_end = {tag[2].lower(): tag.start() for tag in _TAG.finditer(text) if tag[1]}
 
     def is_html(tag: re.Match[str]) -> bool:
@@ -166,7 +170,7 @@ def _shield_placeholders(text: str) -> str:
 
 
 def _keep_numbers(tokens: list[Token]) -> None:
-    """An item is cited by the number that was typed, unless all were typed as the same."""
+    """Keep the numbers that were typed in ordered lists, unless an item repeats the one before."""
     last: dict[int, str] = {}
     for token in tokens:
         if token.type == "ordered_list_open":

@@ -1,4 +1,4 @@
-# What each element is for, by its name in lower case.
+# The role of each HTML and XML element, by its name in lower case. tree.py handles the roles.
 
 html:
   skip: [head, script, style, template, noscript, nav, footer, iframe, object, svg, canvas, button, select,
@@ -30,7 +30,7 @@ html_marks:
          commentary]
 
 # Canadian statutes, Akoma Ntoso, USLM, eCFR, gesetze-im-internet, CLML, Formex, xml2rfc, DocBook,
-# NISO STS and DITA. Any other element is a block, or inline where it stands amid text.
+# NISO STS and DITA. Any other element is a block, or inline if it is inside a line of text.
 xml:
   skip: [identification, meta, metadata, footnoteref, historicalnote, recentamendments, noteref, sourcecredit, toc,
          tableofcontents, contents, cita, auth, source, secauth, ednote, prtpage, cfrtoc, jurabk, amtabk,
@@ -55,13 +55,13 @@ xml:
   # Their children are inline, even with no text between them.
   paragraph: [p, t, text, para, simpara, fp, la, txt, alinea, td, th, entry, ent]
   block: [dl, dd, blocklist, blockquote, figure]
-# The elements whose text names the document.
+# Elements whose text is the document's title, in order of preference.
 xml_titles: [shorttitle, longtitle, doctitle, langue, title]
-# A heading in one of these heads what comes after it.
+# A heading inside one of these also applies to the text after the element.
 xml_front: [metadaten, front, info]
-# Where no element holds a number, these attributes may.
+# Attributes that may have a clause number, if the document has no label elements.
 xml_number_attributes: [number, num, nr, label, id]
-# Schemas that leave the numbering of these elements to whoever prints them.
+# In documents with these roots, `xml_sections` have no numbers in the file, and are counted.
 xml_numbered_roots: [rfc, book, article, chapter]
 xml_sections: [chapter, section, sect1, sect2, sect3, sect4, sect5, appendix]
 xml_list_styles: {numbers: "1", letters: a, arabic: "1", loweralpha: a, upperalpha: A, lowerroman: i, upperroman: I,

@@ -1,4 +1,8 @@
-"""Tables with no lines between their columns, known by white space that runs down the page."""
+"""Arrange the words of a PDF page in rows, columns and tables.
+
+`take_tables` finds tables by their ruled lines, and `aligned_tables` finds tables without lines by
+the white space between their columns. A "wall" is the x coordinate of a column's edge.
+"""
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
@@ -8,12 +12,31 @@ from statistics import median
 
 from sqa_prompts.documents.formats.pdf_page import Box, Page, Word
 
-# A page's words as rows, and its rows as columns in reading order.
+_NEAR = 3.0  # points; lines that are closer count as one
+_MAX_RULES = 400  # in each direction; a page with more is a chart
+_LABEL_WORDS = 10  # a shorter cell that spans rows is repeated in each
+_MIN_ROWS = 3
+_HEADER_WORDS = 5  # at most, for each column
 
 Row = list[Word]
+_Cells = list[tuple[Box, list[Word]]]
+_Gap = tuple[float, float]
+
+
+@dataclass
+class Grid:
+    """The rows of a table on one page. Each cell is a box with its words."""
+
+    top: float
+    bottom: float
+    rows: list[_Cells]
+
+
+# Rows and columns of text.
 
 
 def rows_of(words: list[Word]) -> list[Row]:
+    """Group words by baseline into rows, from the top, each sorted from the left."""
     rows: list[Row] = []
     anchor = None
     for word in sorted(words, key=lambda word: word.base):
@@ -26,15 +49,17 @@ def rows_of(words: list[Word]) -> list[Row]:
 
 
 def text_of(row: Row) -> str:
-    """Two spaces stand for a wide gap."""
+    """Join a row's words, with two spaces for a wide gap."""
     parts = [row[0].text]
     for before, word in pairwise(row):
-        if word.text != before.text or word.left - before.left > 1:  # not overprinted for boldness
+        # Some programs print a word twice in the same place to make it bold.
+        if word.text != before.text or word.left - before.left > 1:
             parts += ["  " if word.left - before.right > 1.5 * word.size else " ", word.text]
     return "".join(parts)
 
 
 def columns_of(rows: list[Row], splits: int = 2) -> Iterator[list[Row]]:
+    """Split the rows into text columns, in reading order. Full-width rows stay whole."""
     gutter = _gutter(rows) if splits else None
     if gutter is None:
         yield rows
@@ -61,7 +86,7 @@ def _crosses(row: Row, x: float) -> bool:
 
 
 def _gutter(rows: list[Row]) -> float | None:
-    """The place near the middle that has full lines of prose on both sides and few across it."""
+    """Return an x near the middle that has full lines of prose on both sides and few across it."""
     if len(rows) < 3:
         return None
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
@@ -86,46 +111,32 @@ def _fills(words: Row, width: float) -> bool:
     return len(words) > 3 and sum(word.right - word.left for word in words) > 0.55 * width
 
 
-# Ruled tables on a PDF's page.
-
-_NEAR = 3.0  # points
-_MOST_RULES = 400  # each way; more are a chart
-_LABEL_WORDS = 10  # a shorter cell that spans rows is repeated in each
-_Cells = list[tuple[Box, list[Word]]]
-
-
-@dataclass
-class Grid:
-    """A table's rows on one page; a cell is its box and its words."""
-
-    top: float
-    bottom: float
-    rows: list[_Cells]
+# Tables with ruled lines. `across` has [y, left, right] lines, and `down` has [x, top, bottom].
 
 
 def take_tables(page: Page) -> list[Grid]:
-    """The page's tables, whose words are taken out of `page.words`."""
+    """Return the page's ruled tables, and remove their words from `page.words`."""
     flat = [r for r in page.shapes.rules if r.right - r.left > r.bottom - r.top]
     tall = [r for r in page.shapes.rules if r.right - r.left <= r.bottom - r.top]
-    across = _joined([(r.top + r.bottom) / 2, r.left, r.right] for r in flat)
-    down = _joined([(r.left + r.right) / 2, r.top, r.bottom] for r in tall)
-    if max(len(across), len(down)) > _MOST_RULES:
+    across = _join_lines([(r.top + r.bottom) / 2, r.left, r.right] for r in flat)
+    down = _join_lines([(r.left + r.right) / 2, r.top, r.bottom] for r in tall)
+    if max(len(across), len(down)) > _MAX_RULES:
         return []
     heights = _row_edges(across, down)
     grids: list[Grid] = []
-    tall_cells: list[tuple[list[Word], list[Word]]] = []  # a cell, and its place in a later row
+    tall_cells: list[tuple[list[Word], list[Word]]] = []  # a cell, and its slot in a later row
     above: _Cells = []
     for top, bottom in pairwise(heights):
         walls = _walls(across, down, top, bottom)
         goes_on = bool(grids) and top - grids[-1].bottom < 6
         if goes_on and len(walls) > 1:
             walls = _with_outer_walls(walls, above)
-        # A frame round the page with a line between its columns is no table.
+        # A frame around the page with a line between its columns is not a table.
         is_frame = bottom - top > 500 and len(heights) < 4 and len(walls) < 4
         if bottom - top < 5 or len(walls) < (2 if goes_on else 3) or is_frame:
             continue
         row = [(Box(left, top, right, bottom), list[Word]()) for left, right in pairwise(walls)]
-        open_cells = _open_cells(row, above if goes_on else [], across)
+        open_cells = _spanning_cells(row, above if goes_on else [], across)
         tall_cells += [(words, row[at][1]) for at, words in open_cells.items()]
         above = [(box, open_cells.get(at, words)) for at, (box, words) in enumerate(row)]
         outside: list[Word] = []
@@ -143,57 +154,8 @@ def take_tables(page: Page) -> list[Grid]:
     return [grid for grid in grids if any(words for row in grid.rows for _, words in row)]
 
 
-def _with_outer_walls(walls: list[float], above: _Cells) -> list[float]:
-    """With no frame, a row's rules may end at its inner walls, where its outer cells span rows."""
-    edges = [above[0][0].left, *(box.right for box, _ in above)]
-    if not all(any(abs(wall - edge) < _NEAR for edge in edges) for wall in walls):
-        return walls
-    left, right = edges[0], edges[-1]
-    return [left] * (left < walls[0] - 10) + walls + [right] * (right > walls[-1] + 10)
-
-
-def _open_cells(row: _Cells, above: _Cells, across: list[list[float]]) -> dict[int, list[Word]]:
-    """The columns in which no rule parts this row from the cell above, with that cell's words."""
-    rules = [ends for y, *ends in across if abs(y - row[0][0].top) < _NEAR]
-    ruled = [any(a < (box.left + box.right) / 2 < b for a, b in rules) for box, _ in row]
-    return {
-        at: words
-        for at, (box, _) in enumerate(row)
-        for over, words in above
-        if any(ruled) and not ruled[at]
-        if abs(over.left - box.left) < _NEAR and abs(over.right - box.right) < _NEAR
-    }
-
-
-def _walls(
-    across: list[list[float]], down: list[list[float]], top: float, bottom: float
-) -> list[float]:
-    """Where a row's cells begin and end. With no outer walls, its rules show how wide it is."""
-    walls = sorted(x for x, start, end in down if start <= top + _NEAR and end >= bottom - _NEAR)
-    rules = [ends for y, *ends in across if min(abs(y - top), abs(y - bottom)) < _NEAR]
-    ends = [x for a, b in rules if walls and a - _NEAR <= walls[0] <= b + _NEAR for x in (a, b)]
-    if not ends:
-        return []
-    left, right = min(ends), max(ends)
-    return [left] * (left < walls[0] - 10) + walls + [right] * (right > walls[-1] + 10)
-
-
-def _row_edges(across: list[list[float]], down: list[list[float]]) -> list[int]:
-    """The heights at which rows begin and end; a table within a cell makes none."""
-
-    def is_within_cell(left: float, right: float, y: float) -> bool:
-        walls = [x for x, top, bottom in down if top + _NEAR < y < bottom - _NEAR]
-        return bool(walls) and min(walls) < left - _NEAR and max(walls) > right + _NEAR
-
-    rules = {
-        y for y, left, right in across if right - left > 30 and not is_within_cell(left, right, y)
-    }
-    ends = {y for x, *span in down for y in span if not is_within_cell(x, x, y)}
-    return sorted(set(map(round, rules | ends)))
-
-
-def _joined(pieces: Iterable[list[float]]) -> list[list[float]]:
-    """Pieces of (place, start, end) on one line, joined where they touch."""
+def _join_lines(pieces: Iterable[list[float]]) -> list[list[float]]:
+    """Join [position, start, end] segments that are on the same line and touch."""
     snapped, place = [], float("-inf")
     for at, start, end in sorted(pieces):
         place = at if at - place > _NEAR else place
@@ -207,17 +169,67 @@ def _joined(pieces: Iterable[list[float]]) -> list[list[float]]:
     return [line for line in lines if line[2] - line[1] > 5]
 
 
-_Gap = tuple[float, float]
-_LEAST_ROWS = 3
-_HEADER_WORDS = 5  # for each column
+def _row_edges(across: list[list[float]], down: list[list[float]]) -> list[int]:
+    """Return the y coordinates of the row boundaries, ignoring tables inside cells."""
+
+    def is_within_cell(left: float, right: float, y: float) -> bool:
+        walls = [x for x, top, bottom in down if top + _NEAR < y < bottom - _NEAR]
+        return bool(walls) and min(walls) < left - _NEAR and max(walls) > right + _NEAR
+
+    rules = {
+        y for y, left, right in across if right - left > 30 and not is_within_cell(left, right, y)
+    }
+    ends = {y for x, *span in down for y in span if not is_within_cell(x, x, y)}
+    return sorted(set(map(round, rules | ends)))
+
+
+def _walls(
+    across: list[list[float]], down: list[list[float]], top: float, bottom: float
+) -> list[float]:
+    """Return a row's walls. If it has no outer ones, its horizontal lines give its width."""
+    walls = sorted(x for x, start, end in down if start <= top + _NEAR and end >= bottom - _NEAR)
+    rules = [ends for y, *ends in across if min(abs(y - top), abs(y - bottom)) < _NEAR]
+    ends = [x for a, b in rules if walls and a - _NEAR <= walls[0] <= b + _NEAR for x in (a, b)]
+    if not ends:
+        return []
+    left, right = min(ends), max(ends)
+    return [left] * (left < walls[0] - 10) + walls + [right] * (right > walls[-1] + 10)
+
+
+def _with_outer_walls(walls: list[float], above: _Cells) -> list[float]:
+    """Add the outer walls of the row above.
+
+    In a table without a frame, a row's lines end at the inner walls if its outer cells span rows.
+    """
+    edges = [above[0][0].left, *(box.right for box, _ in above)]
+    if not all(any(abs(wall - edge) < _NEAR for edge in edges) for wall in walls):
+        return walls
+    left, right = edges[0], edges[-1]
+    return [left] * (left < walls[0] - 10) + walls + [right] * (right > walls[-1] + 10)
+
+
+def _spanning_cells(row: _Cells, above: _Cells, across: list[list[float]]) -> dict[int, list[Word]]:
+    """Return the words of each cell above that no line separates from this row, by column."""
+    rules = [ends for y, *ends in across if abs(y - row[0][0].top) < _NEAR]
+    ruled = [any(a < (box.left + box.right) / 2 < b for a, b in rules) for box, _ in row]
+    return {
+        at: words
+        for at, (box, _) in enumerate(row)
+        for over, words in above
+        if any(ruled) and not ruled[at]
+        if abs(over.left - box.left) < _NEAR and abs(over.right - box.right) < _NEAR
+    }
+
+
+# Tables without ruled lines.
 
 
 def aligned_tables(rows: list[Row], leading: float) -> Iterator[list[Row] | Grid]:
-    """The rows in order, with each table of three columns or more as a grid."""
+    """Yield the rows in order, with each table of three or more columns as a Grid."""
     start = at = 0
     while at < len(rows):
         walls, end = _extent(rows, at)
-        if end - at < _LEAST_ROWS:
+        if end - at < _MIN_ROWS:
             at += 1
             continue
         if at > start:
@@ -229,11 +241,12 @@ def aligned_tables(rows: list[Row], leading: float) -> Iterator[list[Row] | Grid
 
 
 def heads_table(rows: list[Row], at: int) -> bool:
-    return _extent(rows, at)[1] - at >= _LEAST_ROWS
+    """Return whether row `at` is the header of a table without ruled lines."""
+    return _extent(rows, at)[1] - at >= _MIN_ROWS
 
 
 def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
-    """Under a header, the places between columns and the last row that keeps clear of them."""
+    """Return the walls below a header row, and the index after the last row that fits them."""
     header = rows[top]
     gaps = [(a.right, b.left) for a, b in pairwise(header) if b.left - a.right > 1.1 * b.size]
     titles = sum(word.text[0].isalpha() for word in header)
@@ -251,6 +264,7 @@ def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
 
 
 def _narrowed(gap: _Gap, row: Row) -> _Gap:
+    """Return the widest part of a gap that the row's words leave free."""
     left, right = gap
     edges = [
         x

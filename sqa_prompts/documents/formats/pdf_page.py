@@ -1,4 +1,8 @@
-"""What one page of a PDF shows: its words, ruled lines and pictures, upright and from the top."""
+"""Get the visible words, ruled lines and pictures of one PDF page from PDFium.
+
+Coordinates are in points from the top left corner, after the page is rotated so that its text is
+upright.
+"""
 
 import ctypes
 import math
@@ -12,12 +16,21 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from sqa_prompts.documents import document as limits
+from rcd_io.limits import refuse_above
+from sqa_prompts.documents.document import PAGE_CHARACTERS
 from sqa_prompts.documents.formats.tree import superscript
 
-# The lines, shadings and pictures on a PDF's page.
+_MAX_OBJECTS = 20_000  # a page with more is a drawing, not a table
+_WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives a hyphen at the end of a line as \x02
+_DINGBATS = re.compile(rb"dingbat|wingdings|webdings|symbols", re.IGNORECASE)
+_BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
+# A possible superscript after a digit. PDFium may put a space or a line break before it.
+_AFTER_NUMBER = re.compile(r"\d(?=([.,]?)(\s{0,2})([\d+\-−–(n]\S{0,11}))")
+# TeX's old fonts have no å or ü, and draw the accent before the vowel.
+_ACCENTS = {"¨": "\u0308", "˚": "\u030a", "´": "\u0301"}
+_ACCENTED = re.compile(r"([¨˚´])([aeiouyAEIOUYı])")
 
-_MOST_OBJECTS = 20_000  # more are a drawing, and no table
+_Transform = Callable[[float, float], tuple[float, float]]  # from PDF coordinates to ours
 
 
 class Box(NamedTuple):
@@ -26,83 +39,130 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
-    def holds(self, x: float, y: float) -> bool:
+    def contains(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
 
-Upright = Callable[[float, float], tuple[float, float]]
-
-
-def box_of(upright: Upright, left: float, bottom: float, right: float, top: float) -> Box:
-    (x0, y0), (x1, y1) = upright(left, bottom), upright(right, top)
-    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+@dataclass
+class Word:
+    text: str
+    left: float
+    right: float
+    base: float  # the y coordinate of its baseline
+    size: float
+    bold: bool
 
 
 @dataclass
 class Shapes:
-    rules: list[Box] = field(default_factory=list)
+    """Everything on a page that is not text."""
+
+    rules: list[Box] = field(default_factory=list)  # horizontal and vertical lines
     pictures: list[Box] = field(default_factory=list)
-    grounds: list[Box] = field(default_factory=list)  # on which white text would show
+    backgrounds: list[Box] = field(default_factory=list)  # areas where white text is visible
     paths: int = 0
 
 
-def read_shapes(source: Any, upright: Upright) -> Shapes:
-    shapes = Shapes()
-    kinds = (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
-    for shape in islice(source.get_objects(kinds, max_depth=4), _MOST_OBJECTS):
-        place = _placing(shape, upright)
-        box = box_of(place, *shape.get_bounds())
-        if shape.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            shapes.pictures.append(box)
-        elif shape.type == pdfium.FPDF_PAGEOBJ_PATH:
-            shapes.paths += 1
-            shapes.rules += _rules(shape, box, place)
-        if min(box.right - box.left, box.bottom - box.top) > 4 and len(shapes.grounds) < 500:
-            shapes.grounds.append(box)
-    return shapes
+@dataclass
+class Page:
+    number: int
+    width: float
+    height: float
+    shapes: Shapes
+    words: list[Word] = field(default_factory=list)
+    recognised: bool = False  # has the invisible text layer that OCR adds to a scan
 
 
-def _placing(shape: Any, upright: Upright) -> Upright:
-    """From the coordinates of the form that holds a shape to the page's."""
-    form = getattr(shape, "container", None)
-    if form is None:
-        return upright
-    matrix, outer = form.get_matrix(), _placing(form, upright)
-    return lambda x, y: outer(*matrix.on_point(x, y))
+def read_page(source: Any, number: int) -> Page:
+    """Read a pypdfium2 page, without text that is white, tiny, rotated or off the page."""
+    text_page = source.get_textpage()
+    raw, count = text_page.raw, text_page.count_chars()
+    refuse_above(count, PAGE_CHARACTERS, "characters on a page")
+    text = "".join(chr(min(pdfium.FPDFText_GetUnicode(raw, at), 0x10FFFF)) for at in range(count))
+    found = [(match, *_angle_and_size(raw, match.start())) for match in _WORD.finditer(text)]
+    # Text in a different direction from most of the page is a stamp or a watermark.
+    angle = next(iter(Counter(a for _, a, _ in found).most_common(1)), (0, 0))[0]
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+
+    def turned(x: float, y: float) -> tuple[float, float]:
+        return x * cos + y * sin, x * sin - y * cos
+
+    sheet = _box_of(turned, *source.get_bbox())
+    width, height = sheet.right - sheet.left, sheet.bottom - sheet.top
+
+    def upright(x: float, y: float) -> tuple[float, float]:
+        x, y = turned(x, y)
+        return x - sheet.left, y - sheet.top
+
+    page = Page(number, width, height, _read_shapes(source, upright))
+    page.recognised = bool(page.shapes.pictures) and any(
+        _is_invisible(raw, match.start()) for match, _, _ in found
+    )
+    if raised := _superscripts(raw, text, upright, lambda at: _angle_and_size(raw, at)[1]):
+        joined = "".join("^" if at in raised else character for at, character in enumerate(text))
+        found = [(match, *_angle_and_size(raw, match.start())) for match in _WORD.finditer(joined)]
+    for match, direction, size in found:
+        if direction == angle and size >= 2:
+            shown = "".join(
+                raised.get(at, "-" if text[at] == "\xad" and _is_drawn(raw, at) else text[at])
+                for at in range(*match.span())
+            )
+            word = _word(raw, match, shown, size, upright)
+            is_white = _is_white(raw, match.start())
+            visible = page.shapes.backgrounds if is_white else [Box(0, 0, width, height)]
+            if any(box.contains(word.left + 1, word.base - 1) for box in visible):
+                page.words.append(word)
+    text_page.close()
+    return page
 
 
-def _rules(path: Any, box: Box, place: Upright) -> Iterator[Box]:
-    if min(box.right - box.left, box.bottom - box.top) < 3.5:
-        yield box
-        return
-    filled, stroked = ctypes.c_int(), ctypes.c_int()
-    pdfium.FPDFPath_GetDrawMode(path.raw, filled, stroked)
-    count = pdfium.FPDFPath_CountSegments(path.raw)
-    if not stroked.value or count > 2000:
-        return
-    matrix, last = path.get_matrix(), (0.0, 0.0)
-    x, y = ctypes.c_float(), ctypes.c_float()
-    for at in range(count):
-        segment = pdfium.FPDFPath_GetPathSegment(path.raw, at)
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        point = matrix.on_point(x.value, y.value)
-        if pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_LINETO:
-            line = box_of(place, *last, *point)
-            if min(line.right - line.left, line.bottom - line.top) < 1:
-                yield line
-        last = point
+def _angle_and_size(raw: Any, at: int) -> tuple[int, float]:
+    """Return a character's direction, rounded to five degrees, and its type size."""
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(raw, at, matrix)
+    angle = 5 * round(math.degrees(math.atan2(matrix.b, matrix.a)) / 5) % 360
+    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+    return angle, abs(pdfium.FPDFText_GetFontSize(raw, at)) * scale
 
 
-# Superscripts after numbers on a PDF's page, known by where their characters stand.
+def _word(raw: Any, match: re.Match[str], shown: str, size: float, upright: _Transform) -> Word:
+    x, y, last = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
+    pdfium.FPDFText_GetCharOrigin(raw, match.start(), x, y)
+    pdfium.FPDFText_GetLooseCharBox(raw, match.end() - 1, last)
+    font = ctypes.create_string_buffer(128)
+    pdfium.FPDFText_GetFontInfo(raw, match.start(), font, len(font), None)
+    left, base = upright(x.value, y.value)
+    right = _box_of(upright, last.left, last.bottom, last.right, last.top).right
+    text = shown.replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    is_dingbat = text < "\u0100" and _DINGBATS.search(font.value)
+    if len(text) == 1 and (is_dingbat or "\uf000" <= text <= "\uf0ff"):
+        text = "•"  # a single character of a symbol font is a bullet
+    return Word(text, left, max(right, left), base, size, bool(_BOLD.search(font.value)))
 
-# PDFium may put a space or a line end before raised text.
-_AFTER_NUMBER = re.compile(r"\d(?=([.,]?)(\s{0,2})([\d+\-−–(n]\S{0,11}))")
+
+def _is_drawn(raw: Any, at: int) -> bool:
+    """Return whether a soft hyphen is visible. Some programs write every hyphen as a soft one."""
+    left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+    pdfium.FPDFText_GetCharBox(raw, at, left, right, bottom, top)
+    sides = (abs(right.value - left.value), abs(top.value - bottom.value))
+    return min(sides) > 0.1 and max(sides) > 1
 
 
-def raised_text(
-    raw: Any, text: str, upright: Upright, size_at: Callable[[int], float]
+def _is_invisible(raw: Any, at: int) -> bool:
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(raw, at))
+    return bool(mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+
+
+def _is_white(raw: Any, at: int) -> bool:
+    colour = [ctypes.c_uint() for _ in range(4)]
+    known = pdfium.FPDFText_GetFillColor(raw, at, *colour)
+    return bool(known) and min(part.value for part in colour[:3]) > 250
+
+
+def _superscripts(
+    raw: Any, text: str, upright: _Transform, size_at: Callable[[int], float]
 ) -> dict[int, str]:
-    """What to write for each character of a superscript, and for the space before it."""
+    """Find superscripts after numbers by their position, and return new text by character index."""
 
     def origin(at: int) -> tuple[float, float]:
         x, y = ctypes.c_double(), ctypes.c_double()
@@ -125,126 +185,61 @@ def raised_text(
     return written
 
 
-_WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives a hyphen at the end of a line as \x02
-_DINGBATS = re.compile(rb"dingbat|wingdings|webdings|symbols", re.IGNORECASE)
-_BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
+def _box_of(upright: _Transform, left: float, bottom: float, right: float, top: float) -> Box:
+    (x0, y0), (x1, y1) = upright(left, bottom), upright(right, top)
+    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 
-@dataclass
-class Word:
-    text: str
-    left: float
-    right: float
-    base: float
-    size: float
-    bold: bool
+def _read_shapes(source: Any, upright: _Transform) -> Shapes:
+    shapes = Shapes()
+    kinds = (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
+    for shape in islice(source.get_objects(kinds, max_depth=4), _MAX_OBJECTS):
+        place = _transform_of(shape, upright)
+        box = _box_of(place, *shape.get_bounds())
+        if shape.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            shapes.pictures.append(box)
+        elif shape.type == pdfium.FPDF_PAGEOBJ_PATH:
+            shapes.paths += 1
+            shapes.rules += _rules(shape, box, place)
+        if min(box.right - box.left, box.bottom - box.top) > 4 and len(shapes.backgrounds) < 500:
+            shapes.backgrounds.append(box)
+    return shapes
 
 
-@dataclass
-class Page:
-    number: int
-    width: float
-    height: float
-    shapes: Shapes
-    words: list[Word] = field(default_factory=list)
-    recognised: bool = False  # has the unseen text that OCR lays over a scan
+def _transform_of(shape: Any, upright: _Transform) -> _Transform:
+    """Return the transform for a shape, which may be nested in form objects."""
+    form = getattr(shape, "container", None)
+    if form is None:
+        return upright
+    matrix, outer = form.get_matrix(), _transform_of(form, upright)
+    return lambda x, y: outer(*matrix.on_point(x, y))
 
 
-def read_page(source: Any, number: int) -> Page:
-    text_page = source.get_textpage()
-    raw, count = text_page.raw, text_page.count_chars()
-    limits.refuse_above(count, limits.PAGE_CHARACTERS, "characters on a page")
-    text = "".join(chr(min(pdfium.FPDFText_GetUnicode(raw, at), 0x10FFFF)) for at in range(count))
-    found = [(match, *_pose(raw, match.start())) for match in _WORD.finditer(text)]
-    # Text that runs another way than most of the page is a stamp or a watermark.
-    angle = next(iter(Counter(a for _, a, _ in found).most_common(1)), (0, 0))[0]
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-
-    def turned(x: float, y: float) -> tuple[float, float]:
-        return x * cos + y * sin, x * sin - y * cos
-
-    sheet = box_of(turned, *source.get_bbox())
-    width, height = sheet.right - sheet.left, sheet.bottom - sheet.top
-
-    def upright(x: float, y: float) -> tuple[float, float]:
-        x, y = turned(x, y)
-        return x - sheet.left, y - sheet.top
-
-    page = Page(number, width, height, read_shapes(source, upright))
-    page.recognised = bool(page.shapes.pictures) and any(
-        _is_unseen(raw, match.start()) for match, _, _ in found
-    )
-    if raised := raised_text(raw, text, upright, lambda at: _pose(raw, at)[1]):
-        joined = "".join("^" if at in raised else character for at, character in enumerate(text))
-        found = [(match, *_pose(raw, match.start())) for match in _WORD.finditer(joined)]
-    for match, direction, size in found:
-        if direction == angle and size >= 2:
-            shown = "".join(
-                raised.get(at, "-" if text[at] == "\xad" and _is_drawn(raw, at) else text[at])
-                for at in range(*match.span())
-            )
-            word = _word(raw, match, shown, size, upright)
-            place = (word.left + 1, word.base - 1)
-            grounds = (
-                page.shapes.grounds if _is_white(raw, match.start()) else [Box(0, 0, width, height)]
-            )
-            if any(box.holds(*place) for box in grounds):
-                page.words.append(word)
-    text_page.close()
-    return page
+def _rules(path: Any, box: Box, place: _Transform) -> Iterator[Box]:
+    """Yield the horizontal and vertical lines that a path draws."""
+    if min(box.right - box.left, box.bottom - box.top) < 3.5:
+        yield box
+        return
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    pdfium.FPDFPath_GetDrawMode(path.raw, filled, stroked)
+    count = pdfium.FPDFPath_CountSegments(path.raw)
+    if not stroked.value or count > 2000:
+        return
+    matrix, last = path.get_matrix(), (0.0, 0.0)
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for at in range(count):
+        segment = pdfium.FPDFPath_GetPathSegment(path.raw, at)
+        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        point = matrix.on_point(x.value, y.value)
+        if pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_LINETO:
+            line = _box_of(place, *last, *point)
+            if min(line.right - line.left, line.bottom - line.top) < 1:
+                yield line
+        last = point
 
 
-def _pose(raw: Any, at: int) -> tuple[int, float]:
-    """A character's direction, to five degrees, and its size."""
-    matrix = pdfium.FS_MATRIX()
-    pdfium.FPDFText_GetMatrix(raw, at, matrix)
-    angle = 5 * round(math.degrees(math.atan2(matrix.b, matrix.a)) / 5) % 360
-    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-    return angle, abs(pdfium.FPDFText_GetFontSize(raw, at)) * scale
-
-
-def _word(raw: Any, match: re.Match[str], shown: str, size: float, upright: Upright) -> Word:
-    x, y, last = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
-    pdfium.FPDFText_GetCharOrigin(raw, match.start(), x, y)
-    pdfium.FPDFText_GetLooseCharBox(raw, match.end() - 1, last)
-    font = ctypes.create_string_buffer(128)
-    pdfium.FPDFText_GetFontInfo(raw, match.start(), font, len(font), None)
-    left, base = upright(x.value, y.value)
-    right = box_of(upright, last.left, last.bottom, last.right, last.top).right
-    text = shown.replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    is_dingbat = text < "\u0100" and _DINGBATS.search(font.value)
-    if len(text) == 1 and (is_dingbat or "\uf000" <= text <= "\uf0ff"):
-        text = "•"  # from a font of symbols
-    return Word(text, left, max(right, left), base, size, bool(_BOLD.search(font.value)))
-
-
-def _is_drawn(raw: Any, at: int) -> bool:
-    """Some programs write every hyphen as a soft one; a true one within a line has no ink."""
-    left, right, bottom, top = (ctypes.c_double() for _ in range(4))
-    pdfium.FPDFText_GetCharBox(raw, at, left, right, bottom, top)
-    sides = (abs(right.value - left.value), abs(top.value - bottom.value))
-    return min(sides) > 0.1 and max(sides) > 1
-
-
-def _is_unseen(raw: Any, at: int) -> bool:
-    mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(raw, at))
-    return bool(mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
-
-
-def _is_white(raw: Any, at: int) -> bool:
-    colour = [ctypes.c_uint() for _ in range(4)]
-    known = pdfium.FPDFText_GetFillColor(raw, at, *colour)
-    return bool(known) and min(part.value for part in colour[:3]) > 250
-
-
-# Words that a PDF holds in pieces: spaced letters, and accents set apart from their vowels.
-
-# TeX's old fonts have no å or ü, and draw the accent first.
-_ACCENTS = {"¨": "\u0308", "˚": "\u030a", "´": "\u0301"}
-_ACCENTED = re.compile(r"([¨˚´])([aeiouyAEIOUYı])")
-
-
-def mend_letters(row: list[Word]) -> list[Word]:
+def join_letters(row: list[Word]) -> list[Word]:
+    """Join the words that a row has in pieces: spaced letters, and accents drawn separately."""
     gaps = [(b.left - a.right) / b.size for a, b in pairwise(row)]
     within = _letter_gap(row, gaps)
     words = row[:1]
@@ -264,7 +259,7 @@ def _composed(match: re.Match[str]) -> str:
 
 
 def _letter_gap(row: list[Word], gaps: list[float]) -> float:
-    """In a row of spaced letters, the gap in ems below which two pieces are one word."""
+    """Return the gap, in ems, below which two pieces of a row of spaced letters are one word."""
     lone = sum(len(word.text) == 1 and word.text.isalpha() for word in row)
     pieces = [word for word in row if word.text[0].isalpha()]
     cut_number = len(row) > 2 and row[0].text.isdigit() and re.match(r"\.\d|\.$", row[1].text)

@@ -1,54 +1,86 @@
-"""Tables: a row of values as one line under its header, and a row of prose as paragraphs."""
+"""Turn a table's cells into blocks, for all formats.
+
+A row of values becomes one line, "a | b | c", below the header. A row of prose becomes paragraphs,
+each with a `Cell` that has the row's number. A table that is only used for layout becomes text.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from sqa_prompts.documents.document import Block, Cell, one_line, pattern
-from sqa_prompts.documents.headings import reads_as_rule
-from sqa_prompts.documents.markers import marker_of
+from sqa_prompts.documents.cues import marker_of, pattern, reads_as_rule
+from sqa_prompts.documents.document import Block, Cell, one_line
 
 Row = list[list[Block]]  # cells, each with its blocks
+
 _CODE = re.compile(r"\[?([A-Z]{1,8}(?:[-_. ]?[A-Z]{1,8}){0,3}[-_.]?\d[\d.-]{0,10}[a-z]?)\]?")
 _NUMBER = re.compile(r"(?:[A-Z]\.)?\d{1,4}(?:\.\d{1,3}){0,6}[a-z]?\.?")
-_PROSE_WORDS = 14
-
-
-def text_of(cell: list[Block]) -> str:
-    return one_line(" ".join(block.text for block in cell))
+_PROSE_WORDS = 14  # a longer cell is prose
 
 
 def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block]:
-    """`before` is the block above the table, which may lead it in."""
-    rows = [row for row in rows if any(map(text_of, row))]
-    header = [text_of(cell) for cell in rows[0]] if _has_header(rows) else []
+    """Yield a table's blocks. `before` is the block above it, which may be its lead-in."""
+    rows = [row for row in rows if any(map(cell_text, row))]
+    header = [cell_text(cell) for cell in rows[0]] if _has_header(rows) else []
     body = rows[1:] if header else rows
     prose = [_is_prose(row) or reads_as_rule(_lone_text(row)) for row in body]
     titles = _subheadings(body, prose) if header else set()
     lead_in = before if before and before.kind == "text" and _introduces(before) else None
     if header and not all(is_prose or at in titles for at, is_prose in enumerate(prose)):
-        yield (lead_in := _line(rows[0], lead_in))
+        yield (lead_in := _value_row(rows[0], lead_in))
     counting = _counting_columns([row for at, row in enumerate(body) if prose[at]])
     subheading: tuple[str, ...] = ()
     for at, row in enumerate(body):
-        filled = [cell for cell in row if text_of(cell)]
+        filled = [cell for cell in row if cell_text(cell)]
         if not header and (len(filled) == 1 or _is_numbered_paragraph(filled)):
-            yield from _layout(filled)
+            yield from _layout_row(filled)
         elif prose[at]:
-            yield from _prose(row, header, subheading, counting)
+            yield from _prose_row(row, header, subheading, counting)
         elif at in titles:
             above = subheading[-3:] if at - 1 in titles else ()
-            subheading = (*above, " ".join(map(text_of, filled)))
+            subheading = (*above, " ".join(map(cell_text, filled)))
         else:
-            yield _line(row, lead_in)
+            yield _value_row(row, lead_in)
+
+
+def cell_text(cell: list[Block]) -> str:
+    return one_line(" ".join(block.text for block in cell))
+
+
+def _introduces(block: Block) -> bool:
+    return block.text.rstrip().endswith(":") or bool(pattern("captions").match(block.text.lstrip()))
+
+
+def _has_header(rows: list[Row]) -> bool:
+    if len(rows) < 2 or _is_prose(rows[0]):
+        return False
+    filled = [cell for cell in rows[0] if cell_text(cell)]
+    return len(filled) > 1 and not _is_numbered_paragraph(filled)
+
+
+def _is_prose(row: Row) -> bool:
+    texts = [cell_text(cell) for cell in row]
+    counts = [len(text.split()) for text in texts]
+    return any(_own_number(cell) and cell[-1].ends_sentence for cell in row) or any(
+        count > _PROSE_WORDS or (count > 3 and pattern("modals").search(text))
+        for text, count in zip(texts, counts, strict=True)
+    )
+
+
+def _lone_text(row: Row) -> str:
+    """Return the text of a row that has only one filled cell, apart from a number before it."""
+    texts = [text for cell in row if (text := cell_text(cell))]
+    alone = len(texts) == 1 or (len(texts) == 2 < len(row) and _NUMBER.fullmatch(texts[0]))
+    return texts[-1] if alone else ""
 
 
 def _subheadings(body: list[Row], prose: list[bool]) -> set[int]:
-    """The titles that have a row of prose to head; any other is a row like the rest."""
+    """Return the indices of the rows that are titles above a row of prose."""
     found, over_prose = set(), False
     for at in reversed(range(len(body))):
-        if over_prose and not prose[at] and _is_title(body[at]):
+        title = _lone_text(body[at]) if over_prose and not prose[at] else ""
+        if title and not title.endswith("."):
             found.add(at)
         else:
             over_prose = prose[at]
@@ -56,10 +88,10 @@ def _subheadings(body: list[Row], prose: list[bool]) -> set[int]:
 
 
 def _counting_columns(rows: list[Row]) -> set[int]:
-    """Whatever its header, a column that runs 4.1, 4.2, 4.3 numbers the rules."""
+    """Return the columns that count 4.1, 4.2, 4.3. They number the rules, whatever their header."""
     found = set()
     for at in range(2):
-        texts = [text_of(row[at]).rstrip(".") for row in rows if at < len(row)]
+        texts = [cell_text(row[at]).rstrip(".") for row in rows if at < len(row)]
         numbers = [text.rpartition(".") for text in texts if _NUMBER.fullmatch(text)]
         steps = sum(
             a[0] == b[0] != "" and a[2].isdecimal() and b[2] == str(int(a[2]) + 1)
@@ -70,40 +102,9 @@ def _counting_columns(rows: list[Row]) -> set[int]:
     return found
 
 
-def _introduces(block: Block) -> bool:
-    return block.text.rstrip().endswith(":") or bool(pattern("captions").match(block.text.lstrip()))
-
-
-def _has_header(rows: list[Row]) -> bool:
-    if len(rows) < 2 or _is_prose(rows[0]):
-        return False
-    filled = [cell for cell in rows[0] if text_of(cell)]
-    return len(filled) > 1 and not _is_numbered_paragraph(filled)
-
-
-def _is_prose(row: Row) -> bool:
-    texts = [text_of(cell) for cell in row]
-    counts = [len(text.split()) for text in texts]
-    return any(_own_number(cell) and cell[-1].ends_sentence for cell in row) or any(
-        count > _PROSE_WORDS or (count > 3 and pattern("modals").search(text))
-        for text, count in zip(texts, counts, strict=True)
-    )
-
-
-def _lone_text(row: Row) -> str:
-    """The text of a row that has only one, with or without a number before it."""
-    texts = [text for cell in row if (text := text_of(cell))]
-    alone = len(texts) == 1 or (len(texts) == 2 < len(row) and _NUMBER.fullmatch(texts[0]))
-    return texts[-1] if alone else ""
-
-
-def _is_title(row: Row) -> bool:
-    """A few words between the rows of a table of requirements."""
-    return bool(text := _lone_text(row)) and not text.endswith(".")
-
-
 def _is_numbered_paragraph(filled: Row) -> bool:
-    first = text_of(filled[0])
+    """Return whether a row is a number in one cell and its text in another."""
+    first = cell_text(filled[0])
     marker = marker_of(f"{first} ")
     return (
         len(filled) == 2
@@ -113,62 +114,63 @@ def _is_numbered_paragraph(filled: Row) -> bool:
     )
 
 
-def _layout(filled: Row) -> Iterator[Block]:
+def _layout_row(filled: Row) -> Iterator[Block]:
     first, *rest = filled[-1]
     if len(filled) == 2:
-        first = replace(first, text=f"{text_of(filled[0])} {first.text}", numbered=True)
+        first = replace(first, text=f"{cell_text(filled[0])} {first.text}", numbered=True)
     yield from (first, *rest)
 
 
-def _line(row: Row, lead_in: Block | None) -> Block:
+def _value_row(row: Row, lead_in: Block | None) -> Block:
     first = next(block for cell in row for block in cell)
-    text = " | ".join(map(text_of, row)).strip(" |")
+    text = " | ".join(map(cell_text, row)).strip(" |")
     return Block(
         text, "row", first.page, informative=first.informative, lead_in=lead_in, indent=first.indent
     )
 
 
-def _prose(
+def _prose_row(
     row: Row, header: list[str], subheading: tuple[str, ...], counting: set[int]
 ) -> Iterator[Block]:
+    """Yield the blocks of a row of prose. Short cells are tied to the rule beside them."""
     names = header if len(header) == len(row) else [""] * len(row)
     numbers = {
-        at: n for at, cell in enumerate(row[:3]) if (n := _number(text_of(cell), names[at], at))
+        at: n
+        for at, cell in enumerate(row[:3])
+        if (n := _row_number(cell_text(cell), names[at], at))
     }
     numbers |= {
         at: text.rstrip(".")
         for at in counting - numbers.keys()
-        if at < len(row) and "(" not in names[at] and _NUMBER.fullmatch(text := text_of(row[at]))
+        if at < len(row) and "(" not in names[at] and _NUMBER.fullmatch(text := cell_text(row[at]))
     }
-    # A requirement's own code is a finer citation than the clause that it comes from.
+    # A requirement's code is a more exact citation than the clause that it comes from.
     section = max(numbers.values(), key=lambda n: bool(_CODE.fullmatch(n)), default=None)
     opening = next(filter(None, map(_own_number, row)), None)
-    long_before = None
+    long_before = None  # whether an earlier cell was prose; None before the first cell
     for at, blocks in enumerate(row):
-        if at in numbers or not text_of(blocks):
+        if at in numbers or not cell_text(blocks):
             continue
         own = _own_number(blocks)
-        long = bool(own) or _is_prose([blocks]) or text_of(blocks) == _lone_text(row)
+        long = bool(own) or _is_prose([blocks]) or cell_text(blocks) == _lone_text(row)
         headings = (*subheading, *([names[at]] if names[at] and long else []))
         cell = Cell(section or (None if own else opening), headings)
         if long and at and pattern("explaining_columns").fullmatch(names[at]):
             blocks = [replace(block, informative=True) for block in blocks]
-        is_subject = at == 0 and not any(map(str.isdigit, text_of(blocks)))
-        shown = blocks if long or is_subject else _named(blocks, names[at])
+        is_subject = at == 0 and not any(map(str.isdigit, cell_text(blocks)))
+        shown = blocks if long or is_subject else _with_column_name(blocks, names[at])
         for index, block in enumerate(shown):
             tied = index > 0 or (long_before is not None and not (long and long_before))
             kind = "text" if block.kind == "heading" else block.kind
-            yield (
-                replace(block, kind=kind, cell=block.cell or cell, tied=tied or block.tied)
-                if block.kind != "row"
-                else block
-            )
+            if kind != "row":
+                block = replace(block, kind=kind, cell=block.cell or cell, tied=tied or block.tied)
+            yield block
         long_before = long or bool(long_before)
 
 
 def _own_number(cell: list[Block]) -> str | None:
-    """The clause number with which a cell's sentence begins."""
-    text = text_of(cell)
+    """Return the clause number that the cell's sentence starts with."""
+    text = cell_text(cell)
     marker = marker_of(text)
     if not marker or marker.kind != "dotted" or len(text.split()) < 4:
         return None
@@ -176,10 +178,10 @@ def _own_number(cell: list[Block]) -> str | None:
     return marker.label if word.isalpha() and word.istitle() else None  # not "2.5 MPa"
 
 
-def _named(blocks: list[Block], name: str) -> list[Block]:
-    """A short cell under its column's name, without which "6" has no meaning and no unit."""
+def _with_column_name(blocks: list[Block], name: str) -> list[Block]:
+    """Put the column's name before a short cell, since "6" alone has no meaning or unit."""
     first, *rest = blocks
-    # A sentence speaks for itself, and "Note:" would part the cell from its rule.
+    # A sentence needs no name, and "Note:" would separate the cell from its rule.
     if not name or (first.ends_sentence and first.words > 5) or pattern("notes").fullmatch(name):
         return blocks
     if rest or first.kind != "text":
@@ -187,8 +189,8 @@ def _named(blocks: list[Block], name: str) -> list[Block]:
     return [replace(first, text=f"{name.rstrip(':')}: {first.text}", numbered=False)]
 
 
-def _number(text: str, name: str, column: int) -> str | None:
-    """The row's number, if this cell holds it. Under "SWE #", 219 is SWE-219."""
+def _row_number(text: str, name: str, column: int) -> str | None:
+    """Return the row's number if this cell has it. Under the header "SWE #", 219 is SWE-219."""
     named = "#" in name or "§" in name or pattern("number_columns").search(name)
     if (code := _CODE.fullmatch(text)) and (named or (column == 0 and "-" in text)):
         return code[1]

@@ -1,4 +1,8 @@
-"""Plain text, wrapped or not, with pages where it has form feeds."""
+"""Read plain text, wrapped or not. Form feeds separate its pages.
+
+Plain text and PDF store only a layout, so the PDF reader shares two parts of this module:
+`paragraphs`, which joins lines, and `running_lines`, which finds running headers and footers.
+"""
 
 import re
 from collections import Counter
@@ -7,130 +11,190 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 
+from rcd_io.limits import refuse_above, refuse_long_sentence
 from rcd_io.text import read_text
-from sqa_prompts.documents import document as limits
-from sqa_prompts.documents.document import GUESSED, PAGE_TURN, Block, Content, pattern
-from sqa_prompts.documents.markers import marker_of, opens_item
+from sqa_prompts.documents.cues import marker_of, opens_item, pattern
+from sqa_prompts.documents.document import (
+    BLOCKS,
+    CHARACTERS,
+    GUESSED,
+    PAGE_TURN,
+    PAGES,
+    Block,
+    Content,
+)
 
-# Running headers and footers: the lines at a page's edge that other pages repeat.
-
-_EDGE = 4  # lines
+_UNDERLINE = re.compile(r"([=\-~*_])\1{2,}")
+_PARAGRAPH_END = re.compile(r"\n *+\n\s*+")
+_WIDEST = 130  # text with longer lines is not wrapped
+_EDGE = 4  # lines at the top or bottom of a page that may be a header or footer
 _PAGE_NUMBER = re.compile(
     r"[\[\s/–—-]{0,3}(?:[A-Z\d]{1,2}-)?(?:\d{1,4}|[ivx]{1,5})(?: ?/ ?\d{1,4})?[\s\]–—-]{0,3}"
 )
 
 
-def furniture(pages: Sequence[Sequence[tuple[str, int]]]) -> list[set[int]]:
-    """For each page of (text, height on the page), the indices of the lines to drop.
-
-    Two spaces or more part a line's fields, of which one may change from chapter to chapter.
-    """
-    seen: Counter[tuple[str, int]] = Counter()
-    counted: Counter[tuple[int, int]] = Counter()
-    for number, page in enumerate(pages):
-        edges = [*page[:_EDGE], *page[-_EDGE:]]
-        keys = {(key, height) for text, height in edges for key in page_keys(text, number)}
-        seen.update({(key, height + near) for key, height in keys for near in (-1, 0, 1)})
-        for text, height in (*page[:1], *page[-1:]):
-            if (count := _count_beside(text, -1)) is not None:
-                counted.update((count - number, height + near) for near in (-1, 0, 1))
-    least = max(2, min(sum(map(bool, pages)) // 4, 6))
-    rules: dict[str, int] = {}
-
-    def is_furniture(text: str, height: int, number: int, outermost: bool) -> bool:
-        if outermost and _PAGE_NUMBER.fullmatch(pattern("page_words").sub("/", text)):
-            return True
-        counts = (_count_beside(text, side) for side in (0, -1)) if outermost else ()
-        if any(n is not None and counted[n - number, height] >= max(least, 3) for n in counts):
-            return True
-        if pattern("binding").search(text) and rules.setdefault(text, number) == number:
-            return False  # a rule that every page repeats is kept once
-        # "Article 4" may stand at the top of the fourth page, and "Article 5" of the fifth.
-        marker = marker_of(text)
-        is_clause = marker and marker.kind in ("clause", "item", "dotted", "annex")
-        return any(
-            seen[key, height] >= least for key in ([text] if is_clause else page_keys(text, number))
-        )
-
-    dropped: list[set[int]] = [set() for _ in pages]
-    for number, page in enumerate(pages):
-        for order in (range(len(page)), range(len(page) - 1, -1, -1)):
-            for step, index in enumerate(order[:_EDGE]):
-                if not is_furniture(*page[index], number, outermost=step == 0):
-                    break
-                dropped[number].add(index)
-    return dropped
-
-
-def _count_beside(text: str, side: int) -> int | None:
-    """The page's number, set apart from a title that may change on every page."""
-    fields = re.split(r"\s{2,}", text[:300])
-    count = fields.pop(side)
-    title = " ".join(fields)
-    is_title = re.search(r"[^\W\d]{3}", title) and not pattern("binding").search(title)
-    named = (marker := marker_of(" ".join(text.split()))) and marker.end >= len(title) + 2
-    is_count = count.isdecimal() and len(count) < 5
-    return int(count) if is_count and is_title and not (side and named) else None
-
-
-def page_keys(text: str, page: int) -> set[str]:
-    """What is the same on every page: the text, with at most one number that counts the pages."""
-    text = re.sub(r"\b[ivx]+$|^[ivx]+\b", "#", text[:300])
-    forms = [text]
-    for match in re.finditer(r"\d{1,5}", text):
-        forms.append(f"{text[: match.start()]}<{int(match[0]) - page}>{text[match.end() :]}")
-    keys = set()
-    for fields in (re.split(r"\s{2,}", form) for form in forms):
-        keys.add(" ".join(fields))
-        outer = (fields[0], fields[-1]) if fields[1:] else ()
-        keys.update(
-            f"|{f}"
-            for f in outer
-            if len(f) > 3 and not f[0].islower() and f[-1] != "." and not marker_of(f)
-        )
-    return keys
-
-
-# Paragraphs from lines, for the formats that hold only a page's look: PDF and plain text.
-
-
 @dataclass
 class Line:
+    """A line of text with its position on the page."""
+
     text: str
     page: int | None
     indent: float  # in characters, from the column's edge
     room: float  # characters that would have fitted after it
-    spaced: bool = False  # set off from the line above
-    first: bool = False  # of its page or column, where space tells nothing
-    level: int = 0  # of a line that is bold or large
+    spaced: bool = False  # has extra space above it
+    first: bool = False  # first on its page or column, so the space above it means nothing
+    level: int = 0  # the heading level, if it is bold, large or underlined
     footnote: bool = False
 
 
+def read_plain(path: Path) -> Content:
+    """Read a plain text file."""
+    return parse_plain(read_text(path))
+
+
+def parse_plain(text: str) -> Content:
+    blocks = _text_blocks(text)
+    return Content(blocks, _title(blocks))
+
+
+def preformatted(text: str) -> list[Block]:
+    """Return preformatted text as one code block, or as paragraphs if it is prose."""
+    tokens = text.split()
+    plain = sum(token.strip(".,;:()").isalpha() for token in tokens)
+    is_prose = len(tokens) > 5 and plain > 0.75 * len(tokens) and pattern("modals").search(text)
+    if is_prose and not re.search(r"[{}]|^\s?(?:#|//)", text, re.MULTILINE):
+        return _text_blocks(text)
+    return [Block(text, "code")] if tokens else []
+
+
+def refuse_large(text: str) -> None:
+    """Check the limits before parsing, which takes a hundred times as long."""
+    refuse_above(text.count("\n"), 10 * BLOCKS, "lines")
+    refuse_above(len(text), CHARACTERS, "characters")
+    ends = sum(1 for _ in islice(_PARAGRAPH_END.finditer(text), BLOCKS + 1))
+    refuse_above(ends, BLOCKS, "paragraphs")
+    refuse_long_sentence(text)
+
+
+def _text_blocks(text: str) -> list[Block]:
+    refuse_large(text)
+    refuse_above(text.count("\f"), PAGES, "pages")
+    pages = [[row.rstrip() for row in page.expandtabs().split("\n")] for page in text.split("\f")]
+    if len(pages) > 1:
+        _blank_running_lines(pages)
+    lengths = sorted(len(row) for page in pages for row in page if row)
+    width = max(lengths[len(lengths) * 95 // 100], 60) if lengths else 0
+    underlines: dict[str, int] = {}  # the heading level of each character, in order of first use
+    lines = [
+        line
+        for number, page in enumerate(pages, 1)
+        for line in _lines(page, number if len(pages) > 1 else None, width, underlines)
+    ]
+    blocks = [block for block in paragraphs(lines) if not _is_drawing(block.text)]
+    for at, block in enumerate(blocks):
+        # A short line at the margin above indented text is a heading.
+        over_indented = at + 1 < len(blocks) and block.indent == 0 < blocks[at + 1].indent
+        if over_indented and block.words < 7 and block.ends_bare:
+            block.prominent = not marker_of(blocks[at + 1].text)
+        lesser = block.indent > 0 and not marker_of(block.text)
+        block.level = block.level or GUESSED + 2 * int(block.indent) + lesser
+    _mark_footnotes(blocks)
+    return blocks
+
+
+def _blank_running_lines(pages: list[list[str]]) -> None:
+    filled = [[at for at, row in enumerate(page) if row] for page in pages]
+    texts = [
+        [(page[at].strip(), 0) for at in rows] for page, rows in zip(pages, filled, strict=True)
+    ]
+    for page, rows, dropped in zip(pages, filled, running_lines(texts), strict=True):
+        for index in dropped:
+            page[rows[index]] = ""
+
+
+def _lines(
+    rows: list[str], page: int | None, width: int, underlines: dict[str, int]
+) -> Iterator[Line]:
+    spaced, first = True, True
+    for row, below in zip(rows, [*rows[1:], ""], strict=True):
+        text = row.strip()
+        if not text or _UNDERLINE.fullmatch(text):
+            spaced = True
+            continue
+        line = Line(text, page, len(row) - len(row.lstrip()), width - len(row), spaced, first)
+        line.spaced = spaced or (width > _WIDEST and not text[0].islower())
+        if _UNDERLINE.fullmatch(below.strip()) and abs(len(below.strip()) - len(text)) < 4:
+            line.level = underlines.setdefault(below.strip()[0], len(underlines) + 1)
+        yield line
+        spaced = first = False
+
+
+def _is_drawing(text: str) -> bool:
+    """Return whether the text is a figure or a tick chart drawn in characters, not a word table."""
+    drawn = sum(map(text.count, "|+-_=/\\"))
+    if drawn < 5 or drawn < sum(map(str.isalpha, text)) / 8:
+        return False
+    return bool(re.search(r"\|[ x]?\|[ x]?\|", text)) or drawn > sum(map(str.isalnum, text))
+
+
+def _mark_footnotes(blocks: list[Block]) -> None:
+    """Mark "[3] It is ..." and the text indented under it, if earlier text refers to "[3]"."""
+    called: set[str] = set()
+    note: Block | None = None
+    for block in blocks:
+        mark = re.match(r"\[\d{1,3}\](?=\s)", block.text)
+        if mark and mark[0] in called and block.level >= GUESSED:
+            note = block
+        elif note and block.indent <= note.indent:
+            note = None
+        if note:
+            block.informative = block.footnote = True
+        called.update(re.findall(r"(?<=[.,;:] )\[\d{1,3}\]", " ".join(block.text.split())))
+
+
+def _title(blocks: list[Block]) -> str:
+    """Return the first line that is centred or underlined, or else a short first line."""
+    for block in blocks[:8]:
+        if 1 < block.words < 20 and block.ends_bare and (4 < block.indent < 35 or block.level == 1):
+            return block.text
+    first = blocks[0] if blocks else None
+    return (
+        first.text
+        if first and first.words < 20 and first.ends_bare and not marker_of(first.text)
+        else ""
+    )
+
+
+# Lines to paragraphs.
+
+
 def paragraphs(lines: Iterable[Line]) -> Iterator[Block]:
+    """Join lines into blocks. A footnote comes after the paragraph that it interrupts."""
     held: list[Line] = []
-    footnotes: list[list[Line]] = []  # they wait for the end of a paragraph that the page cuts
+    footnotes: list[list[Line]] = []
     for line in lines:
-        line.text = re.sub(r"^o(?:\s{2,}|\s(?=[A-Z]))", "- ", line.text)  # a letter as a bullet
+        line.text = re.sub(r"^o(?:\s{2,}|\s(?=[A-Z]))", "- ", line.text)  # "o" used as a bullet
         if line.footnote:
             if not footnotes or (not line.text[0].isalpha() and footnotes[-1][-1].room > 3):
                 footnotes.append([])
             footnotes[-1].append(line)
             continue
-        if held and _parts(held, line):
+        if held and _starts_paragraph(held, line):
             yield from map(_block, [held, *footnotes])
             held, footnotes = [], []
         held.append(line)
     yield from map(_block, filter(None, [held, *footnotes]))
 
 
-def _parts(held: list[Line], line: Line) -> bool:
+def _starts_paragraph(held: list[Line], line: Line) -> bool:
+    """Return whether `line` starts a new paragraph after the lines `held`."""
     last = held[-1]
     marker = marker_of(held[0].text)
     if line.page != last.page and line.page != (last.page or 0) + 1:
         return True
     closed = last.text.rstrip("\"”')").endswith((".", ":", "!", "?"))
     goes_on = line.text[0].islower() and not closed and not marker_of(line.text)
-    # "… from the" is never the end of a paragraph.
+    # A paragraph does not end in a short lower-case word, as in "... from the".
     goes_on = goes_on or bool(
         re.search(r"\s[a-zæøåäöü]{2,3}$", last.text) and not marker_of(line.text)
     )
@@ -169,7 +233,7 @@ def _block(lines: list[Line]) -> Block:
     indent = lines[0].indent if marker_of(text[0]) else min(line.indent for line in lines)
     level = min(line.level for line in lines)
     if level >= GUESSED and not marker_of(text[0]):
-        level += 1  # in the same type as a numbered heading, it stands under it
+        level += 1  # an unnumbered heading ranks below a numbered one in the same type
     return Block(
         "".join(text),
         page=lines[0].page,
@@ -181,119 +245,79 @@ def _block(lines: list[Line]) -> Block:
     )
 
 
-_UNDERLINE = re.compile(r"([=\-~*_])\1{2,}")
-_PARAGRAPH_END = re.compile(r"\n *+\n\s*+")
-_WIDEST = 130  # text with longer lines is not wrapped
+# Running headers and footers.
 
 
-def read(path: Path) -> Content:
-    blocks = read_plain(read_text(path))
-    return Content(blocks, _title(blocks))
+def running_lines(pages: Sequence[Sequence[tuple[str, int]]]) -> list[set[int]]:
+    """Return the indices of each page's header and footer lines.
+
+    A page is a list of (text, height on the page). Two or more spaces separate the fields of a
+    line, one of which may change from chapter to chapter.
+    """
+    seen: Counter[tuple[str, int]] = Counter()
+    counted: Counter[tuple[int, int]] = Counter()
+    for number, page in enumerate(pages):
+        edges = [*page[:_EDGE], *page[-_EDGE:]]
+        keys = {(key, height) for text, height in edges for key in page_keys(text, number)}
+        seen.update({(key, height + near) for key, height in keys for near in (-1, 0, 1)})
+        for text, height in (*page[:1], *page[-1:]):
+            if (count := _page_number(text, -1)) is not None:
+                counted.update((count - number, height + near) for near in (-1, 0, 1))
+    least = max(2, min(sum(map(bool, pages)) // 4, 6))
+    rules: dict[str, int] = {}
+
+    def is_running(text: str, height: int, number: int, outermost: bool) -> bool:
+        if outermost and _PAGE_NUMBER.fullmatch(pattern("page_words").sub("/", text)):
+            return True
+        counts = (_page_number(text, side) for side in (0, -1)) if outermost else ()
+        if any(n is not None and counted[n - number, height] >= max(least, 3) for n in counts):
+            return True
+        if pattern("binding").search(text) and rules.setdefault(text, number) == number:
+            return False  # a rule that every page repeats is kept once
+        # A clause number is not a page number, even if "Article 4" starts page 4, and so on.
+        marker = marker_of(text)
+        is_clause = marker and marker.kind in ("clause", "item", "dotted", "annex")
+        return any(
+            seen[key, height] >= least for key in ([text] if is_clause else page_keys(text, number))
+        )
+
+    dropped: list[set[int]] = [set() for _ in pages]
+    for number, page in enumerate(pages):
+        for order in (range(len(page)), range(len(page) - 1, -1, -1)):
+            for step, index in enumerate(order[:_EDGE]):
+                if not is_running(*page[index], number, outermost=step == 0):
+                    break
+                dropped[number].add(index)
+    return dropped
 
 
-def preformatted(text: str) -> list[Block]:
-    """Code, unless it is prose that keeps its line ends."""
-    tokens = text.split()
-    plain = sum(token.strip(".,;:()").isalpha() for token in tokens)
-    is_prose = len(tokens) > 5 and plain > 0.75 * len(tokens) and pattern("modals").search(text)
-    if is_prose and not re.search(r"[{}]|^\s?(?:#|//)", text, re.MULTILINE):
-        return read_plain(text)
-    return [Block(text, "code")] if tokens else []
+def _page_number(text: str, side: int) -> int | None:
+    """Return the number in the first (0) or last (-1) field, if the other fields are a title."""
+    fields = re.split(r"\s{2,}", text[:300])
+    count = fields.pop(side)
+    title = " ".join(fields)
+    is_title = re.search(r"[^\W\d]{3}", title) and not pattern("binding").search(title)
+    named = (marker := marker_of(" ".join(text.split()))) and marker.end >= len(title) + 2
+    is_count = count.isdecimal() and len(count) < 5
+    return int(count) if is_count and is_title and not (side and named) else None
 
 
-def refuse_large(text: str) -> None:
-    """Before the text is parsed, which takes a hundred times as long."""
-    limits.refuse_above(text.count("\n"), 10 * limits.BLOCKS, "lines")
-    limits.refuse_above(len(text), limits.CHARACTERS, "characters")
-    ends = sum(1 for _ in islice(_PARAGRAPH_END.finditer(text), limits.BLOCKS + 1))
-    limits.refuse_above(ends, limits.BLOCKS, "paragraphs")
-    limits.refuse_long_sentence(text)
+def page_keys(text: str, page: int) -> set[str]:
+    """Return the forms of a header or footer that would be equal on every page.
 
-
-def read_plain(text: str) -> list[Block]:
-    refuse_large(text)
-    limits.refuse_above(text.count("\f"), limits.PAGES, "pages")
-    pages = [[row.rstrip() for row in page.expandtabs().split("\n")] for page in text.split("\f")]
-    if len(pages) > 1:
-        _blank_furniture(pages)
-    lengths = sorted(len(row) for page in pages for row in page if row)
-    width = max(lengths[len(lengths) * 95 // 100], 60) if lengths else 0
-    underlines: dict[str, int] = {}  # each kind ranks by its first use
-    lines = [
-        line
-        for number, page in enumerate(pages, 1)
-        for line in _lines(page, number if len(pages) > 1 else None, width, underlines)
-    ]
-    blocks = [block for block in paragraphs(lines) if not _is_drawing(block.text)]
-    for at, block in enumerate(blocks):
-        # A line at the margin over indented text heads it.
-        over_indented = at + 1 < len(blocks) and block.indent == 0 < blocks[at + 1].indent
-        if over_indented and block.words < 7 and block.ends_bare:
-            block.prominent = not marker_of(blocks[at + 1].text)
-        lesser = block.indent > 0 and not marker_of(block.text)
-        block.level = block.level or GUESSED + 2 * int(block.indent) + lesser
-    _mark_footnotes(blocks)
-    return blocks
-
-
-def _mark_footnotes(blocks: list[Block]) -> None:
-    """ "[3] It is…" with what is indented under it, if the text above called it with a "[3]"."""
-    called: set[str] = set()
-    note: Block | None = None
-    for block in blocks:
-        mark = re.match(r"\[\d{1,3}\](?=\s)", block.text)
-        if mark and mark[0] in called and block.level >= GUESSED:
-            note = block
-        elif note and block.indent <= note.indent:
-            note = None
-        if note:
-            block.informative = block.footnote = True
-        called.update(re.findall(r"(?<=[.,;:] )\[\d{1,3}\]", " ".join(block.text.split())))
-
-
-def _blank_furniture(pages: list[list[str]]) -> None:
-    filled = [[at for at, row in enumerate(page) if row] for page in pages]
-    texts = [
-        [(page[at].strip(), 0) for at in rows] for page, rows in zip(pages, filled, strict=True)
-    ]
-    for page, rows, dropped in zip(pages, filled, furniture(texts), strict=True):
-        for index in dropped:
-            page[rows[index]] = ""
-
-
-def _lines(
-    rows: list[str], page: int | None, width: int, underlines: dict[str, int]
-) -> Iterator[Line]:
-    spaced, first = True, True
-    for row, below in zip(rows, [*rows[1:], ""], strict=True):
-        text = row.strip()
-        if not text or _UNDERLINE.fullmatch(text):
-            spaced = True
-            continue
-        line = Line(text, page, len(row) - len(row.lstrip()), width - len(row), spaced, first)
-        line.spaced = spaced or (width > _WIDEST and not text[0].islower())
-        if _UNDERLINE.fullmatch(below.strip()) and abs(len(below.strip()) - len(text)) < 4:
-            line.level = underlines.setdefault(below.strip()[0], len(underlines) + 1)
-        yield line
-        spaced = first = False
-
-
-def _is_drawing(text: str) -> bool:
-    """A figure or a chart of ticks, drawn in characters; a table of words is kept."""
-    drawn = sum(map(text.count, "|+-_=/\\"))
-    if drawn < 5 or drawn < sum(map(str.isalpha, text)) / 8:
-        return False
-    return bool(re.search(r"\|[ x]?\|[ x]?\|", text)) or drawn > sum(map(str.isalnum, text))
-
-
-def _title(blocks: list[Block]) -> str:
-    """The first line that is centred or underlined, or else a short first line."""
-    for block in blocks[:8]:
-        if 1 < block.words < 20 and block.ends_bare and (4 < block.indent < 35 or block.level == 1):
-            return block.text
-    first = blocks[0] if blocks else None
-    return (
-        first.text
-        if first and first.words < 20 and first.ends_bare and not marker_of(first.text)
-        else ""
-    )
+    In each form, at most one number is replaced by its difference from the page number.
+    """
+    text = re.sub(r"\b[ivx]+$|^[ivx]+\b", "#", text[:300])
+    forms = [text]
+    for match in re.finditer(r"\d{1,5}", text):
+        forms.append(f"{text[: match.start()]}<{int(match[0]) - page}>{text[match.end() :]}")
+    keys = set()
+    for fields in (re.split(r"\s{2,}", form) for form in forms):
+        keys.add(" ".join(fields))
+        outer = (fields[0], fields[-1]) if fields[1:] else ()
+        keys.update(
+            f"|{f}"
+            for f in outer
+            if len(f) > 3 and not f[0].islower() and f[-1] != "." and not marker_of(f)
+        )
+    return keys

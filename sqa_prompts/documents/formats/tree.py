@@ -1,107 +1,50 @@
-"""The blocks in a tree of elements. HTML and XML differ only in what each element is for."""
+"""Turn a tree of HTML or XML elements into blocks.
+
+The two formats differ only in the role that they give each element; markup.yaml lists the roles.
+The Word and PDF readers also use the functions for list numbers and superscripts.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
-from rcd_io.text import read_yaml
-from sqa_prompts.documents import document as limits
-from sqa_prompts.documents.document import Block, one_line
+from lxml import etree
+
+from rcd_io.limits import refuse_above
+from rcd_io.text import read_packaged
+from sqa_prompts.documents.document import BLOCKS, DEPTH, Block, one_line
 from sqa_prompts.documents.formats.tables import Row, table_blocks
 from sqa_prompts.documents.formats.text import preformatted
 
-# The numbers that a list shows, where the file holds only their style.
+Element = Any  # an lxml element
 
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
-
-
-def counter_text(value: int, style: str) -> str:
-    """`style` is the first number as it is shown: 1, 01, a, A, i or I."""
-    if style.lower() not in ("a", "i") or not 0 < value < 4000:
-        return str(value).zfill(len(style))
-    if style.lower() == "a":
-        text = chr(ord("a") + (value - 1) % 26) * ((value - 1) // 26 + 1)
-    else:
-        text = ""
-        for worth, letters in _ROMAN:
-            count, value = divmod(value, worth)
-            text += letters * count
-    return text.upper() if style.isupper() else text
-
-
-def whole_number(text: str | None, default: int) -> int:
-    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 7 else default
-
-
-# Exponents and footnote marks, kept from running into the number before them.
-
 _RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
 _NUMBER_END = re.compile(r"\d[.,]?\Z")
 
 
-def superscript(text: str) -> str:
-    """Raised text as it is written after a number. The "th" of "4th" changes no number."""
-    if re.fullmatch(r"[0-9+\-−–()n]+\s*", text):
-        return text.translate(_RAISED)
-    return f"^{text}" if re.match(r"[\d+\-−–]|[^\W\d](?![^\W\d])", text) else text
-
-
-def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
-    """The text of some runs, each given with whether it is raised."""
-    parts = [""]
-    for raised, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
-        text = "".join(text for text, _ in alike)
-        parts.append(superscript(text) if raised and _NUMBER_END.search(parts[-1][-2:]) else text)
-    return "".join(parts)
-
-
-# The roles of elements, from markup.yaml.
-
-
-@cache
-def markup() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("markup.yaml"))
-
-
-@cache
-def roles(table: str) -> dict[str, str]:
-    return {name: role for role, names in markup()[table].items() for name in names}
-
-
-Element = Any  # lxml's
-# One of skip, inline, bold, raised, break, block, heading, label, term, note, code, list, ordered,
-# item, table, row and cell.
-Role = Callable[[Element], str]
-
-
-def refuse_deep(root: Element) -> None:
-    from lxml import etree
-
-    depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        limits.refuse_above(depth, limits.DEPTH, "levels of nesting")
-
-
 class Tree:
-    def __init__(self, role: Role, level: Callable[[Element], int]) -> None:
+    """Collects the blocks of an element tree.
+
+    `role` returns an element's role: skip, inline, bold, raised, break, block, heading, label,
+    term, note, code, list, ordered, item, table or row. `level` returns a heading's level.
+    """
+
+    def __init__(self, role: Callable[[Element], str], level: Callable[[Element], int]) -> None:
         self.role, self.level = role, level
         self.blocks: list[Block] = []
-        self._text: list[tuple[str, bool]] = []  # and whether it is raised
-        self._label = ""  # waits for the text that it numbers
-        self._depth = 0
-        self._notes = 0
-        self._bold = 0
-        self._raised = 0
+        self._text: list[tuple[str, bool]] = []  # runs of the current block: text, is raised
+        self._label = ""  # a number or bullet to put before the next block
+        # How many list items, notes, bold elements and superscripts are open.
+        self._depth = self._notes = self._bold = self._raised = 0
         self._plain = False  # some of the text so far is not bold
         self._tied = False
-        self._counts: list[tuple[str, int]] = []  # of the open lists: style, last number
+        self._counts: list[tuple[str, int]] = []  # each open list's style and last number
 
     def read(self, root: Element) -> list[Block]:
         self._visit(root)
@@ -132,9 +75,21 @@ class Tree:
             self._text.append(("\n", False))
         elif role != "skip":
             self._flush()
-            getattr(self, f"_{role}_element", self._block_element)(element)
+            readers: dict[str, Callable[[Element], None]] = {
+                "heading": self._heading_element,
+                "label": self._label_element,
+                "term": self._term_element,
+                "note": self._note_element,
+                "code": self._code_element,
+                "list": self._list_element,
+                "ordered": self._ordered_element,
+                "item": self._item_element,
+                "table": self._table_element,
+            }
+            readers.get(role, self._block_element)(element)
 
     def _flush(self) -> None:
+        """End the current block."""
         for text in re.split(r"\n ?\n", re.sub(" +", " ", join_runs(self._text))):
             if text := text.strip():
                 self._emit(Block(text, prominent=not self._plain))
@@ -148,12 +103,13 @@ class Tree:
             block.text, block.numbered = f"{self._label} {block.text}", True
             self._label = ""
         self.blocks.append(block)
-        limits.refuse_above(len(self.blocks), limits.BLOCKS, "paragraphs")
+        refuse_above(len(self.blocks), BLOCKS, "paragraphs")
 
     def _line(self, element: Element) -> str:
-        return one_line(" ".join(block.text for block in self._apart(element)))
+        return one_line(" ".join(block.text for block in self._blocks_in(element)))
 
-    def _apart(self, element: Element) -> list[Block]:
+    def _blocks_in(self, element: Element) -> list[Block]:
+        """Return the blocks inside an element, without adding them to `self.blocks`."""
         tree = Tree(self.role, self.level)
         tree._notes, tree._depth = self._notes, self._depth
         tree._inside(element)
@@ -167,10 +123,9 @@ class Tree:
     def _heading_element(self, element: Element) -> None:
         if self._label == "-":
             self._label = ""
-        kind = "text" if self._notes else "heading"
         text = self._line(element)
         if text or self._label or element.get("closes"):
-            self._emit(Block(text, kind, level=self.level(element)))  # type: ignore[arg-type]
+            self._emit(Block(text, "text" if self._notes else "heading", level=self.level(element)))
 
     def _label_element(self, element: Element) -> None:
         self._label = f"{self._label.strip('-')} {self._line(element)}".strip()
@@ -187,9 +142,13 @@ class Tree:
 
     def _code_element(self, element: Element) -> None:
         for block in preformatted(join_runs(self._raw(element))):
-            self._emit(block) if block.kind == "code" else self.blocks.append(block)
+            if block.kind == "code":
+                self._emit(block)
+            else:
+                self.blocks.append(block)  # prose keeps its own indents
 
     def _raw(self, element: Element, raised: bool = False) -> Iterator[tuple[str, bool]]:
+        """Yield the runs of text inside an element, with their white space unchanged."""
         yield element.text or "", raised
         for child in element:
             role = self.role(child) if isinstance(child.tag, str) else "skip"
@@ -234,8 +193,62 @@ class Tree:
             role = self.role(child)
             if role == "row":
                 cells = [cell for cell in child.iterchildren("*") if self.role(cell) != "skip"]
-                rows.append([self._apart(cell) for cell in cells])
+                rows.append([self._blocks_in(cell) for cell in cells])
             elif role != "skip" and any(self.role(e) == "row" for e in child.iter("*")):
                 self._rows(child, rows)
             elif role != "skip":
                 self._block_element(child)
+
+
+def markup() -> dict[str, Any]:
+    """Return the contents of markup.yaml."""
+    return read_packaged(__file__, "markup.yaml")
+
+
+@cache
+def roles(table: str) -> dict[str, str]:
+    """Return the role of each name in one table of markup.yaml."""
+    return {name: role for role, names in markup()[table].items() for name in names}
+
+
+def refuse_deep(root: Element) -> None:
+    """Raise InputError if the elements are nested too deeply."""
+    depth = 0
+    for event, _ in etree.iterwalk(root, events=("start", "end")):
+        depth += 1 if event == "start" else -1
+        refuse_above(depth, DEPTH, "levels of nesting")
+
+
+def counter_text(value: int, style: str) -> str:
+    """Format a list number in the style whose first number is `style`: 1, 01, a, A, i or I."""
+    if style.lower() not in ("a", "i") or not 0 < value < 4000:
+        return str(value).zfill(len(style))
+    if style.lower() == "a":
+        text = chr(ord("a") + (value - 1) % 26) * ((value - 1) // 26 + 1)
+    else:
+        text = ""
+        for worth, letters in _ROMAN:
+            count, value = divmod(value, worth)
+            text += letters * count
+    return text.upper() if style.isupper() else text
+
+
+def whole_number(text: str | None, default: int) -> int:
+    """Parse an attribute as a small non-negative integer, or return `default`."""
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 7 else default
+
+
+def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
+    """Join (text, is raised) pairs. A superscript after a number must not become its next digit."""
+    parts = [""]
+    for raised, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
+        text = "".join(text for text, _ in alike)
+        parts.append(superscript(text) if raised and _NUMBER_END.search(parts[-1][-2:]) else text)
+    return "".join(parts)
+
+
+def superscript(text: str) -> str:
+    """Format raised text that follows a number: 10⁵ or 10^2.5. The "th" of "4th" is unchanged."""
+    if re.fullmatch(r"[0-9+\-−–()n]+\s*", text):
+        return text.translate(_RAISED)
+    return f"^{text}" if re.match(r"[\d+\-−–]|[^\W\d](?![^\W\d])", text) else text

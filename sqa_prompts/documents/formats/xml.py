@@ -1,4 +1,7 @@
-"""XML in the schemas of laws and standards, known by the names of their elements."""
+"""Read XML in the schemas of laws and standards.
+
+Elements are recognised by name (see markup.yaml), so one reader serves all the schemas.
+"""
 
 import re
 from html.entities import html5
@@ -7,9 +10,10 @@ from pathlib import Path
 from lxml import etree
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents import document as limits
-from sqa_prompts.documents.document import Content, one_line
-from sqa_prompts.documents.formats import html
+from rcd_io.limits import refuse_above
+from sqa_prompts.documents.cues import marker_of
+from sqa_prompts.documents.document import DEPTH, TAGS, Content, one_line
+from sqa_prompts.documents.formats.html import parse_html
 from sqa_prompts.documents.formats.tree import (
     Element,
     Tree,
@@ -18,14 +22,27 @@ from sqa_prompts.documents.formats.tree import (
     refuse_deep,
     roles,
 )
-from sqa_prompts.documents.markers import marker_of
-
-# XML from strangers, parsed safely.
 
 
-def parse(raw: bytes) -> Element:
-    """The root, with nothing fetched and no entity expanded but for single characters."""
-    limits.refuse_above(raw.count(b"<"), limits.TAGS, "tags")
+def read_xml(path: Path) -> Content:
+    """Read an XML file."""
+    root = parse_xml(path.read_bytes())
+    for element in root.iter("*"):
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if root.tag == "html":
+        return parse_html(etree.tostring(root, encoding="unicode", method="html"))
+    titles = (root.find(f".//{name}") for name in markup()["xml_titles"])
+    title = next((one_line(" ".join(e.itertext())) for e in titles if e is not None), "")
+    _insert_numbers(root)
+    lines = {element for element in root.iter("*") if _has_inline_children(element)}
+    _close_headings(root, lines)
+    tree = Tree(lambda element: _role(element, lines), _level)
+    return Content(tree.read(root), title)
+
+
+def parse_xml(raw: bytes) -> Element:
+    """Parse untrusted XML. Nothing is fetched, and only single-character entities are expanded."""
+    refuse_above(raw.count(b"<"), TAGS, "tags")
     parser = etree.XMLParser(
         resolve_entities=False,
         no_network=True,
@@ -37,137 +54,38 @@ def parse(raw: bytes) -> Element:
         root = etree.fromstring(raw.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg.lower() and "entity" not in error.msg.lower():
-            limits.refuse_above(limits.DEPTH + 1, limits.DEPTH, "levels of nesting")
+            refuse_above(DEPTH + 1, DEPTH, "levels of nesting")
         if b"<!ENTITY" in raw and "entit" in error.msg.lower():
             raise InputError("declares XML entities, which are not expanded") from None
         raise InputError(f"broken XML: {error.msg}") from None
     dtd = root.getroottree().docinfo.internalDTD
-    declared = (
-        {entity.name: entity.content for entity in dtd.iterentities()} if dtd is not None else {}
-    )
+    declared = {} if dtd is None else {each.name: each.content for each in dtd.iterentities()}
     if any(value is None or len(value) > 1 for value in declared.values()):
         raise InputError("declares XML entities, which are not expanded")
     for entity in list(root.iter(etree.Entity)):
-        entity.tail = (declared.get(entity.name) or html5.get(f"{entity.name};", " ")) + (
-            entity.tail or ""
-        )
+        character = declared.get(entity.name) or html5.get(f"{entity.name};", " ")
+        entity.tail = character + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, with_tail=False)
     refuse_deep(root)
     return root
-
-
-# The numbers that a printed page would show, put into an XML tree.
-
-
-def show_numbers(root: Element) -> None:
-    labels = [e for e in root.iter("*") if roles("xml").get(e.tag) == "label"]
-    for element in list(root.iter("*")):
-        _spell_attributes(element)
-    if root.tag in markup()["xml_numbered_roots"] and not labels:
-        _count_sections(root, "", [0, 0])
-    elif not labels:
-        for element in list(root.iter("*")):
-            _spell_number(element)
-    clauses: set[Element] = set()
-    for label in labels:
-        unit, text = label.getparent(), "".join(label.itertext()).strip()
-        if unit is None or not text:
-            continue
-        if re.fullmatch(r"\w{1,5}\.?", text):
-            named = marker_of(f"{unit.tag} {text}")
-            below = any(above in clauses for above in unit.iterancestors())
-            if named and unit.tag != "section" and not below:
-                text = named.label
-            elif below and not text.endswith("."):
-                text = f"({text})"
-            label[:], label.text = [], text
-        marker = marker_of(text)
-        if not marker or marker.kind not in ("annex", "division"):
-            clauses.add(unit)
-        if marker and marker.kind in ("annex", "division", "clause"):
-            following = label.getnext()
-            if following is None or roles("xml").get(following.tag) not in ("heading", "skip"):
-                label.addnext(etree.Element("heading"))
-
-
-def _spell_attributes(element: Element) -> None:
-    if element.tag == "section" and element.get("title"):
-        _put_first(element, "heading", element.get("title"))
-    elif element.tag == "xref" and not (element.text or len(element)):
-        target = element.get("derivedContent") or element.get("target") or element.get("linkend")
-        element.text = f"[{target}]" if target else ""
-    elif roles("xml").get(element.tag) in ("list", "ordered"):
-        stated = element.get("numeration") or element.get("style") or element.get("list-type")
-        style = markup()["xml_list_styles"].get(stated) or element.attrib.pop("type", "")
-        for code, first in {"%d": "1", "%c": "a", "%C": "A", "%i": "i", "%I": "I"}.items():
-            style = style.replace(code, first)
-        labelled = any(roles("xml").get(e.tag) == "label" for item in element for e in item)
-        if labelled:
-            element.tag = "dl"
-        elif re.fullmatch(r"\(?[1aAiI][.)]?", style):
-            element.set("type", style)
-        for item in element.iterchildren("t"):
-            item.tag = "li"
-
-
-def _spell_number(element: Element) -> None:
-    for name in markup()["xml_number_attributes"]:
-        stated = element.get(name, "")
-        for label in (stated, f"[{stated}]"):
-            marker = marker_of(f"{label} ")
-            # A plain count under "id" is a database's key, which nobody cites.
-            if marker and marker.end >= len(label) and (name != "id" or marker.kind != "bare"):
-                _put_first(element, "label", label)
-                return
-
-
-def _count_sections(element: Element, above: str, counts: list[int]) -> None:
-    for child in list(element):
-        if child.tag not in markup()["xml_sections"]:
-            if child.tag in ("middle", "back", "part"):
-                _count_sections(child, above, counts)
-        elif child.get("numbered") != "false":
-            is_annex = not above and (child.tag == "appendix" or element.tag == "back")
-            counts[is_annex] += 1
-            number = above + counter_text(counts[is_annex], "A" if is_annex else "1")
-            _count_sections(child, f"{number}.", [0, 0])
-            _put_first(child, "label", f"Appendix {number}" if is_annex else number)
-
-
-def _put_first(element: Element, tag: str, text: str) -> None:
-    element.insert(0, child := etree.Element(tag))
-    child.text, child.tail, element.text = text, element.text, None
-
-
-def read(path: Path) -> Content:
-    root = parse(path.read_bytes())
-    for element in root.iter("*"):
-        element.tag = element.tag.rpartition("}")[2].lower()
-    if root.tag == "html":
-        return html.read_html(etree.tostring(root, encoding="unicode", method="html"))
-    titles = (root.find(f".//{name}") for name in markup()["xml_titles"])
-    title = next((one_line(" ".join(e.itertext())) for e in titles if e is not None), "")
-    show_numbers(root)
-    lines = {element for element in root.iter("*") if _is_line(element)}
-    _close_headings(root, lines)
-    return Content(Tree(lambda element: _role(element, lines), _level).read(root), title)
 
 
 def _named_role(element: Element) -> str | None:
     return roles("xml").get(element.tag)
 
 
-def _is_line(element: Element) -> bool:
-    """Whether its children stand amid text."""
+def _has_inline_children(element: Element) -> bool:
+    """Return whether the element's children are part of a line of text."""
     if any(text and text.strip() for text in (element.text, *(child.tail for child in element))):
         return True
     if _named_role(element) == "heading":
-        # A <Heading> may hold a label and a title, and a <title> a whole part of a law.
+        # A <Heading> may contain a label and a title, and a <title> a whole part of a law.
         return not any(_named_role(child) in ("heading", "label") for child in element)
     return _named_role(element) in ("paragraph", "label", "term", "raised")
 
 
 def _role(element: Element, lines: set[Element]) -> str:
+    """Return the element's role for `Tree`. `lines` has the elements with inline children."""
     role, parent = _named_role(element), element.getparent()
     if role == "heading" and element not in lines:
         return "block"
@@ -192,7 +110,7 @@ def _level(element: Element) -> int:
 
 
 def _close_headings(root: Element, lines: set[Element]) -> None:
-    """A heading holds no further than the element that it heads."""
+    """Add an empty heading at the end of each titled element, so that its title ends there."""
     for element in list(root.iter("*")):
         if element in lines or _named_role(element) or element.tag in markup()["xml_front"]:
             continue
@@ -200,3 +118,89 @@ def _close_headings(root: Element, lines: set[Element]) -> None:
         body = (c for c in element if _named_role(c) not in ("heading", "label", "skip"))
         if len(headings) == 1 and headings[0] in lines and any(len(c) or c.text for c in body):
             lines.add(etree.SubElement(element, "heading", closes="yes"))
+
+
+# Numbers and titles that a printed page would show, but that are not in the text of the XML.
+
+
+def _insert_numbers(root: Element) -> None:
+    """Give each numbered element a label in printed form, such as "Article 5" or "(2)"."""
+    labels = [e for e in root.iter("*") if _named_role(e) == "label"]
+    for element in list(root.iter("*")):
+        _expand_attributes(element)
+    if root.tag in markup()["xml_numbered_roots"] and not labels:
+        _count_sections(root, "", [0, 0])
+    elif not labels:
+        for element in list(root.iter("*")):
+            _label_from_attribute(element)
+    clauses: set[Element] = set()
+    for label in labels:
+        unit, text = label.getparent(), "".join(label.itertext()).strip()
+        if unit is None or not text:
+            continue
+        if re.fullmatch(r"\w{1,5}\.?", text):
+            named = marker_of(f"{unit.tag} {text}")
+            below = any(above in clauses for above in unit.iterancestors())
+            if named and unit.tag != "section" and not below:
+                text = named.label
+            elif below and not text.endswith("."):
+                text = f"({text})"
+            label[:], label.text = [], text
+        marker = marker_of(text)
+        if not marker or marker.kind not in ("annex", "division"):
+            clauses.add(unit)
+        if marker and marker.kind in ("annex", "division", "clause"):
+            following = label.getnext()
+            if following is None or _named_role(following) not in ("heading", "skip"):
+                label.addnext(etree.Element("heading"))
+
+
+def _expand_attributes(element: Element) -> None:
+    """Rewrite titles, cross-references and list styles that are stated in attributes."""
+    if element.tag == "section" and element.get("title"):
+        _put_first(element, "heading", element.get("title"))
+    elif element.tag == "xref" and not (element.text or len(element)):
+        target = element.get("derivedContent") or element.get("target") or element.get("linkend")
+        element.text = f"[{target}]" if target else ""
+    elif _named_role(element) in ("list", "ordered"):
+        stated = element.get("numeration") or element.get("style") or element.get("list-type")
+        style = markup()["xml_list_styles"].get(stated) or element.attrib.pop("type", "")
+        for code, first in {"%d": "1", "%c": "a", "%C": "A", "%i": "i", "%I": "I"}.items():
+            style = style.replace(code, first)
+        labelled = any(_named_role(e) == "label" for item in element for e in item)
+        if labelled:
+            element.tag = "dl"
+        elif re.fullmatch(r"\(?[1aAiI][.)]?", style):
+            element.set("type", style)
+        for item in element.iterchildren("t"):
+            item.tag = "li"
+
+
+def _label_from_attribute(element: Element) -> None:
+    for name in markup()["xml_number_attributes"]:
+        stated = element.get(name, "")
+        for label in (stated, f"[{stated}]"):
+            marker = marker_of(f"{label} ")
+            # A plain integer in "id" is a database key, not a clause number.
+            if marker and marker.end >= len(label) and (name != "id" or marker.kind != "bare"):
+                _put_first(element, "label", label)
+                return
+
+
+def _count_sections(element: Element, above: str, counts: list[int]) -> None:
+    """Number nested sections. `counts` has the sections and the annexes so far at this level."""
+    for child in list(element):
+        if child.tag not in markup()["xml_sections"]:
+            if child.tag in ("middle", "back", "part"):
+                _count_sections(child, above, counts)
+        elif child.get("numbered") != "false":
+            is_annex = not above and (child.tag == "appendix" or element.tag == "back")
+            counts[is_annex] += 1
+            number = above + counter_text(counts[is_annex], "A" if is_annex else "1")
+            _count_sections(child, f"{number}.", [0, 0])
+            _put_first(child, "label", f"Appendix {number}" if is_annex else number)
+
+
+def _put_first(element: Element, tag: str, text: str) -> None:
+    element.insert(0, child := etree.Element(tag))
+    child.text, child.tail, element.text = text, element.text, None
