@@ -1,4 +1,1 @@
-"""Files and terminal for both `vllm_rcd` and `sqa_prompts`, so that neither needs the other.
-
-Internal: nothing here is a public interface.
-"""
+"""File and terminal code shared by `vllm_rcd` and `sqa_prompts`. Nothing here is public."""

@@ -1,19 +1,17 @@
-"""The one kind of error that users are meant to read."""
+"""The error for bad input, and file names made safe for its messages."""
 
 import re
 
+# Python puts these surrogates in place of the bytes of a name that the locale cannot decode.
+UNDECODED = re.compile("[\udc80-\udcff]+")
+
 
 class InputError(ValueError):
-    """Something the user can put right; the message names the cause."""
-
-
-# Names as the system gives them, made fit to store and to show.
-
-_UNDECODED = re.compile("[\udc80-\udcff]+")
+    """A problem that the user can fix. The message names the cause."""
 
 
 def name_of(text: str) -> str:
-    """Python leaves undecoded what the locale lacks: read it as UTF-8, and else write \\xf8."""
-    return _UNDECODED.sub(
+    """Return `text` with its undecoded bytes read as UTF-8, or else escaped as `\\xf8`."""
+    return UNDECODED.sub(
         lambda run: run[0].encode(errors="surrogateescape").decode(errors="backslashreplace"), text
     )

@@ -1,4 +1,8 @@
-"""Files that are read whole."""
+"""Reading a whole file as text or as YAML.
+
+YAML goes through PyYAML's safe loader, with three additions: limits on size and depth, values that
+stay as they were typed (`007`, `no`), and errors for what PyYAML would silently drop.
+"""
 
 import os
 import re
@@ -12,20 +16,42 @@ import yaml
 
 from rcd_io import limits
 from rcd_io.errors import InputError
-from rcd_io.files import as_text, open_bytes, too_deep
+from rcd_io.files import FILE_MARKS, as_text, open_bytes
+
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_STR, _BOOL = "tag:yaml.org,2002:str", "tag:yaml.org,2002:bool"
+# YAML 1.1 reads 010 as 8, 1:30 as 90 and 2030-02-01 as a date. These stay text.
+_KEPT_AS_TEXT = re.compile(r"[-+]?0[\d_]+\Z|[-+]?[\d_]+:\d|\d{4}-\d")
+_COMMENT = re.compile(r"(?P<gap>[ \t]+|[ \t]*\n(?P<indent> +))#(?P<next>.?)")
+# Common mistakes at the start of a line, for which PyYAML's own message does not help.
+_MISTAKES = {
+    r" *\t": "indented with a tab; use spaces",
+    r"[ -]*(\w+:)?\xa0": "a no-break space; type an ordinary one",
+    r"```": "remove the Markdown fence (```)",
+}
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    """The text of a file in any usual encoding, with line feeds and no byte-order mark."""
+    """Return the text of a file in any usual encoding, with line feeds and no byte-order mark."""
     with open_bytes(Path(path), limits.TEXT_BYTES) as file:
         return whole_text(file, str(path))
 
 
-def read_yaml(path: str | os.PathLike[str]) -> Any:
-    """The one document in a YAML (or JSON) file; None if it is empty."""
-    pass
+def whole_text(file: BinaryIO, name: str) -> str:
+    """Like `read_text`, for an open file, which it closes. `name` is used in messages."""
+    limits.refuse_above(file.seek(0, os.SEEK_END), limits.TEXT_BYTES, "bytes", name)
+    with as_text(file, name) as text:
+        return text.read().strip(FILE_MARKS)
 
-    return load_document(read_text(path), str(path))
+
+def read_yaml(path: str | os.PathLike[str]) -> Any:
+    """Return the one document in a user's YAML or JSON file, or None if the file is empty."""
+    text, name = read_text(path), str(path)
+    with yaml_errors(text, name):
+        nodes = compose(text, name, Loader, limits.SETTINGS_VALUES)
+        if len(nodes) > 1:
+            raise InputError(f"{located(nodes[1], name)}: a second YAML document; keep one")
+        return Loader("").construct_document(nodes[0]) if nodes else None
 
 
 @cache
@@ -36,83 +62,73 @@ def read_packaged(module_file: str, name: str) -> Any:
 
 
 def read_settings(path: str | os.PathLike[str], version: int = 1) -> Any:
-    """`read_yaml` less the key `version`, which may be left out, and is `version` if not."""
-    stated = read_yaml(path)
-    if isinstance(stated, dict):
-        require_version(stated.pop("version", version), version, path)
-    return stated
+    """Like `read_yaml`, but check and remove the optional key `version`."""
+    settings = read_yaml(path)
+    if isinstance(settings, dict):
+        require_version(settings.pop("version", version), version, path)
+    return settings
 
 
 def require_version(found: Any, known: int, path: str | os.PathLike[str]) -> None:
+    """Raise InputError unless the file's format version is the one that this release reads."""
     if str(found).removesuffix(".0") != str(known):
         raise InputError(
             f"{path} has format version {found}, and this release reads {known}; upgrade vllm-rcd"
         )
 
 
-def whole_text(file: BinaryIO, name: str) -> str:
-    limits.refuse_above(file.seek(0, os.SEEK_END), limits.TEXT_BYTES, "bytes", name)
-    file.seek(0)
-    with as_text(file, name) as text:
-        return text.read().strip("\ufeff\x1a")
-
-
-# YAML, measured before it is built so that no file can exhaust memory or the stack.
-
-_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-# Slips that YAML's own messages do not name.
-_MISTAKES = {
-    r" *\t": "indented with a tab; use spaces",
-    r"[ -]*(\w+:)?\xa0": "a no-break space; type an ordinary one",
-    r"```": "remove the Markdown fence (```)",
-}
-
-_TEXT, _BOOL = "tag:yaml.org,2002:str", "tag:yaml.org,2002:bool"
-# YAML 1.1 reads 010 as 8, 1:30 as 90 and 2030-02-01 as a date. No one who types them means that.
-_MISREAD = re.compile(r"[-+]?0[\d_]+\Z|[-+]?[\d_]+:\d|\d{4}-\d")
-_COMMENT = re.compile(r"(?P<gap>[ \t]+|[ \t]*\n(?P<indent> +))#(?P<next>.?)")
-
-
 class Loader(_SafeLoader):
-    holds_prose = False  # whether its values are sentences, in which a # may be part of the text
+    """The safe loader, except that text which only looks like another type stays text."""
+
+    holds_prose = False  # whether values are sentences, in which a # may be part of the text
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
-        if kind is yaml.ScalarNode and _MISREAD.match(value):
-            return _TEXT
+        if kind is yaml.ScalarNode and _KEPT_AS_TEXT.match(value):
+            return _STR
         return super().resolve(kind, value, implicit)
+
+    def construct_sequence(self, node: yaml.Node, deep: bool = False) -> Any:
+        if isinstance(node, yaml.SequenceNode):
+            for item in node.value:
+                _keep_word(item)
+        return super().construct_sequence(node, deep)
+
+    def flatten_mapping(self, node: yaml.Node) -> None:
+        for key, _ in node.value:
+            _keep_word(key)
+        super().flatten_mapping(node)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)
-        except (ValueError, LookupError, AttributeError):
-            # What PyYAML raises for the likes of `!!bool maybe`.
+        except (ValueError, LookupError, AttributeError):  # as for `!!bool maybe`
             problem = f"cannot read {str(node.value)[:40]!r}; put it in quotes"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
-def load_document(text: str, name: str) -> Any:
-    with yaml_errors(text, name):
-        nodes = compose(text, name, Loader, limits.SETTINGS_VALUES)
-        if len(nodes) > 1:
-            raise InputError(f"{located(nodes[1], name)}: a second YAML document; keep one")
-        return Loader("").construct_document(nodes[0]) if nodes else None
+def _keep_word(node: yaml.Node) -> None:
+    """Keep a key or list item such as `no` or `off` as text: it may be a language or a name."""
+    if node.tag == _BOOL and str(node.value).lower() not in ("true", "false"):
+        node.tag = _STR
 
 
-def compose(text: str, name: str, loader: type[Loader], most_values: int) -> list[yaml.Node]:
-    """The documents in `text` that are not empty."""
-    _measure(text, name, most_values)
+def compose(text: str, name: str, loader: type[Loader], max_values: int) -> list[yaml.Node]:
+    """Return the checked root node of each document in `text` that is not empty."""
+    _check_size(text, name, max_values)
     nodes = [node for node in yaml.compose_all(text, loader) if node.value != ""]
     for node in nodes:
-        _review(node, text, name, loader.holds_prose)
+        _check_nothing_dropped(node, text, name, loader.holds_prose)
     return nodes
 
 
 def located(part: yaml.Node | yaml.Event, name: str) -> str:
+    """Return the place of a node or event, such as "a.yaml, line 3"."""
     return f"{name}, line {part.start_mark.line + 1}" if part.start_mark else name
 
 
 @contextmanager
 def yaml_errors(text: str, name: str) -> Iterator[None]:
+    """Turn PyYAML's errors about `text` into an InputError of one line."""
     try:
         yield
     except yaml.MarkedYAMLError as error:
@@ -121,20 +137,23 @@ def yaml_errors(text: str, name: str) -> Iterator[None]:
         if error.context_mark and error.context_mark.line + 1 != line:
             problem = f"{problem} ({error.context} from line {error.context_mark.line + 1})"
         for number, nearby in list(enumerate(text.split("\n", line), 1))[max(line - 2, 0) : line]:
-            for mistake, cure in _MISTAKES.items():
+            for mistake, advice in _MISTAKES.items():
                 if re.match(mistake, nearby):
-                    line, problem = number, cure
+                    line, problem = number, advice
         raise InputError(f"{name}, line {line}: not valid YAML: {problem}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1
         raise InputError(f"{name}, line {line}: not valid YAML: {error.reason}") from None
 
 
-def _measure(text: str, name: str, most_values: int) -> None:
-    """Count values, characters and levels as they would be with every alias written out."""
+def _check_size(text: str, name: str, max_values: int) -> None:
+    """Refuse a file that is too large or too deep once its aliases are expanded.
+
+    This reads events only, because building such a file could exhaust memory or the stack.
+    """
     values = characters = 0
-    anchors: dict[str | None, tuple[int, int, int]] = {}
-    opened: list[tuple[str | None, int, int]] = []
+    anchors: dict[str | None, tuple[int, int, int]] = {}  # values, characters, height
+    opened: list[tuple[str | None, int, int]] = []  # anchor, and the counts at its start
     heights = [0]  # of the tallest child so far, for each open collection
     for event in yaml.parse(text, Loader):
         size = (0, 0, 0)
@@ -159,20 +178,21 @@ def _measure(text: str, name: str, most_values: int) -> None:
         values, characters = values + size[0], characters + size[1]
         heights[-1] = max(heights[-1], size[2])
         if len(opened) + size[2] > limits.DEPTH:
-            raise too_deep(located(event, name))
-        if values > most_values or characters > limits.TEXT_BYTES:
+            raise limits.too_deep(located(event, name))
+        if values > max_values or characters > limits.TEXT_BYTES:
             raise InputError(
                 f"{located(event, name)}: with aliases written out, more than "
-                f"{most_values:,} values or {limits.TEXT_BYTES:,} characters"
+                f"{max_values:,} values or {limits.TEXT_BYTES:,} characters"
             )
 
 
-def _review(node: yaml.Node, text: str, name: str, prose: bool, indent: int = 0) -> None:
-    """Refuse repeated keys, and look for what YAML reads otherwise than its writer meant."""
+def _check_nothing_dropped(
+    node: yaml.Node, text: str, name: str, prose: bool, indent: int = 0
+) -> None:
+    """Refuse a repeated key, and a comment that may be meant as part of a value."""
     if isinstance(node, yaml.SequenceNode):
         for item in node.value:
-            _keep_word(item)
-            _review(item, text, name, prose, node.start_mark.column)
+            _check_nothing_dropped(item, text, name, prose, node.start_mark.column)
     elif isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
@@ -180,8 +200,7 @@ def _review(node: yaml.Node, text: str, name: str, prose: bool, indent: int = 0)
                 if key.value in seen:
                     raise InputError(f"{located(key, name)}: duplicate key {key.value!r}")
                 seen.add(key.value)
-            _keep_word(key)
-            _review(value, text, name, prose, key.start_mark.column)
+            _check_nothing_dropped(value, text, name, prose, key.start_mark.column)
     elif not getattr(node, "style", None):
         comment = _COMMENT.match(text, node.end_mark.index)
         if comment and _may_be_text(comment, node.value, prose, indent):
@@ -193,8 +212,8 @@ def _review(node: yaml.Node, text: str, name: str, prose: bool, indent: int = 0)
 
 
 def _may_be_text(comment: re.Match[str], value: str, prose: bool, indent: int) -> bool:
-    """Whether the comment after an unquoted value could be the rest of that value."""
-    if comment["indent"]:  # on the next line, where a wrapped value would go on
+    """Return whether the comment after an unquoted value could be the rest of that value."""
+    if comment["indent"]:  # on the next line, where a wrapped value would continue
         return bool(value) and len(comment["indent"]) > indent and comment["next"].isdigit()
     if comment["next"].isdigit():  # valve #3
         return True
@@ -204,9 +223,3 @@ def _may_be_text(comment: re.Match[str], value: str, prose: bool, indent: int) -
         return True
     is_unfinished = " " in value and not value.endswith((".", "?", "!"))
     return comment["gap"] == " " and is_unfinished  # what is the # of bolts?
-
-
-def _keep_word(node: yaml.Node) -> None:
-    """As a key or an item, `no` and `off` are words: Norway's code, or a decoding's name."""
-    if node.tag == _BOOL and str(node.value).lower() not in ("true", "false"):
-        node.tag = _TEXT

@@ -11,8 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import rcd_io.records
-import rcd_io.tables  # noqa: F401
+import rcd_io.xlsx  # noqa: F401
 import sqa_prompts.calibration
 import sqa_prompts.cli
 import sqa_prompts.documents.formats.docx

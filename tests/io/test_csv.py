@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,7 @@ DAMAGE = {
     "line 1: more than the limit of 16,384 columns": "a," * (limits.COLUMNS + 1),
     "line 4: .*within 100,000 lines": CLEAN + '"' + "a\n" * 100_001,
     "line 3: a NUL": CLEAN.replace("007", "007\0"),
+    r"this kind of file \(application/gzip\)": gzip.compress(str([*range(999)]).encode(), mtime=0),
     "holds no rows": "question,answer\n",
 }
 

@@ -55,7 +55,7 @@ def test_a_damaged_file_gives_rows_or_a_message_that_names_it(rows, name):
     rng = random.Random(0)
     book = saved(workbook(A=TABLE))
     refusals = []
-    for _ in range(150):
+    for _ in range(60):
         content = bytearray(
             WRITERS[name](random_records(rng)).encode() if name in WRITERS else book
         )

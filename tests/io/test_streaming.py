@@ -19,8 +19,8 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_memory_does_not_grow_with_the_rows(save, name):
     peaks = []
-    for count in (1_500, 6_000):
-        path = save(name, WRITERS[name](["x" * 2_000] * count))
+    for count in (400, 1_200):
+        path = save(name, WRITERS[name](["x" * 8_000] * count))
         tracemalloc.start()
         try:
             assert sum(1 for _ in read_rows(path, expect=["question"])) == count

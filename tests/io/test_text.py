@@ -3,7 +3,7 @@ import yaml
 
 from rcd_io import limits
 from rcd_io.errors import InputError
-from rcd_io.text import read_text, read_yaml
+from rcd_io.text import read_packaged, read_text, read_yaml
 from tests.conftest import ROOT
 
 GERMAN = "Die Tür muss bei 5 °C geschlossen sein – immer.\nGröße: 3\n"
@@ -25,12 +25,19 @@ def test_encodings_and_line_ends_give_one_text(save, encoding, line_end):
         ("cp1250", "Zawór należy zamknąć przed rozpoczęciem pracy, a ciśnienie sprawdzić."),
         ("cp1251", "Когда нужно закрыть клапан? Клапан должен быть закрыт до начала работ."),
         ("cp932", "作業の前にバルブを閉めなければなりませんか。はい、必ず閉めてください。"),
+        ("cp932", "a" + "作業の前にバルブを閉めなければなりませんか。\n" * 30_000),
+        ("cp1250", "Před zahájením práce musí být ventil uzavřen."),
     ],
-    ids=["symbols", "late accent", "Polish", "Russian", "Japanese"],
+    ids=["symbols", "late accent", "Polish", "Russian", "Japanese", "cut sample", "Czech"],
 )
 def test_a_guessed_code_page_is_announced(save, caplog, encoding, text):
     assert read_text(save("a.txt", text.encode(encoding))) == text
     assert f"reading it as {encoding}" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["a\x1b[2J\x07b", "~{ab~} +AGE-", '<meta charset="cp1252">blå'])
+def test_valid_utf8_is_never_taken_for_anything_else(save, text):
+    assert read_text(save("a.txt", text)) == text
 
 
 def test_a_stray_byte_does_not_garble_the_rest(save):
@@ -116,3 +123,9 @@ def test_the_shipped_lists_are_read_without_libyaml():
     for path in (ROOT / "sqa_prompts").rglob("*.yaml"):
         with path.open(encoding="utf-8") as file:
             assert yaml.compose(file, yaml.SafeLoader)
+
+
+def test_a_shipped_list_reads_like_a_users_file(save):
+    path = save("words.yaml", "no: [no, on, 007]\nflag: no\n")
+    expected = {"no": ["no", "on", "007"], "flag": False}
+    assert read_packaged(str(path), path.name) == read_yaml(path) == expected

@@ -5,6 +5,7 @@ import zipfile
 import openpyxl
 import pytest
 
+from rcd_io import limits
 from rcd_io.errors import InputError
 
 TABLE = [["Question", "Answer"], ["How many?", 14.0]]
@@ -86,9 +87,6 @@ DAMAGE = {
     "declares XML entities": lambda: saved(
         workbook(A=TABLE), lambda xml: b'<!DOCTYPE w [<!ENTITY a "b">]>' + xml[xml.find(b"<work") :]
     ),
-    "more than the limit of 1,048,576 rows": lambda: saved(
-        workbook(A=TABLE), lambda xml: xml.replace(b'<row r="2"', b'<row r="2000000000"')
-    ),
     r"old \.xls": lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
 }
 
@@ -97,3 +95,10 @@ DAMAGE = {
 def test_ambiguity_and_damage_are_refused(rows, cause):
     with pytest.raises(InputError, match=rf"a\.xlsx.*{cause}"):
         rows("a.xlsx", DAMAGE[cause]())
+
+
+def test_a_row_far_down_is_refused_without_reading_up_to_it(rows, monkeypatch):
+    monkeypatch.setattr(limits, "SHEET_ROWS", 1_000)
+    far = saved(workbook(A=TABLE), lambda xml: xml.replace(b'<row r="2"', b'<row r="2000000000"'))
+    with pytest.raises(InputError, match="more than the limit of 1,000 rows"):
+        rows("a.xlsx", far)
