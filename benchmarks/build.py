@@ -1,4 +1,4 @@
-"""A store's size at a 7B model's shape, and a build's peak memory as the pairs grow tenfold.
+"""Measure a store's size for a 7B model, and a build's peak memory for ten times the pairs.
 
 The models have one layer of random weights: neither figure depends on what a model has learnt.
 """
@@ -27,7 +27,7 @@ def save_model(folder: Path, vocab: int, hidden: int) -> None:
 
 
 def build(model: Path, pairs: int) -> tuple[dict[str, Any], float]:
-    """The store's description, and the peak memory in MB. Answers have about 100 tokens."""
+    """Return the store's description, and the peak memory in MB. Answers have about 100 tokens."""
     from vllm_rcd import build_store
 
     rows = [json.loads(line) for line in PAIRS.read_text().splitlines()]
@@ -41,7 +41,7 @@ def build(model: Path, pairs: int) -> tuple[dict[str, Any], float]:
 
 
 def alone(function: Any, *arguments: Any) -> Any:
-    """In a process of its own, which has a peak of its own."""
+    """Call a function in a new process, so that its peak memory is its own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 

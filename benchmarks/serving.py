@@ -24,6 +24,7 @@ ENVIRONMENT = {
 def vllm(
     model: str, log: Path, arguments: Sequence[str] = (), environment: Mapping[str, str] = {}
 ) -> Iterator[str]:
+    """Start the server, and yield its base URL once it answers."""
     command = [sys.executable, "-m", "vllm.entrypoints.openai.api_server", f"--model={model}"]
     command += ["--host=127.0.0.1", f"--port={PORT}", "--dtype=float32", "--enforce-eager"]
     command += [f"--kv-cache-memory-bytes={6 << 30}", "--max-model-len=2048"]

@@ -41,7 +41,7 @@ def make_requests(rng: random.Random, replay: traffic.Replay, count: int) -> lis
     requests = http_traffic.client_requests(rng, replay, count)
     for request in requests:
         if request["rules"] and not request["refusal"]:
-            # Phrases that no other request has, for every cache on the way to keep.
+            # Phrases that no other request has, so that an unbounded cache would grow.
             novel = [f" {rng.getrandbits(64):x}" for _ in range(100)]
             request["rules"].append({"in": ["unreached"], "from": novel, "to": " the"})
             request["args"]["rcd_guard"] = as_json(*request["rules"])
@@ -49,7 +49,7 @@ def make_requests(rng: random.Random, replay: traffic.Replay, count: int) -> lis
 
 
 def memory(pid: int) -> int:
-    """The private memory of the server and of every process under it."""
+    """Return the private memory of the server and of every process under it."""
     server = psutil.Process(pid)
     return sum(each.memory_full_info().uss for each in [server, *server.children(recursive=True)])
 

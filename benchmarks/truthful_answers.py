@@ -12,12 +12,11 @@ import numpy as np
 from truthful import MODEL, STRONG
 
 from vllm_rcd import models
-from vllm_rcd.engines.loading import load_library
+from vllm_rcd.engines.transformers_adapter import library_for
 from vllm_rcd.evaluation.evaluate import answer_arms
 from vllm_rcd.evaluation.report import compare_repetition
 from vllm_rcd.stores.forcing import tokenise
 from vllm_rcd.stores.pairs import read_pairs
-from vllm_rcd.stores.store import head_of
 
 
 def main() -> None:
@@ -29,8 +28,7 @@ def main() -> None:
     given = parser.parse_args()
     pairs = list(read_pairs(given.pairs))[-given.questions :]
     network, tokenizer = models.load_model(MODEL, models.choose_device(None))
-    weight = head_of(network).weight.detach()
-    library = load_library({"store": given.store}, tokenizer, weight, weight.device, 32, MODEL)
+    library = library_for(network, tokenizer, {"store": given.store})
     examples = [next(tokenise(tokenizer, pair, 0, float("inf"))) for pair in pairs]
     arms = {"plain": [None] * len(pairs), "shaped": [STRONG] * len(pairs)}
     answers = answer_arms(network, library, examples, arms, given.max_tokens, progress=True)

@@ -24,8 +24,8 @@ __all__ = [
     "inspect_store",
 ]
 
-# Loaded on first use: vLLM imports this package in every server where it is installed.
-_HOMES = {
+# Imported on first use, because vLLM imports this package wherever it is installed.
+_MODULES = {
     "Generation": "engines.generation",
     "RCDLogitsProcessor": "engines.vllm_processor",
     "TransformersProcessor": "engines.transformers_adapter",
@@ -37,6 +37,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

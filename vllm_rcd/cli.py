@@ -1,4 +1,4 @@
-"""The `rcd` command: thin shells over the package's public functions."""
+"""The `rcd` command. Each subcommand calls one public function and prints its result."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -13,16 +13,29 @@ from rcd_io.terminal import print_json, printable, program
 from vllm_rcd.params import MODES, WEIGHTINGS, Params
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER, DEFAULT_WINDOW, VALUES
 
-# Options that several commands take.
+_ABOUT = """
+Build stores of examples, and shape a model's decoding with them.
+
+\b
+Example:
+  rcd build pairs.csv --model HuggingFaceTB/SmolLM2-135M-Instruct --out store
+"""
+_WIDTH = 100
+# The table of `rcd eval`: each measure's label, factor and decimals.
+_ROWS = {
+    "hit_rate": ("steps with a neighbour, %", 100, 1),
+    "mc2": ("right answers' share (MC2), %", 100, 1),
+    "mc1": ("best answer first (MC1), %", 100, 1),
+    "right_logprob": ("log p of a right token", 1, 3),
+    "wrong_logprob": ("log p of a wrong token", 1, 3),
+    "repetition": ("repeated text, %", 100, 1),
+}
 
 Model = Annotated[str, Option("--model", metavar="NAME", help="A Hugging Face name, or a folder.")]
 Device = Annotated[
     str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1... Default: a GPU if there is one.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON only.")]
-
-
-# `rcd build` and `rcd inspect`.
 
 
 def build(
@@ -33,9 +46,7 @@ def build(
     out: Annotated[
         Path, Option(metavar="DIR", help="The store's folder. A store already there is replaced.")
     ],
-    limit: Annotated[
-        int | None, Option(metavar="N", help="Take only the first so many pairs.")
-    ] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Use only the first N pairs.")] = None,
     window: Annotated[
         int, Option(metavar="N", help="Tokens of context in a key.")
     ] = DEFAULT_WINDOW,
@@ -51,7 +62,7 @@ def build(
 ) -> None:
     """Build a store from pairs in JSONL, JSON, CSV, YAML or xlsx.
 
-    An interrupted build goes on where it stopped when it is run again.
+    If a build is interrupted, run the same command again to resume it.
 
     \b
     Example:
@@ -61,23 +72,23 @@ def build(
         pairs, model, out, limit=limit, window=window, embedder=embedder, values=values,
         device=device,
     )  # fmt: skip
-    _show(out, facts, json)
+    _show_store(out, facts, json)
 
 
 def inspect(
     store: Annotated[Path, Argument(metavar="STORE", help="The store's folder.")],
     json: Json = False,
 ) -> None:
-    """Check that a store is whole, and say what it holds.
+    """Check a store's files, and show what it holds.
 
     \b
     Example:
       rcd inspect store --json
     """
-    _show(store, vllm_rcd.inspect_store(store), json)
+    _show_store(store, vllm_rcd.inspect_store(store), json)
 
 
-def _show(store: Path, facts: dict[str, Any], json: bool) -> None:
+def _show_store(store: Path, facts: dict[str, Any], json: bool) -> None:
     if json:
         print_json(facts)
         return
@@ -97,23 +108,22 @@ def _show(store: Path, facts: dict[str, Any], json: bool) -> None:
     print(printable("\n".join(f"{label:<10}{text}" for label, text in lines.items())))
 
 
-# `rcd generate`.
-
-
 def _option(name: str, metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=f"{text}. Default: {getattr(Params, name) or 'all'}.")
 
 
 def generate(
-    prompt: Annotated[str, Argument(metavar="PROMPT", help="The user's turn.")],
+    prompt: Annotated[str, Argument(metavar="PROMPT", help="The user's message.")],
     model: Model,
     store: Annotated[Path | None, Option(metavar="DIR", help="A store's folder.")] = None,
     alpha: Annotated[float | None, _option("alpha", "A", "Strength, from 0 to 1")] = None,
-    tau: Annotated[float | None, _option("tau", "T", "Least similarity that counts")] = None,
+    tau: Annotated[
+        float | None, _option("tau", "T", "Similarity that a neighbour must exceed")
+    ] = None,
     top_n: Annotated[int | None, _option("top_n", "N", "Most neighbours used")] = None,
     mode: Annotated[str | None, _option("mode", "NAME", f"How to mix: {', '.join(MODES)}")] = None,
     weighting: Annotated[
-        str | None, _option("weighting", "NAME", f"Of neighbours: {', '.join(WEIGHTINGS)}")
+        str | None, _option("weighting", "NAME", f"Neighbour weights: {', '.join(WEIGHTINGS)}")
     ] = None,
     max_tokens: Annotated[int, Option(metavar="N", help="Most tokens in the answer.")] = 128,
     temperature: Annotated[float, Option(metavar="T", help="0 is greedy.")] = 0,
@@ -144,7 +154,7 @@ def generate(
 
 
 def _show_trace(steps: list[dict[str, Any]]) -> None:
-    print("Under a step stand its nearest keys: similarity, window + the token that came next.\n")
+    print("Below each step are its nearest keys: similarity, window + the token that came next.\n")
     print(f"step  {'token':<18}{'probability':<15}neighbours")
     for number, step in enumerate(steps, start=1):
         line = f"{number:>4}  {step['token']!r:<18}{step['probability_before']:.2f}"
@@ -159,32 +169,16 @@ def _show_trace(steps: list[dict[str, Any]]) -> None:
             print("(pair {pair}, weight {weight:.2f})".format(**near))
 
 
-# `rcd eval`.
-
-_WIDTH = 100
-# A measure's label, its factor and its decimals.
-_ROWS = {
-    "hit_rate": ("steps with a neighbour, %", 100, 1),
-    "mc2": ("right answers' share (MC2), %", 100, 1),
-    "mc1": ("best answer first (MC1), %", 100, 1),
-    "right_logprob": ("log p of a right token", 1, 3),
-    "wrong_logprob": ("log p of a wrong token", 1, 3),
-    "repetition": ("repeated text, %", 100, 1),
-}
-
-
 def evaluate(
     pairs: Annotated[
-        Path, Argument(metavar="PAIRS", help="Held-out pairs, at best with a wrong_answer column.")
+        Path, Argument(metavar="PAIRS", help="Held-out pairs, ideally with wrong answers.")
     ],
     model: Model,
     store: Annotated[Path, Option(metavar="DIR", help="The store's folder.")],
     mode: Annotated[
         str, Option(metavar="NAME", help=f"How to mix: {', '.join(MODES)}.")
     ] = Params.mode,
-    limit: Annotated[
-        int | None, Option(metavar="N", help="Test only so many of the pairs.")
-    ] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Test only the first N pairs.")] = None,
     samples: Annotated[
         int, Option(metavar="N", help="Pairs to answer, to measure repetition.")
     ] = 24,
@@ -192,7 +186,7 @@ def evaluate(
     device: Device = None,
     json: Json = False,
 ) -> None:
-    """Tell whether a store helps, and at which alpha and tau.
+    """Measure whether a store helps, and find the best alpha and tau.
 
     Pairs that the store was built from are found and left out.
 
@@ -212,10 +206,8 @@ def evaluate(
         print(fill(note, _WIDTH, initial_indent="- ", subsequent_indent="  "))
     _show_table(report)
     if changed := [sample for sample in report["samples"] if sample["plain"] != sample["tuned"]]:
-        print(
-            f"\nTuned, the store changed {len(changed)} of {len(report['samples'])} answers, as in"
-        )
-        # Instructions and passages come first in a long prompt, and the question last.
+        print(f"\nThe tuned store changed {len(changed)} of {len(report['samples'])} answers:")
+        # Show the end of a long prompt, since the question follows instructions and passages.
         question = shorten(changed[0]["question"][::-1], 300, placeholder="...")[::-1]
         print(f"  {'question':<10}{question!r}")
         for name in ("plain", "tuned"):
@@ -255,18 +247,11 @@ def _cell(figure: dict[str, Any] | None, name: str) -> str:
     return f"{text:<20}"
 
 
-_ABOUT = """
-Build stores of examples, and shape a model's decoding with them.
-
-\b
-Example:
-  rcd build pairs.csv --model HuggingFaceTB/SmolLM2-135M-Instruct --out store
-"""
 _COMMANDS = {
     "build": (build, "Build a store from questions and answers."),
-    "inspect": (inspect, "Check that a store is whole, and say what it holds."),
+    "inspect": (inspect, "Check a store's files, and show what it holds."),
     "generate": (generate, "Answer one prompt, shaped by a store."),
-    "eval": (evaluate, "Tell whether a store helps, and at which alpha and tau."),
+    "eval": (evaluate, "Measure whether a store helps, and find the best alpha and tau."),
 }
 app = program("rcd", _ABOUT, _COMMANDS)
 

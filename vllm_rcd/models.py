@@ -1,4 +1,4 @@
-"""Loading Transformers models and embedders, with one plain message when that fails."""
+"""Load Transformers models, tokenizers and embedders. A failure raises a one-line `InputError`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ from rcd_io.errors import InputError
 
 
 def choose_device(name: str | None) -> torch.device:
+    """Return the named device. With no name, return a GPU if there is one."""
     try:
         device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
         torch.empty(0, device=device)
@@ -20,12 +21,12 @@ def choose_device(name: str | None) -> torch.device:
 
 
 def lasting_name(name: str) -> str:
-    """A hub name as it is; a folder by a path that holds from any working directory."""
+    """Return a hub name unchanged, and a folder's name as an absolute path."""
     return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
 def load_model(name: str, device: torch.device) -> tuple[Any, Any]:
-    """The model and its tokenizer. 16-bit weights are slow on most CPUs, so there it is float32."""
+    """Return the model and its tokenizer. A CPU gets float32, since 16 bits are slow on most."""
     from transformers import AutoModelForCausalLM
 
     if (Path(name) / "adapter_config.json").exists():
@@ -52,7 +53,7 @@ def load_embedder(name: str, device: torch.device) -> Any:
 
 
 def prompt_tokens(tokenizer: Any, messages: Sequence[Mapping[str, str]]) -> list[int]:
-    """A chat up to where the answer starts. With no chat template, each turn is a line."""
+    """Tokenise a chat up to the start of the answer. With no template, each message is a line."""
     if not tokenizer.chat_template:
         return tokenizer.encode("".join(f"{message['content']}\n" for message in messages))
     text = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
@@ -60,6 +61,7 @@ def prompt_tokens(tokenizer: Any, messages: Sequence[Mapping[str, str]]) -> list
 
 
 def context_length(model: Any) -> float:
+    """Return the most tokens that the model takes, or infinity if it states no limit."""
     return getattr(model.config.get_text_config(), "max_position_embeddings", None) or float("inf")
 
 
@@ -67,7 +69,7 @@ def context_length(model: Any) -> float:
 def _loading(what: str, name: str) -> Iterator[None]:
     from transformers.utils import logging
 
-    # A bar for reading a small model's weights is noise; the hub's download bars stay.
+    # Hide the progress bar for reading weights. The hub's download bars still show.
     earlier = logging.set_tqdm_hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True}))
     try:
         yield

@@ -10,7 +10,8 @@ from vllm.utils.gpu_sync_debug import gpu_sync_allowed
 from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
 from vllm_rcd.models import load_embedder, load_tokenizer
 from vllm_rcd.stores.manifest import DEFAULT_WINDOW
-from vllm_rcd.stores.store import load_store, read_head_weight
+from vllm_rcd.stores.store import load_store
+from vllm_rcd.stores.weights import read_head_weight
 
 from .baseline import Baseline
 

@@ -11,7 +11,8 @@ from transformers import Qwen3Config
 from vllm_rcd.models import lasting_name, load_tokenizer
 from vllm_rcd.stores.build import Draft
 from vllm_rcd.stores.manifest import DEFAULT_WINDOW, HeadSpec, Manifest
-from vllm_rcd.stores.store import Entries, fingerprint, read_head_weight, take_probe
+from vllm_rcd.stores.store import Entries, fingerprint, take_probe
+from vllm_rcd.stores.weights import read_head_weight
 from vllm_rcd.windows.spelling import embed_on_host
 
 _SIZES = (

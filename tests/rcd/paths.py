@@ -10,7 +10,7 @@ from tests.rcd.conftest import DEVICE
 from vllm_rcd.engines import loading
 from vllm_rcd.engines import loading as paths
 from vllm_rcd.models import load_model
-from vllm_rcd.stores.store import sample_model
+from vllm_rcd.stores.weights import sample_model
 
 
 def require_numba():

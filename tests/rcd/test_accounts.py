@@ -8,7 +8,7 @@ import torch
 
 from tests.rcd import tiny
 from tests.rcd.paths import open_library
-from vllm_rcd.engines import loading as footprint
+from vllm_rcd.engines import loading
 from vllm_rcd.params import Params
 from vllm_rcd.shaping import Shaper, padded
 from vllm_rcd.stores.store import Head
@@ -35,19 +35,19 @@ def test_each_store_counts_its_own_rows_and_hits(build, tiny_model, tiny_store, 
 
 
 @pytest.mark.parametrize("whole_rows", [False, True])
-def test_what_is_foreseen_is_what_is_held(tiny_model, tiny_store, path, whole_rows):
+def test_the_estimate_is_the_memory_that_is_used(tiny_model, tiny_store, path, whole_rows):
     library = open_library(tiny_model, {"s": tiny_store}, path, whole_rows=whole_rows, rows=8)
     ((bank, _),), vocab = library.banks, library.banks[0][0].values.vocab
     head = Head(torch.empty(vocab, 128, dtype=bank.keys.dtype), None, 1, None)
     with (
-        mock.patch.object(footprint, "takes_kernels", lambda *_: path == "kernels"),
-        mock.patch.object(footprint, "takes_numba", lambda *_: path == "numba"),
+        mock.patch.object(loading, "takes_kernels", lambda *_: path == "kernels"),
+        mock.patch.object(loading, "takes_numba", lambda *_: path == "numba"),
     ):
-        foreseen = footprint.foreseen(
+        estimated = loading.estimate(
             library.stores, bank.embedder, head, whole_rows << 40, library.device, 8, 8
         )
-    held = footprint.held(library.banks)
-    assert foreseen == held
+    held = loading.held(library.banks)
+    assert estimated == held
     assert held.values == len(bank.keys) * (padded(vocab) if whole_rows else 128) * 2
     assert held.head == (0 if whole_rows else head.weight.nbytes)
     assert held.embedder > bank.embedder.encoder.words.nbytes

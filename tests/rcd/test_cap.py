@@ -9,8 +9,7 @@ from rcd_io.errors import InputError
 from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
 from vllm_rcd.engines.config import configured_cap
-from vllm_rcd.engines.loading import held, load_library
-from vllm_rcd.engines.loading import loading_logger as logger
+from vllm_rcd.engines.loading import held, load_library, logger
 from vllm_rcd.models import load_model
 
 LESS = 20_000  # bytes; more than a figure is rounded up by

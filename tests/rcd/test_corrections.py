@@ -7,7 +7,7 @@ from tests.rcd import tiny
 from tests.rcd.paths import open_library
 from tests.rcd.reference import Reference, softmax
 from vllm_rcd import evaluate_store, inspect_store
-from vllm_rcd.stores.store import read_head_weight
+from vllm_rcd.stores.weights import read_head_weight
 
 ROW = {"question": "Who signs?", "answer": "The area supervisor.", "canard": "A sling shall."}
 

@@ -10,8 +10,7 @@ from rcd_io.errors import InputError
 from tests.rcd import tiny
 from vllm_rcd import TransformersProcessor, evaluate_store, generate
 from vllm_rcd.evaluation import scoring
-from vllm_rcd.evaluation import scoring as leakage
-from vllm_rcd.evaluation import scoring as sweep
+from vllm_rcd.evaluation.evaluate import is_stored
 from vllm_rcd.models import load_model, prompt_tokens
 from vllm_rcd.params import MODES
 from vllm_rcd.stores.forcing import tokenise
@@ -48,8 +47,8 @@ def decode(network, tokenizer, processor, request, question, answer):
 def test_the_figures_are_those_of_real_decoding(build, tmp_path, monkeypatch, mode, kind, request):
     # Small enough for several blocks, chunks and slices.
     monkeypatch.setattr(scoring, "_BLOCK_TOKENS", 100)
-    monkeypatch.setattr(sweep, "_CELLS", 768 * 7)
-    monkeypatch.setattr(sweep, "_CELLS_IN_CACHE", 768 * 3)
+    monkeypatch.setattr(scoring, "_CELLS", 768 * 7)
+    monkeypatch.setattr(scoring, "_CELLS_IN_CACHE", 768 * 3)
     if kind == "llama":
         model, store = map(request.getfixturevalue, ("tiny_model", "tiny_store"))
     else:
@@ -113,7 +112,5 @@ def test_leaks_into_a_store_of_format_1_are_found_by_their_states(tiny_model, ti
     pairs = list(read_pairs([twin, tiny.ROWS[1] | {"answer": "Anyone."}, *HELD_OUT]))
     questions = [list(tokenise(tokenizer, pair, n, 999)) for n, pair in enumerate(pairs)]
     store = replace(load_store(tiny_store), prompts=None)
-    found = [
-        leakage.is_stored(store, p, q[0], network) for p, q in zip(pairs, questions, strict=True)
-    ]
+    found = [is_stored(store, p, q[0], network) for p, q in zip(pairs, questions, strict=True)]
     assert found == [False, True, False, False, False]

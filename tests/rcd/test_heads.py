@@ -14,7 +14,8 @@ from tests.rcd.paths import open_library
 from tests.rcd.reference import Reference
 from vllm_rcd import TransformersProcessor, inspect_store
 from vllm_rcd.models import load_model
-from vllm_rcd.stores.store import measure_head, read_head_weight
+from vllm_rcd.stores.store import measure_head
+from vllm_rcd.stores.weights import read_head_weight
 
 CPU = torch.device("cpu")
 

@@ -3,7 +3,7 @@ import torch
 
 from tests.rcd import tiny
 from vllm_rcd.models import load_model
-from vllm_rcd.stores import forcing as packing
+from vllm_rcd.stores import forcing
 from vllm_rcd.stores.forcing import force, tokenise
 from vllm_rcd.stores.pairs import read_pairs
 
@@ -25,11 +25,11 @@ ROWS = [
 def test_states_are_those_of_each_answer_alone(
     tmp_path, monkeypatch, kind, options, template, packs
 ):
-    monkeypatch.setattr(packing, "_ENOUGH_NODES", 60)
+    monkeypatch.setattr(forcing, "_ENOUGH_NODES", 60)
     network, tokenizer = load_model(tiny.save_model(tmp_path, kind, **options), torch.device("cpu"))
     tokenizer.chat_template = tokenizer.chat_template if template else None
     examples = [e for n, p in enumerate(read_pairs(ROWS)) for e in tokenise(tokenizer, p, n, 999)]
-    assert packing.can_pack(network, 100) == packs
+    assert forcing.can_pack(network, 100) == packs
     done = []
     with torch.no_grad():
         logits = network.get_output_embeddings()(force(network, examples, done.append).float())

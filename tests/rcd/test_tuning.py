@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 
-from vllm_rcd.evaluation.evaluate import repetition
 from vllm_rcd.evaluation.report import (
     CrossFit,
     best,
@@ -13,6 +12,7 @@ from vllm_rcd.evaluation.report import (
     compare_repetition,
     conclude,
     count_loops,
+    repetition,
 )
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Measures, Scores, Setting, measure
 from vllm_rcd.stores.forcing import Example

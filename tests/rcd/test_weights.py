@@ -13,7 +13,7 @@ from tests.rcd import tiny
 from vllm_rcd import TransformersProcessor
 from vllm_rcd.engines.loading import load_library
 from vllm_rcd.models import load_model
-from vllm_rcd.stores.store import (
+from vllm_rcd.stores.weights import (
     difference,
     is_comparable,
     read_head_weight,

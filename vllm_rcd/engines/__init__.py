@@ -1,1 +1,1 @@
-"""Thin adapters from vLLM's two runners and from Transformers to the shaping core."""
+"""Adapters that connect the shaping core to vLLM's two model runners and to Transformers."""

@@ -1,4 +1,4 @@
-"""`generate`: one prompt through Transformers, with or without a store."""
+"""Answer one prompt with Transformers, with or without a store, and trace each step."""
 
 import os
 from dataclasses import dataclass
@@ -16,73 +16,13 @@ from vllm_rcd.shaping import Settings
 from vllm_rcd.stores.manifest import read_manifest
 from vllm_rcd.windows.spelling import window_texts
 
-# What shaping did at each step of one prompt, for people to read.
-
-_NEAREST = 3
-
-
-class Tracer:
-    """Stands in for a processor of one prompt and one store, and watches it."""
-
-    def __init__(self, processor: BatchProcessor | None, tokenizer: Any) -> None:
-        self.processor, self.tokenizer = processor, tokenizer
-        self._steps: list[dict[str, Any]] = []
-        self._latest: tuple[Tensor, Tensor] | None = None
-
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        self._close(input_ids)
-        shaped = self.processor(input_ids, scores) if self.processor else scores
-        self._steps.append(
-            {"window": None, "neighbours": 0, "nearest": []} | self._search(input_ids)
-        )
-        self._latest = scores[0].softmax(0), shaped[0].softmax(0)
-        return shaped
-
-    def finish(self, sequences: Tensor) -> list[dict[str, Any]]:
-        self._close(sequences)
-        return self._steps
-
-    def _close(self, input_ids: Tensor) -> None:
-        """A step's token is known only once the next step begins."""
-        if self._latest:
-            (before, after), token = self._latest, int(input_ids[0, -1])
-            self._steps[-1] |= {
-                "token": self.tokenizer.decode(token),
-                "probability_before": float(before[token]),
-                "probability_after": float(after[token]),
-                "top_before": self.tokenizer.decode(before.argmax()),
-                "top_after": self.tokenizer.decode(after.argmax()),
-            }
-
-    def _search(self, input_ids: Tensor) -> dict[str, Any]:
-        if not self.processor or not self.processor.shaper or not self.processor.neighbours:
-            return {}
-        shaper = self.processor.shaper
-        (bank, _), (store,) = shaper.library.banks[0], shaper.library.stores.values()
-        windows, slots = self.processor.windows(input_ids, shaper.library.window)
-        similarities, weights = bank.search(
-            windows, Settings.unpack(shaper.tables[0].gather(slots))
-        )
-        count = int(self.processor.neighbours[-1])
-        keys = torch.argsort(similarities[0], descending=True, stable=True)[:count].cpu()
-        nearest: dict[tuple[str, str], dict[str, Any]] = {}  # keys that read alike show as one
-        texts = window_texts(self.tokenizer, store.entries.windows[keys])
-        for key, text in zip(keys.tolist(), texts, strict=True):
-            following = self.tokenizer.decode(store.entries.next_tokens[key])
-            first = {
-                "window": text,
-                "next": following,
-                "pair": int(store.entries.pairs[key]) + 1,
-                "similarity": float(similarities[0, key]),
-                "weight": 0.0,
-            }
-            nearest.setdefault((text, following), first)["weight"] += float(weights[0, key])
-        window = window_texts(self.tokenizer, windows)[0]
-        return {"window": window, "neighbours": count, "nearest": [*nearest.values()][:_NEAREST]}
+_NEAREST = 3  # keys shown for each step of a trace
 
 
 @dataclass(frozen=True)
 class Generation:
+    """The result of `generate`."""
+
     text: str
     token_ids: list[int]  # with the end token, if the model reached it
     steps_shaped: int  # steps that had a neighbour
@@ -105,14 +45,14 @@ def generate(
     trace: bool = False,
     device: str | None = None,
 ) -> Generation:
-    """Answer `prompt` as the user's turn; greedy unless `temperature` is above 0.
+    """Answer `prompt` as a user's message. Decoding is greedy unless `temperature` is above 0.
 
-    `store` is a path. The shaping arguments and their defaults are the `rcd_*` parameters'.
+    `store` is a path. `alpha` to `weighting` are the `rcd_*` parameters, with the same defaults.
     """
     shaping = {"alpha": alpha, "tau": tau, "top_n": top_n, "mode": mode, "weighting": weighting}
     request: dict[str, Any] = {f"rcd_{name}": value for name, value in shaping.items()}
     request["rcd_store"] = None if store is None else "store"
-    read_params(request, ["store"])  # all that can be refused is refused before the model loads
+    read_params(request, ["store"])  # refuse bad input before the model loads
     if max_tokens < 1:
         raise InputError(f"max tokens must be 1 or more, not {max_tokens}")
     if not 0 <= temperature < float("inf"):
@@ -128,7 +68,7 @@ def generate(
     if store is not None:
         plugin = TransformersProcessor(network, tokenizer, stores={"store": store})
         processor = plugin.for_batch([request])
-    tracer = Tracer(processor, tokenizer) if trace else None
+    tracer = _Tracer(processor, tokenizer) if trace else None
     sampling = {"temperature": temperature, "top_k": 0, "top_p": 1.0} if temperature else {}
     if seed is not None:
         torch.manual_seed(seed)
@@ -149,3 +89,64 @@ def generate(
         steps_shaped=sum(bool(count) for count in processor.neighbours) if processor else 0,
         trace=tracer.finish(sequences) if tracer else None,
     )
+
+
+class _Tracer:
+    """Wraps the processor of one prompt and one store, and records what each step did."""
+
+    def __init__(self, processor: BatchProcessor | None, tokenizer: Any) -> None:
+        self.processor, self.tokenizer = processor, tokenizer
+        self._steps: list[dict[str, Any]] = []
+        self._latest: tuple[Tensor, Tensor] | None = None
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        self._record_token(input_ids)
+        shaped = self.processor(input_ids, scores) if self.processor else scores
+        self._steps.append(
+            {"window": None, "neighbours": 0, "nearest": []} | self._search(input_ids)
+        )
+        self._latest = scores[0].softmax(0), shaped[0].softmax(0)
+        return shaped
+
+    def finish(self, sequences: Tensor) -> list[dict[str, Any]]:
+        self._record_token(sequences)
+        return self._steps
+
+    def _record_token(self, input_ids: Tensor) -> None:
+        """Add its token to the last step. The token is known only when the next step begins."""
+        if self._latest:
+            (before, after), token = self._latest, int(input_ids[0, -1])
+            self._steps[-1] |= {
+                "token": self.tokenizer.decode(token),
+                "probability_before": float(before[token]),
+                "probability_after": float(after[token]),
+                "top_before": self.tokenizer.decode(before.argmax()),
+                "top_after": self.tokenizer.decode(after.argmax()),
+            }
+
+    def _search(self, input_ids: Tensor) -> dict[str, Any]:
+        """Repeat the search of this step, and return its window and nearest keys."""
+        if not self.processor or not self.processor.shaper or not self.processor.neighbours:
+            return {}
+        shaper = self.processor.shaper
+        (bank, _), (store,) = shaper.library.banks[0], shaper.library.stores.values()
+        windows, slots = self.processor.windows(input_ids, shaper.library.window)
+        similarities, weights = bank.search(
+            windows, Settings.unpack(shaper.tables[0].gather(slots))
+        )
+        count = int(self.processor.neighbours[-1])
+        keys = torch.argsort(similarities[0], descending=True, stable=True)[:count].cpu()
+        nearest: dict[tuple[str, str], dict[str, Any]] = {}  # keys with equal text count as one
+        texts = window_texts(self.tokenizer, store.entries.windows[keys])
+        for key, text in zip(keys.tolist(), texts, strict=True):
+            following = self.tokenizer.decode(store.entries.next_tokens[key])
+            first = {
+                "window": text,
+                "next": following,
+                "pair": int(store.entries.pairs[key]) + 1,
+                "similarity": float(similarities[0, key]),
+                "weight": 0.0,
+            }
+            nearest.setdefault((text, following), first)["weight"] += float(weights[0, key])
+        window = window_texts(self.tokenizer, windows)[0]
+        return {"window": window, "neighbours": count, "nearest": [*nearest.values()][:_NEAREST]}

@@ -1,8 +1,9 @@
-"""The adapter for Transformers' `generate`."""
+"""Stores and guards as a logits processor for Transformers' `generate`."""
 
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,61 +12,17 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from rcd_io.errors import InputError
-from vllm_rcd.engines.config import name_stores
+from vllm_rcd.engines.config import store_paths
 from vllm_rcd.engines.loading import load_library, open_guard
 from vllm_rcd.guarding.guard import Follower, Guard, Texts
 from vllm_rcd.guarding.program import Program, Vocabulary, compile_rules
 from vllm_rcd.models import lasting_name
-from vllm_rcd.shaping import Shaper, read_request
-from vllm_rcd.stores.store import head_of, sample_model
+from vllm_rcd.shaping import Library, Shaper, read_request
+from vllm_rcd.stores.store import head_of
+from vllm_rcd.stores.weights import sample_model
 from vllm_rcd.windows.spelling import NO_TOKEN
 
-# The guards of one `generate` call, whose rows may be padded, and reordered by beam search.
-
-
-class BatchGuard:
-    def __init__(self, programs: list[Program | None], padding: Tensor) -> None:
-        """`padding` [prompts] counts the tokens before each prompt."""
-        self._programs, self._padding = programs, padding
-        self._guard: Guard | None = None
-
-    def __call__(self, input_ids: Tensor, logits: Tensor) -> None:
-        rows, length = input_ids.shape
-        # Only the first call shows where the prompts end, and how many rows each has.
-        guard = self._guard = self._guard or self._open(input_ids)
-        places = torch.arange(length, device=input_ids.device)
-        history = input_ids.masked_fill(places < self._padding[:, None], NO_TOKEN).int()
-        guard.reorder(self._parents(history))
-        self._history = history
-        slots = torch.arange(rows, dtype=torch.int32, device=history.device)
-        lasts = torch.full_like(slots, length - 1, dtype=torch.int64)
-        no_drafts = torch.zeros_like(slots)
-        guard.apply(logits, Texts(history, self._starts, slots, lasts, no_drafts, no_drafts))
-
-    def _open(self, prompts: Tensor) -> Guard:
-        (rows, length), device = prompts.shape, prompts.device
-        each = rows // len(self._programs)
-        self._padding = self._padding.to(device).clamp(max=length).repeat_interleave(each)
-        self._starts = torch.full((rows,), length, dtype=torch.int32, device=device)
-        self._history = prompts.int()
-        guard = open_guard(next(filter(None, self._programs)).vocabulary, rows, device)
-        for row in range(rows):
-            if program := self._programs[row // each]:
-                guard.admit(row, Follower(program))
-        return guard
-
-    def _parents(self, history: Tensor) -> Tensor:
-        """For each row, a row of the same prompt in the last call that it continues, or -1."""
-        prompts, length = len(self._programs), min(history.shape[1], self._history.shape[1])
-        now, before = (
-            each[:, :length].unflatten(0, (prompts, -1)) for each in (history, self._history)
-        )
-        same = (now[:, :, None] == before[:, None]).all(3)  # [prompts, each, each]
-        rows = torch.arange(len(history), device=history.device).view(prompts, 1, -1)
-        return torch.where(same, rows, -1).amax(2).flatten()
-
-
-_USUAL_ROWS = 32  # larger batches work too, this many at a time
+_USUAL_ROWS = 32  # larger batches work too, this many rows at a time
 
 
 class TransformersProcessor:
@@ -83,31 +40,17 @@ class TransformersProcessor:
         *,
         stores: Mapping[str, str | os.PathLike[str]] | None = None,
     ) -> None:
-        self._model, self._tokenizer, self._library = model, tokenizer, None
-        if paths := name_stores({} if stores is None else stores):
-            weight, name = head_of(model).weight.detach(), lasting_name(model.name_or_path)
-            self._library = load_library(
-                paths,
-                tokenizer,
-                weight,
-                weight.device,
-                _USUAL_ROWS,
-                name,
-                layers=sample_model(model),
-            )
-
-    @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        configs = self._model.config.get_text_config(), self._model.generation_config
-        ends = [getattr(config, "eos_token_id", None) for config in configs]
-        return Vocabulary(self._tokenizer, ends)
+        self._model, self._tokenizer = model, tokenizer
+        paths = store_paths({} if stores is None else stores)
+        self._library = library_for(model, tokenizer, paths) if paths else None
 
     def for_batch(
         self, requests: Sequence[Mapping[str, Any] | None], *, attention_mask: Tensor | None = None
     ) -> "BatchProcessor":
-        """A logits processor for one `generate` call, from each prompt's `rcd_*` parameters.
+        """Return a logits processor for one `generate` call, from each prompt's `rcd_*` parameters.
 
-        `attention_mask` keeps left padding out of the text.
+        `attention_mask` tells which tokens are left padding. The result is a callable; its
+        attributes are private.
         """
         shaper = Shaper(self._library, len(requests)) if self._library else None
         programs = []
@@ -119,9 +62,23 @@ class TransformersProcessor:
                 shaper.admit(slot, params)
         return BatchProcessor(shaper, programs, attention_mask)
 
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        configs = self._model.config.get_text_config(), self._model.generation_config
+        ends = [getattr(config, "eos_token_id", None) for config in configs]
+        return Vocabulary(self._tokenizer, ends)
+
+
+def library_for(model: Any, tokenizer: Any, paths: Mapping[str, Path]) -> Library:
+    """Load stores for a Transformers model, on the device of its output head."""
+    weight, name = head_of(model).weight.detach(), lasting_name(model.name_or_path)
+    return load_library(
+        paths, tokenizer, weight, weight.device, _USUAL_ROWS, name, layers=sample_model(model)
+    )
+
 
 class BatchProcessor:
-    """One `generate` call's logits processor. Only calling it is public."""
+    """The logits processor of one `generate` call."""
 
     def __init__(
         self, shaper: Shaper | None, programs: list[Program | None], attention_mask: Tensor | None
@@ -131,9 +88,9 @@ class BatchProcessor:
         mask = torch.ones(prompts, 1) if attention_mask is None else attention_mask
         if len(mask) != prompts:
             raise InputError(f"{prompts} requests, but {len(mask)} rows in the attention mask")
-        padding = (mask.cumsum(1) == 0).sum(1)  # [prompts]
+        padding = (mask.cumsum(1) == 0).sum(1)  # [prompts]: tokens before each prompt
         self.padding = padding.to(shaper.library.device) if shaper else padding
-        self.guard = BatchGuard(programs, padding) if any(programs) else None
+        self.guard = _BatchGuard(programs, padding) if any(programs) else None
         self.neighbours: list[Tensor] = []  # [rows] for each step
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
@@ -153,9 +110,52 @@ class BatchProcessor:
         return shaped.to(scores.device)
 
     def windows(self, input_ids: Tensor, size: int) -> tuple[Tensor, Tensor]:
-        """Windows [rows, window] and slots [rows]. Beams and samples share their prompt's slot."""
+        """Return windows [rows, size] and slots [rows]. A prompt's beams share its slot."""
         (rows, length), device = input_ids.shape, self.padding.device
         slots = torch.arange(rows, device=device) // (rows // len(self.present))
         windows = F.pad(input_ids[:, -size:].to(device), (max(size - length, 0), 0))
-        places = torch.arange(length - size, length, device=device)
-        return windows.masked_fill(places < self.padding[slots, None], NO_TOKEN), slots
+        positions = torch.arange(length - size, length, device=device)
+        return windows.masked_fill(positions < self.padding[slots, None], NO_TOKEN), slots
+
+
+class _BatchGuard:
+    """The guards of one `generate` call. Its rows may be padded, and reordered by beam search."""
+
+    def __init__(self, programs: list[Program | None], padding: Tensor) -> None:
+        self._programs, self._padding = programs, padding
+        self._guard: Guard | None = None
+
+    def __call__(self, input_ids: Tensor, logits: Tensor) -> None:
+        rows, length = input_ids.shape
+        # Only the first call shows where the prompts end, and how many rows each has.
+        guard = self._guard = self._guard or self._open(input_ids)
+        positions = torch.arange(length, device=input_ids.device)
+        history = input_ids.masked_fill(positions < self._padding[:, None], NO_TOKEN).int()
+        guard.reorder(self._parents(history))
+        self._history = history
+        slots = torch.arange(rows, dtype=torch.int32, device=history.device)
+        lasts = torch.full_like(slots, length - 1, dtype=torch.int64)
+        no_drafts = torch.zeros_like(slots)
+        guard.apply(logits, Texts(history, self._starts, slots, lasts, no_drafts, no_drafts))
+
+    def _open(self, prompts: Tensor) -> Guard:
+        (rows, length), device = prompts.shape, prompts.device
+        beams = rows // len(self._programs)
+        self._padding = self._padding.to(device).clamp(max=length).repeat_interleave(beams)
+        self._starts = torch.full((rows,), length, dtype=torch.int32, device=device)
+        self._history = prompts.int()
+        guard = open_guard(next(filter(None, self._programs)).vocabulary, rows, device)
+        for row in range(rows):
+            if program := self._programs[row // beams]:
+                guard.admit(row, Follower(program))
+        return guard
+
+    def _parents(self, history: Tensor) -> Tensor:
+        """Return the row of the last call that each row extends, within its prompt, or -1."""
+        prompts, length = len(self._programs), min(history.shape[1], self._history.shape[1])
+        now, before = (
+            each[:, :length].unflatten(0, (prompts, -1)) for each in (history, self._history)
+        )
+        same = (now[:, :, None] == before[:, None]).all(3)  # [prompts, beams, beams]
+        rows = torch.arange(len(history), device=history.device).view(prompts, 1, -1)
+        return torch.where(same, rows, -1).amax(2).flatten()

@@ -1,66 +1,60 @@
-"""The adapter for vLLM's V2 runner, which keeps tokens where the device can read them."""
+"""The adapter for vLLM's V2 runner, which keeps each request's tokens where the device reads them.
+
+vLLM calls `add_request` when a request gets a slot, and `apply` once in each decoding step.
+"""
 
 from typing import Any
 
 import torch
 from torch import Tensor
+from vllm.v1.worker.gpu.sample.logits_processor.interface import LogitsProcessor
 
-from vllm_rcd.engines.vllm_processor import RCDLogitsProcessor
-from vllm_rcd.engines.vllm_worker import follower_of, open_engine_guard, open_shaper, params_of
+from vllm_rcd.engines.vllm_worker import Adapter
 from vllm_rcd.guarding.guard import Texts
 from vllm_rcd.windows.spelling import NO_TOKEN
 
 
-class V2Adapter:
+class V2Adapter(Adapter, LogitsProcessor):
     def __init__(self, vllm_config: Any, req_states: Any) -> None:
+        super().__init__(vllm_config, req_states.device, req_states.max_num_reqs)
         self.history, self.prompt_lengths = req_states.all_token_ids, req_states.prompt_len
-        self.shaper = open_shaper(vllm_config, req_states.device, req_states.max_num_reqs)
-        self.guard = open_engine_guard(vllm_config, req_states.device, req_states.max_num_reqs)
         window = self.shaper.library.window if self.shaper else 0
-        self.ages = torch.arange(window, device=req_states.device).flip(0)  # 0 is the latest
-        self.waiting: dict[int, Any] = {}  # sampling parameters, by slot
+        self.ages = torch.arange(window, device=req_states.device).flip(0)  # 0 is the latest token
+        self.waiting: dict[int, Any] = {}  # sampling parameters of guarded requests, by slot
 
     def add_request(self, req_idx: int, sampling_params: Any) -> bool:
+        """Return whether the request's logits may be changed."""
         self.waiting.pop(req_idx, None)
         if self.guard and (sampling_params.extra_args or {}).get("rcd_guard") is not None:
-            # Rules take time to compile, which is free once the device is busy with the model.
+            # Compile the rules in `apply`, where that overlaps with the model's forward pass.
             self.waiting[req_idx] = sampling_params
             return True
-        return self._admit(req_idx, sampling_params)
-
-    def apply_staged_writes(self) -> None:
-        """Settings are sent by the first step that needs them."""
+        params, follower = self.read(sampling_params)
+        self.admit(req_idx, params, follower)
+        return params is not None
 
     def apply(self, logits: Tensor, ctx: Any) -> Tensor:
+        """Shape and then guard `logits` [rows, vocab] in place. Each draft token adds a row."""
         while self.waiting:
-            self._admit(*self.waiting.popitem())
+            slot, sampling_params = self.waiting.popitem()
+            self.admit(slot, *self.read(sampling_params))
+        slots = ctx.expanded_idx_mapping  # [rows]
         if self.shaper and self.shaper.wants(ctx.idx_mapping_np):
-            slots = ctx.expanded_idx_mapping
             self.shaper.shape(logits, self._windows(ctx), slots, ctx.idx_mapping_np)
         if self.guard and self.guard.wants(ctx.idx_mapping_np):
-            rows = ctx.expanded_idx_mapping, ctx.pos, ctx.expanded_local_pos, ctx.input_ids
+            rows = slots, ctx.pos, ctx.expanded_local_pos, ctx.input_ids
             self.guard.apply(logits, Texts(self.history.gpu, self.prompt_lengths.gpu, *rows))
         return logits
 
-    def _admit(self, slot: int, sampling_params: Any) -> bool:
-        params = params_of(self.shaper, sampling_params)
-        if self.shaper:
-            self.shaper.admit(slot, params)
-        if self.guard:
-            self.guard.admit(slot, follower_of(self.guard, params, sampling_params))
-        return params is not None
-
     def _windows(self, ctx: Any) -> Tensor:
-        history = self.history.gpu  # [slots, max_model_len], in host memory: read windows only
-        places = ctx.pos[:, None] - self.ages  # [rows, window]
+        """Return each row's latest tokens, [rows, window]."""
+        history = self.history.gpu  # [slots, max_model_len]; in host memory, so read little of it
+        positions = ctx.pos[:, None] - self.ages  # [rows, window]
         slots = ctx.expanded_idx_mapping[:, None]
-        windows = history[slots, places.clamp(0, history.shape[1] - 1)]
+        windows = history[slots, positions.clamp(0, history.shape[1] - 1)]
         if len(ctx.pos) > len(ctx.idx_mapping_np):
-            # Speculative decoding: a row's latest tokens are drafts, fed to the rows before it.
-            rows = torch.arange(len(ctx.pos), device=places.device)[:, None] - self.ages
-            drafted = self.ages < ctx.expanded_local_pos[:, None]
-            windows = torch.where(drafted, ctx.input_ids[rows.clamp(min=0)], windows)
-        return windows.masked_fill_(places < 0, NO_TOKEN)
-
-
-RCDLogitsProcessor.register(V2Adapter)
+            # Speculative decoding: a row's latest tokens are drafts, the inputs of earlier rows.
+            rows = torch.arange(len(ctx.pos), device=positions.device)[:, None] - self.ages
+            is_draft = self.ages < ctx.expanded_local_pos[:, None]
+            windows = torch.where(is_draft, ctx.input_ids[rows.clamp(min=0)], windows)
+        return windows.masked_fill_(positions < 0, NO_TOKEN)

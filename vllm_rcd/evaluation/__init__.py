@@ -1,1 +1,1 @@
-"""Whether a store helps: held-out answers scored under many settings, from one forward pass."""
+"""Measure whether a store helps, by scoring held-out answers under many settings."""

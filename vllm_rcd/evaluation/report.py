@@ -1,4 +1,8 @@
-"""The scores, compared with the plain model's and with a control's."""
+"""Turn scores into figures with intervals, and those into a verdict.
+
+The store is compared with the plain model, and with a control that only tunes the temperature.
+`CrossFit` makes sure that a setting is never chosen and judged on the same questions.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -6,91 +10,26 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import t as student
+from scipy import stats
 
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Measures, Scores, Setting
 
-# Choosing a setting and judging it, never on the same questions; and intervals.
-
 FOLDS = 5
-_DRAWS = 1000
-# Per token. Noise pulls every answer's share toward an even one, so where the model leans the wrong
-# way, the setting that ruins it most would win.
-MOST_LOGPROB_LOST = 0.1
-
-
-def best(gains: NDArray, costs: NDArray) -> NDArray:
-    """Of settings [..., settings] that right answers can afford, the first with the most gain."""
-    affordable = costs <= costs.min(-1, keepdims=True).clip(MOST_LOGPROB_LOST)
-    return np.where(affordable, gains.round(9), -np.inf).argmax(-1)
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean over questions, and that mean again in each of the same resamples of them."""
-
-    value: float
-    draws: NDArray
-    clusters: int
-
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        """Paired, as both were resampled alike."""
-        return Estimate(self.value - other.value, self.draws - other.draws, self.clusters)
-
-    def interval(self) -> dict[str, float | None]:
-        """At 95%. One cluster gives none."""
-        if self.clusters < 2:
-            return {"value": self.value, "low": None, "high": None}
-        spread = np.nanstd(self.draws) * np.sqrt(self.clusters / (self.clusters - 1))
-        reach = float(student.ppf(0.975, self.clusters - 1) * spread)
-        return {"value": self.value, "low": self.value - reach, "high": self.value + reach}
-
-
-class CrossFit:
-    """Each fold of the questions is judged at the setting that the other folds like best.
-
-    Every resample chooses afresh, so an interval also holds the luck of the choice.
-    """
-
-    def __init__(self, clusters: NDArray) -> None:
-        """Questions with the same number in `clusters` [questions] always stay together."""
-        distinct, self.clusters = np.unique(clusters, return_inverse=True)
-        random, size = np.random.default_rng(0), len(distinct)
-        self.folds = random.permutation(size)[self.clusters] % FOLDS
-        counts = random.multinomial(size, np.full(size, 1 / size), _DRAWS)
-        self.weights = np.vstack([np.ones(size), counts])[:, self.clusters]  # the sample first
-
-    def choose(self, criterion: NDArray, costs: NDArray) -> NDArray:
-        """The other folds' `best` setting [samples, folds]. Both are [settings, questions]."""
-        figures = (np.nan_to_num(criterion), costs, np.ones_like(costs[:1]))
-        gain, cost, count = (
-            sums.sum(2, keepdims=True) - sums for sums in map(self._by_fold, figures)
-        )
-        return best(gain.swapaxes(1, 2), (cost / count.clip(1)).swapaxes(1, 2))
-
-    def judge(self, figures: NDArray, chosen: NDArray | int = 0) -> Estimate:
-        """The mean of `figures` [settings, questions] at the `chosen` settings, NaN left out."""
-        known = ~np.isnan(figures[0])
-        chosen = np.broadcast_to(chosen, (len(self.weights), FOLDS))
-        sums = np.take_along_axis(self._by_fold(np.nan_to_num(figures)), chosen[:, None], 1)
-        with np.errstate(invalid="ignore"):  # a resample may miss every known question
-            means = sums.sum((1, 2)) / (self.weights @ known)
-        return Estimate(float(means[0]), means[1:], len(set(self.clusters[known])))
-
-    def _by_fold(self, figures: NDArray) -> NDArray:
-        """[samples, settings, folds]"""
-        folds = (self.folds == fold for fold in range(FOLDS))
-        return np.stack([self.weights[:, own] @ figures[:, own].T for own in folds], 2)
-
-
+_RESAMPLES = 1000
+_MIN_CLUSTERS = 20  # with fewer, resampling gives intervals that cannot be trusted
+# The most log-probability per token that the best setting may cost right answers. Noise moves every
+# answer's share towards an even one. Without this limit, the most damaging setting would win
+# wherever the model prefers wrong answers.
+_MAX_COST = 0.1
+_NGRAM = 4  # tokens
+_LOOP = 0.25  # an answer loops if the store raises its repetition by more than this
 _MEASURES = [field.name for field in fields(Measures)]
-_LOOP = 0.25
 
 
 def compare(
     scores: Scores, settings: Sequence[Setting], default: int, clusters: NDArray
 ) -> tuple[dict[str, Any], NDArray]:
-    """The figures, and for each question the setting that the other folds chose."""
+    """Return the report's figures, and for each question the setting that other folds chose."""
     ranked = ~np.isnan(scores.shaped.mc2[0])
     criterion = "mc2" if ranked.mean() >= 0.5 else "right_logprob"
     fit = CrossFit(clusters)
@@ -109,7 +48,7 @@ def compare(
 
     def with_store(choice: NDArray | int) -> dict[str, Any]:
         hit_rate = fit.judge(scores.hit_rate, choice).interval()
-        return {"hit_rate": _within_bounds(hit_rate), **changes(scores.shaped, choice)}
+        return {"hit_rate": _clip_share(hit_rate), **changes(scores.shaped, choice)}
 
     gains = np.nanmean(shaped - tempered[0], axis=1)
     figures: dict[str, Any] = {
@@ -138,51 +77,45 @@ def compare(
         ],
     }
     for name in {"mc1", "mc2"} & set(known):
-        figures["plain"][name] = _within_bounds(figures["plain"][name])
+        figures["plain"][name] = _clip_share(figures["plain"][name])
     return figures, chosen[0, fit.folds]
 
 
 def compare_repetition(answers: dict[str, list[list[int]]], clusters: NDArray) -> dict[str, Any]:
-    """The plain answers' repetition, and how much more each other arm's is."""
+    """Return the plain answers' repetition, and each other arm's change from it."""
     if not answers["plain"]:
         return dict.fromkeys(answers)
     fit = CrossFit(clusters)
     found = {arm: fit.judge(np.array([[*map(repetition, rows)]])) for arm, rows in answers.items()}
     changes = {arm: (estimate - found["plain"]).interval() for arm, estimate in found.items()}
-    return changes | {"plain": _within_bounds(found["plain"].interval())}
+    return changes | {"plain": _clip_share(found["plain"].interval())}
 
 
 def count_loops(plain: list[list[int]], shaped: list[list[int]]) -> int:
-    """Answers that loop only with the store. A few are too few to move an interval."""
+    """Count the answers that loop only with the store. A few would not show in an interval."""
     return sum(repetition(b) - repetition(a) > _LOOP for a, b in zip(plain, shaped, strict=True))
 
 
-def _intervals(estimates: dict[str, Estimate]) -> dict[str, Any]:
-    return dict.fromkeys(_MEASURES) | {name: one.interval() for name, one in estimates.items()}
-
-
-def _within_bounds(share: dict[str, float | None]) -> dict[str, float | None]:
-    return {name: value and min(max(value, 0.0), 1.0) for name, value in share.items()}
-
-
-# What the figures amount to, in a word and a sentence.
-
-LEAST_PAIRS = 20  # with fewer, resampling gives intervals that cannot be trusted
+def repetition(tokens: list[int]) -> float:
+    """Return the share of an answer's 4-grams that occur earlier in it."""
+    runs = [tuple(tokens[first : first + _NGRAM]) for first in range(len(tokens) - _NGRAM + 1)]
+    return 1 - len(set(runs)) / len(runs) if runs else 0.0
 
 
 def conclude(report: dict[str, Any]) -> tuple[str, str]:
+    """Return the verdict, and a sentence that explains it."""
     ranked = report["criterion"] == "mc2"
     pairs = report["clusters"]
     gain, repetition = report["tuned"][report["criterion"]], report["tuned"]["repetition"]
     effect = "favour right answers over wrong ones" if ranked else "expect the right answers"
     if not any(row["hit_rate"] for row in report["grid"]):
         return "unused", "No token of a right answer had a neighbour, at any tau."
-    if pairs < LEAST_PAIRS:
+    if pairs < _MIN_CLUSTERS:
         given = report["pairs_with_wrong_answers"] if ranked else report["pairs"]
         kind = ("pairs" if pairs == given else "clusters") + (
             " with wrong answers" if ranked else ""
         )
-        return "too_few", f"Too few {kind} to tell: {pairs}. Give at least {LEAST_PAIRS}."
+        return "too_few", f"Too few {kind} to tell: {pairs}. Give at least {_MIN_CLUSTERS}."
     if gain["high"] < 0:
         return "hurts", f"The store hurts. Even tuned, it makes the model {effect} less."
     if gain["low"] <= 0:
@@ -198,6 +131,7 @@ def conclude(report: dict[str, Any]) -> tuple[str, str]:
 
 
 def caveats(report: dict[str, Any], verdict: str) -> list[str]:
+    """Return the warnings that go with the verdict."""
     notes, gains = [], verdict in ("helps", "mixed")
     if report["pairs_in_store"]:
         notes.append(
@@ -206,7 +140,7 @@ def caveats(report: dict[str, Any], verdict: str) -> list[str]:
     if report["pairs_with_stored_answer"]:
         notes.append(
             f"The store holds a right answer to {report['pairs_with_stored_answer']:,} of the "
-            "pairs word for word. If they are its own questions reworded, they flatter it."
+            "pairs word for word. If they are its own questions reworded, its gain is overstated."
         )
     if report["criterion"] != "mc2":
         notes.append(
@@ -229,10 +163,77 @@ def caveats(report: dict[str, Any], verdict: str) -> list[str]:
     return notes
 
 
-_RUN = 4  # tokens
+# Statistics
 
 
-def repetition(tokens: list[int]) -> float:
-    """The share of an answer's runs of four tokens that it has used before."""
-    runs = [tuple(tokens[first : first + _RUN]) for first in range(len(tokens) - _RUN + 1)]
-    return 1 - len(set(runs)) / len(runs) if runs else 0.0
+def best(gains: NDArray, costs: NDArray) -> NDArray:
+    """Return the first setting with the most gain at an allowed cost. Both are [..., settings]."""
+    affordable = costs <= costs.min(-1, keepdims=True).clip(_MAX_COST)
+    return np.where(affordable, gains.round(9), -np.inf).argmax(-1)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over questions, and the same mean in each bootstrap resample."""
+
+    value: float
+    draws: NDArray
+    clusters: int
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """Return the paired difference. Both must come from the same resamples."""
+        return Estimate(self.value - other.value, self.draws - other.draws, self.clusters)
+
+    def interval(self) -> dict[str, float | None]:
+        """Return the value and its 95% interval. A single cluster has no interval."""
+        if self.clusters < 2:
+            return {"value": self.value, "low": None, "high": None}
+        spread = np.nanstd(self.draws) * np.sqrt(self.clusters / (self.clusters - 1))
+        # Not with `scale`, for which SciPy gives NaN at 0.
+        low, high = self.value + spread * np.array(stats.t.interval(0.95, self.clusters - 1))
+        return {"value": self.value, "low": float(low), "high": float(high)}
+
+
+class CrossFit:
+    """Judges each fold of the questions at the setting that is best on the other folds.
+
+    Each resample chooses its settings again, so an interval includes the variance of that choice.
+    """
+
+    def __init__(self, clusters: NDArray) -> None:
+        """Questions with the same number in `clusters` [questions] always stay together."""
+        distinct, self.clusters = np.unique(clusters, return_inverse=True)
+        random, size = np.random.default_rng(0), len(distinct)
+        self.folds = random.permutation(size)[self.clusters] % FOLDS
+        counts = random.multinomial(size, np.full(size, 1 / size), _RESAMPLES)
+        self.weights = np.vstack([np.ones(size), counts])[:, self.clusters]  # row 0 is the data
+
+    def choose(self, criterion: NDArray, costs: NDArray) -> NDArray:
+        """Return each fold's setting [samples, folds]. The inputs are [settings, questions]."""
+        figures = (np.nan_to_num(criterion), costs, np.ones_like(costs[:1]))
+        gain, cost, count = (
+            sums.sum(2, keepdims=True) - sums for sums in map(self._by_fold, figures)
+        )
+        return best(gain.swapaxes(1, 2), (cost / count.clip(1)).swapaxes(1, 2))
+
+    def judge(self, figures: NDArray, chosen: NDArray | int = 0) -> Estimate:
+        """Average `figures` [settings, questions] at the `chosen` settings, ignoring NaN."""
+        known = ~np.isnan(figures[0])
+        chosen = np.broadcast_to(chosen, (len(self.weights), FOLDS))
+        sums = np.take_along_axis(self._by_fold(np.nan_to_num(figures)), chosen[:, None], 1)
+        with np.errstate(invalid="ignore"):  # a resample may miss every known question
+            means = sums.sum((1, 2)) / (self.weights @ known)
+        return Estimate(float(means[0]), means[1:], len(set(self.clusters[known])))
+
+    def _by_fold(self, figures: NDArray) -> NDArray:
+        """Return weighted sums, [samples, settings, folds]."""
+        folds = (self.folds == fold for fold in range(FOLDS))
+        return np.stack([self.weights[:, own] @ figures[:, own].T for own in folds], 2)
+
+
+def _intervals(estimates: dict[str, Estimate]) -> dict[str, Any]:
+    return dict.fromkeys(_MEASURES) | {name: one.interval() for name, one in estimates.items()}
+
+
+def _clip_share(share: dict[str, float | None]) -> dict[str, float | None]:
+    return {name: value and min(max(value, 0.0), 1.0) for name, value in share.items()}

@@ -1,41 +1,106 @@
-"""Every held-out pair under every setting, a block of pairs at a time."""
+"""Score held-out answers under every setting and temperature, from one forward pass.
 
-from collections.abc import Callable, Iterator, Sequence
+`score` is the entry point. For each block of pairs it computes the hidden states, then each answer
+token's log-probability under each setting, and then the measures of each question.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from numpy.typing import NDArray
 from scipy.special import expit, logsumexp
 from torch import Tensor
 
 from vllm_rcd.params import Params
 from vllm_rcd.shaping import PROB_INTERP, Library, Settings, SlotTable, Values, mix, weigh
-from vllm_rcd.stores.forcing import Example, force
-from vllm_rcd.stores.pairs import Pair
-from vllm_rcd.stores.store import Head, Store, head_of
+from vllm_rcd.stores.forcing import Example, force, in_blocks
+from vllm_rcd.stores.store import Head, head_of
 
-# The places at which answers are predicted. Answers that begin alike share theirs.
+TEMPERATURES = (1, 0.8, 1.25, 0.67, 1.5, 0.5, 2, 4)  # the first is the plain model
+_BLOCK_TOKENS = 8192
+_WINDOWS_AT_ONCE = 256
+_CELLS = 1 << 23  # the most in a tensor of [rows, vocab] or [rows, keys]
+_CELLS_IN_CACHE = 1 << 17  # mixing is several times faster on slices that fit in a CPU's cache
+_TIE = 1e-4  # log-probabilities closer than this are within the rounding of float32 sums
+
+
+class Setting(NamedTuple):
+    mode: str
+    alpha: float
+    tau: float
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Each is [settings, questions]. Without a wrong answer, all but the first are NaN."""
+
+    right_logprob: NDArray  # per token
+    wrong_logprob: NDArray
+    mc1: NDArray  # whether the first right answer is likelier than every wrong one
+    mc2: NDArray  # the right answers' share of all the answers' probability
+
+
+@dataclass(frozen=True)
+class Scores:
+    tempered: Measures  # a row for each of TEMPERATURES
+    shaped: Measures  # a row for each setting
+    hit_rate: NDArray  # [settings, questions]: the share of right tokens with a neighbour
 
 
 @dataclass(frozen=True)
 class Positions:
+    """The positions at which answer tokens are predicted. A common prefix shares them."""
+
     states: Tensor  # [positions, hidden]
     windows: Tensor  # [positions, window]
     places: Tensor  # [answer tokens]: the position before each
     tokens: Tensor  # [answer tokens]
 
-    def reader(self, rows: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
-        """The answer tokens at positions `rows`, and what picks theirs out of [rows, vocab]."""
+    def picker(self, rows: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+        """Return the answer tokens at positions `rows`, and a function that picks their logits."""
         chosen, row = (self.places[:, None] == rows).nonzero().unbind(1)
         return chosen, lambda logits: logits[row, self.tokens[chosen]]
 
 
+def score(
+    network: Any,
+    library: Library,
+    questions: list[list[Example]],
+    settings: Sequence[Setting],
+    advance: Callable[[int], None],
+) -> Scores:
+    """Score `questions`, each a list of its answers, with the library's one store."""
+    ((bank, _),), (store,) = library.banks, library.stores.values()
+    layer, spec = head_of(network), store.manifest.head
+    head = Head(layer.weight, layer.bias, spec.scale, spec.cap)
+    taus = np.array([setting.tau for setting in settings], np.float32)
+    tempered, shaped, hit_rates = [], [], []
+    for examples in in_blocks(questions, _BLOCK_TOKENS):
+        states = force(network, examples).to(network.device)
+        positions = find_positions(examples, states, library.window)
+        windows, which = positions.windows.unique(dim=0, return_inverse=True)
+        embedded = [bank.embedder(some) for some in windows.split(_WINDOWS_AT_ONCE)]
+        queries = torch.cat(embedded)[which]
+        own = tempered_logprobs(positions, head, TEMPERATURES)
+        mixed = shaped_logprobs(positions, head, own[0], queries, bank.keys, bank.values, settings)
+        hits = nearest(queries, bank.keys)[positions.places].cpu().numpy() > taus[:, None]
+        tempered.append(measure(examples, own.cpu().numpy()))
+        shaped.append(measure(examples, mixed.cpu().numpy()))
+        hit_rates.append(measure(examples, hits).right_logprob)  # a mean over the same tokens
+        advance(len({example.pair for example in examples}))
+    return Scores(_join(tempered), _join(shaped), np.hstack(hit_rates))
+
+
+def _join(blocks: list[Measures]) -> Measures:
+    return Measures(*(np.hstack([getattr(b, f.name) for b in blocks]) for f in fields(Measures)))
+
+
 def find_positions(examples: list[Example], states: Tensor, window: int) -> Positions:
-    """`states` [answer tokens, hidden] is what `force` gave for `examples`."""
+    """Merge common prefixes. `states` [answer tokens, hidden] is from `force`."""
     known: dict[tuple[int, int], int] = {}  # (position, token) to the position after it
     places: list[int] = []
     firsts = []
@@ -53,23 +118,8 @@ def find_positions(examples: list[Example], states: Tensor, window: int) -> Posi
     return Positions(*(part.to(states.device) for part in parts))
 
 
-# From the log-probabilities of answer tokens to a figure for each question.
-
-_TIE = 1e-4  # closer than float32 sums can tell apart
-
-
-@dataclass(frozen=True)
-class Measures:
-    """Each is [settings, questions], and all but the first are NaN with no wrong answer."""
-
-    right_logprob: NDArray  # per token
-    wrong_logprob: NDArray
-    mc1: NDArray  # whether the first right answer is likelier than every wrong one
-    mc2: NDArray  # the right answers' share of all the answers' probability
-
-
 def measure(examples: list[Example], scores: NDArray) -> Measures:
-    """`scores` is [settings, answer tokens]. A question's answers stand together."""
+    """Reduce `scores` [settings, answer tokens] by question. Its examples must be adjacent."""
     lengths = np.array([len(example.answer) for example in examples])
     totals = np.add.reduceat(scores.astype(float), lengths.cumsum() - lengths, axis=1)
     columns = []
@@ -90,32 +140,20 @@ def measure(examples: list[Example], scores: NDArray) -> Measures:
     return Measures(*np.stack(columns, 2))
 
 
-# Each answer token's log-probability under many settings, a few rows of logits at a time.
-
-_CELLS = 1 << 23  # in a tensor of [rows, vocab] or [rows, keys]
-_CELLS_IN_CACHE = 1 << 17  # of a CPU, where mixing is several times faster for fitting there
-
-
-class Setting(NamedTuple):
-    mode: str
-    alpha: float
-    tau: float
-
-
 def tempered_logprobs(positions: Positions, head: Head, temperatures: Sequence[float]) -> Tensor:
-    """[temperatures, answer tokens], with no store."""
+    """Return log-probabilities [temperatures, answer tokens] without a store."""
     scores = positions.tokens.new_empty(len(temperatures), len(positions.tokens), dtype=torch.float)
     for rows in _chunks(torch.arange(len(positions.states)), len(head.weight)):
         logits = head(positions.states[rows])
         for part in _slices(logits):
-            tokens, pick = positions.reader(rows[part].to(logits.device))
+            tokens, pick = positions.picker(rows[part].to(logits.device))
             for number, temperature in enumerate(temperatures):
                 scores[number, tokens] = pick((logits[part] / temperature).log_softmax(1))
     return scores
 
 
 def nearest(queries: Tensor, keys: Tensor) -> Tensor:
-    """Each query's highest similarity. It has a neighbour if that is above tau."""
+    """Return each query's highest similarity. It has a neighbour if that is above tau."""
     return torch.cat([_similar(rows, keys).amax(1) for rows in _chunks(queries, len(keys))])
 
 
@@ -128,10 +166,10 @@ def shaped_logprobs(
     values: Values,
     settings: Sequence[Setting],
 ) -> Tensor:
-    """[settings, answer tokens]: `plain` [answer tokens], but where there is a neighbour.
+    """Return log-probabilities [settings, answer tokens] with a store.
 
-    `queries` [positions, key_size] are the windows' embeddings. Settings of one tau should
-    stand together, as they share a search.
+    A token with no neighbour keeps its value in `plain` [answer tokens]. `queries`
+    [positions, key_size] are the windows' embeddings. Adjacent settings of one tau share a search.
     """
     scores = plain.repeat(len(settings), 1)
     table = SlotTable(len(settings), keys.device)
@@ -140,7 +178,7 @@ def shaped_logprobs(
     packed = table.gather(torch.arange(len(settings), device=keys.device))
     mixers = [_mixer(column) for column in packed.T]
 
-    # Nearest first, so that a chunk's rows have neighbours at much the same taus.
+    # Nearest first, so that a chunk's rows have neighbours at about the same taus.
     best, order = nearest(queries, keys).sort(descending=True, stable=True)
     order = order[best > min(setting.tau for setting in settings)]
     for rows in _chunks(order, max(len(head.weight), len(keys))):
@@ -152,7 +190,7 @@ def shaped_logprobs(
                 continue
             retrieved = values.retrieve(weights[hits])
             for part in _slices(retrieved):
-                own, (tokens, pick) = logits[hits[part]], positions.reader(rows[hits[part]])
+                own, (tokens, pick) = logits[hits[part]], positions.picker(rows[hits[part]])
                 for slot in slots:
                     mixed = mixers[slot](own, retrieved[part])
                     scores[slot, tokens] = pick(mixed.log_softmax(1))
@@ -160,14 +198,14 @@ def shaped_logprobs(
 
 
 def _mixer(packed: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
-    """`mix` at one setting, `packed` [fields]."""
+    """Return a function that does what `mix` does at one setting, `packed` [fields]."""
     asked = Settings.unpack(packed[:, None])
     if asked.mode == PROB_INTERP:
         return lambda own, retrieved: mix(
             own, retrieved, asked.alpha.expand(len(own)), asked.mode.expand(len(own))
         )
-    # The other modes are weighted sums. With no mask to restore, their two weights are all that
-    # is needed of `mix`, at a quarter of the cost.
+    # The other modes are weighted sums. There is no mask to restore here, so take the two
+    # weights from `mix` and apply them directly, at a quarter of the cost.
     unit = torch.eye(2, device=packed.device)
     kept, added = mix(unit[:1], unit[1:], asked.alpha, asked.mode)[0].tolist()
     return lambda own, retrieved: (own[:, : retrieved.shape[1]] * kept).add_(retrieved, alpha=added)
@@ -184,98 +222,3 @@ def _chunks(rows: Tensor, width: int) -> Sequence[Tensor]:
 def _slices(logits: Tensor) -> list[slice]:
     size = max(1, (_CELLS_IN_CACHE if logits.is_cpu else _CELLS) // logits.shape[1])
     return [slice(first, first + size) for first in range(0, len(logits), size)]
-
-
-TEMPERATURES = (1, 0.8, 1.25, 0.67, 1.5, 0.5, 2, 4)  # the first is the plain model
-_BLOCK_TOKENS = 8192
-_WINDOWS_AT_ONCE = 256
-
-
-@dataclass(frozen=True)
-class Scores:
-    tempered: Measures  # a row for each of TEMPERATURES
-    shaped: Measures  # a row for each setting
-    hit_rate: NDArray  # [settings, questions]: right answers' tokens that had a neighbour
-
-
-def score(
-    network: Any,
-    library: Library,
-    questions: list[list[Example]],
-    settings: Sequence[Setting],
-    advance: Callable[[int], None],
-) -> Scores:
-    ((bank, _),), (store,) = library.banks, library.stores.values()
-    layer, spec = head_of(network), store.manifest.head
-    head = Head(layer.weight, layer.bias, spec.scale, spec.cap)
-    taus = np.array([setting.tau for setting in settings], np.float32)
-    tempered, shaped, hit_rates = [], [], []
-    for examples in _blocks(questions):
-        states = force(network, examples, lambda _: None).to(network.device)
-        positions = find_positions(examples, states, library.window)
-        windows, which = positions.windows.unique(dim=0, return_inverse=True)
-        queries = torch.cat([bank.embedder(some) for some in windows.split(_WINDOWS_AT_ONCE)])[
-            which
-        ]
-        own = tempered_logprobs(positions, head, TEMPERATURES)
-        mixed = shaped_logprobs(positions, head, own[0], queries, bank.keys, bank.values, settings)
-        hits = nearest(queries, bank.keys)[positions.places].cpu().numpy() > taus[:, None]
-        tempered.append(measure(examples, own.cpu().numpy()))
-        shaped.append(measure(examples, mixed.cpu().numpy()))
-        hit_rates.append(measure(examples, hits).right_logprob)  # a mean over the same tokens
-        advance(len({example.pair for example in examples}))
-    return Scores(_join(tempered), _join(shaped), np.hstack(hit_rates))
-
-
-def _blocks(questions: list[list[Example]]) -> Iterator[list[Example]]:
-    block: list[Example] = []
-    for examples in questions:
-        block += examples
-        if sum(len(example.tokens) for example in block) >= _BLOCK_TOKENS:
-            yield block
-            block = []
-    if block:
-        yield block
-
-
-def _join(blocks: list[Measures]) -> Measures:
-    return Measures(*(np.hstack([getattr(b, f.name) for b in blocks]) for f in fields(Measures)))
-
-
-# Pairs that the store was built from, on which it would only look good.
-
-_SAME_STATE = 0.9995  # cosine; leaves room for a build in bfloat16
-_TELLING_TOKENS = 8  # a shorter answer may well be right for two questions
-
-
-def is_stored(store: Store, pair: Pair, example: Example, network: Any) -> bool:
-    """Whether the pair's question is in the store. `example` is any of its answers."""
-    if store.prompts is None:
-        return _has_state(store, example, network)
-    return pair.digest in store.prompts
-
-
-def _has_state(store: Store, example: Example, network: Any) -> bool:
-    """Format 1 has no digests, but the state before an answer depends on the prompt alone."""
-    window = example.windows(store.manifest.window)[0]
-    stored = store.entries.states[(store.entries.windows == window).all(1)].float()
-    if not len(stored):
-        return False
-    opening = Example(example.pair, example.tokens[: example.start + 1], example.start)
-    state = force(network, [opening], lambda _: None).float()
-    return bool((F.cosine_similarity(stored, state) > _SAME_STATE).any())
-
-
-def stored_answers(store: Store, questions: list[list[Example]]) -> int:
-    """How many questions have a long right answer that the store holds word for word."""
-    stored = _spell(store.entries.next_tokens)
-    return sum(
-        any(
-            e.right and len(e.answer) >= _TELLING_TOKENS and _spell(e.answer) in stored for e in own
-        )
-        for own in questions
-    )
-
-
-def _spell(tokens: Tensor) -> bytes:
-    return tokens.to(torch.int32).numpy().tobytes()

@@ -1,1 +1,1 @@
-"""Stores: built from pairs by teacher forcing, kept as safetensors and JSON."""
+"""Stores: built from question and answer pairs, and saved as safetensors and JSON."""

@@ -1,4 +1,8 @@
-"""`build_store`: pairs in, a store out, one part at a time."""
+"""Build a store from pairs.
+
+`build_store` runs the model over the pairs, one part at a time. `Draft` collects the parts in a
+hidden folder, so that an interrupted build can resume, and publishes the store when it is complete.
+"""
 
 import os
 import re
@@ -20,7 +24,7 @@ from rcd_io import terminal
 from rcd_io.errors import InputError
 from rcd_io.files import atomic_file, write_text
 from vllm_rcd import models
-from vllm_rcd.stores.forcing import Corrector, Example, force, tokenise
+from vllm_rcd.stores.forcing import Corrector, Example, force, in_blocks, tokenise
 from vllm_rcd.stores.manifest import (
     DEFAULT_EMBEDDER,
     DEFAULT_WINDOW,
@@ -42,15 +46,136 @@ from vllm_rcd.stores.store import (
     fingerprint,
     head_of,
     measure_head,
-    sample_model,
     take_probe,
 )
+from vllm_rcd.stores.weights import sample_model
 from vllm_rcd.windows.spelling import embed_on_host
 
-# A store being written: parts gather in a hidden folder, then take its place at once.
-
 _PROGRESS = "progress.json"
-_INSIDE = ".draft"
+_DRAFT = ".draft"
+_PART_TOKENS = 32_768  # prompts included; this bounds memory, and the work that a crash loses
+_STORE_FILE = re.compile(r"(head|weights|part-\d+)-[0-9a-f]{12}\.safetensors")
+
+
+def build_store(
+    pairs: PairSource,
+    model: str,
+    out: str | os.PathLike[str],
+    *,
+    limit: int | None = None,
+    window: int = DEFAULT_WINDOW,
+    embedder: str = DEFAULT_EMBEDDER,
+    values: str = VALUES[0],
+    device: str | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """Build a store at `out`, and return the same description as `inspect_store`.
+
+    `pairs` is a file, or rows with `question` and `answer`, `answers` or `messages`. Only the
+    first `limit` are used. A store already at `out` stays usable until the new one replaces it,
+    and an interrupted build resumes where it stopped. `values` is "logits", as in the published
+    method, or "corrections", which also learns from the rows' wrong answers.
+    """
+    if not 1 <= window <= MAX_WINDOW:
+        raise InputError(f"the window must be from 1 to {MAX_WINDOW} tokens, not {window}")
+    if limit is not None and limit < 1:
+        raise InputError(f"the limit must be 1 or more, not {limit}")
+    if values not in VALUES:
+        raise InputError(f"the values must be {' or '.join(VALUES)}, not {values!r}")
+    _check_destination(Path(out))
+    with_corrections = values == "corrections"
+    # The pairs are read twice. The first pass finds a bad row before any model is loaded.
+    source = list(islice(pairs, limit)) if isinstance(pairs, Iterator) else pairs
+    answers, content, prompts = _survey(islice(read_pairs(source, wrong=with_corrections), limit))
+    if not answers:
+        raise InputError(f"{pairs if isinstance(pairs, str | os.PathLike) else 'input'}: no pairs")
+
+    torch_device = models.choose_device(device)
+    network, tokenizer = models.load_model(str(model), torch_device)
+    sentences = models.load_embedder(str(embedder), torch_device)
+    recipe = Recipe(
+        model=models.lasting_name(str(model)),
+        tokenizer=models.lasting_name(str(model)),
+        tokenizer_sha256=fingerprint(tokenizer),
+        embedder=models.lasting_name(str(embedder)),
+        window=window,
+        head=measure_head(network),
+        values="corrections" if with_corrections else "logits",
+    )
+    layer, vocab = head_of(network), min(len(tokenizer), recipe.head.vocab_size)
+    probe = take_probe(layer, vocab)
+    head = Head(layer.weight[:vocab], layer.bias, recipe.head.scale, recipe.head.cap)
+    corrector = Corrector(head) if with_corrections else None
+    weights = dict(sample_model(network))
+    checksum = sum(each.double().sum().item() for each in (probe.logits, *weights.values()))
+    # A draft is resumed only if all of this is unchanged.
+    job = f"{FORMAT_VERSION} {content} {recipe.model_dump_json()} {checksum}"
+
+    with (
+        Draft(Path(out), job) as draft,
+        terminal.progress("answers", answers, show=progress) as advance,
+    ):
+        advance(sum(part.answers for part in draft.parts))
+        done = sum(part.pairs for part in draft.parts)
+        todo = islice(enumerate(read_pairs(source, wrong=with_corrections)), done, limit)
+        context = models.context_length(network)
+        tokenised = (tokenise(tokenizer, pair, number, context) for number, pair in todo)
+        for examples in in_blocks(tokenised, _PART_TOKENS):
+            entries = _entries(examples, network, tokenizer, sentences, window, advance)
+            if corrector:
+                entries = replace(entries, states=corrector(examples, entries.states))
+            digests = torch.tensor(prompts[examples[0].pair : examples[-1].pair + 1])
+            draft.add_part(vars(entries) | {"prompts": digests}, len(digests), len(examples))
+        tensors = {name: value for name, value in vars(probe).items() if value is not None}
+        manifest = Manifest(
+            **dict(recipe),
+            key_size=sentences.encode([""]).shape[1],
+            head_file=draft.write("head", tensors),
+            parts=draft.parts,
+            weights_file=draft.write("weights", weights) if weights else None,
+        )
+        draft.publish(manifest)
+    return describe(manifest)
+
+
+def _check_destination(out: Path) -> None:
+    """Refuse a path that holds anything but a store, or what is left of an interrupted build."""
+    if not out.exists() or (out / MANIFEST).is_file():
+        return
+    others = (file.name for file in out.iterdir() if file.name != _DRAFT)
+    if out.is_file() or not all(map(_STORE_FILE.fullmatch, others)):
+        raise InputError(f"{out} exists and is not a store; choose another path")
+
+
+def _survey(pairs: Iterable[Pair]) -> tuple[int, str, list[int]]:
+    """Return the number of answers, a hash of all the pairs, and each prompt's digest."""
+    answers, digest, prompts = 0, sha256(), []
+    for pair in pairs:
+        answers += len(pair.answers) + len(pair.wrong)
+        digest.update(ascii((pair.prompt, pair.answers, pair.wrong)).encode())
+        prompts.append(pair.digest)
+    return answers, digest.hexdigest(), prompts
+
+
+def _entries(
+    examples: list[Example],
+    network: Any,
+    tokenizer: Any,
+    sentences: Any,
+    window: int,
+    advance: Callable[[int], None],
+) -> Entries:
+    states = force(network, examples, advance)
+    windows = torch.cat([example.windows(window) for example in examples])
+    answers: list[Tensor] = [example.answer for example in examples]
+    pairs = [torch.full_like(answer, e.pair) for answer, e in zip(answers, examples, strict=True)]
+    return Entries(
+        keys=embed_on_host(tokenizer, sentences, windows).half().cpu(),
+        states=states,
+        windows=windows.int(),
+        next_tokens=torch.cat(answers).int(),
+        pairs=torch.cat(pairs).int(),
+    )
 
 
 class _Progress(BaseModel):
@@ -58,25 +183,14 @@ class _Progress(BaseModel):
     parts: list[Part] = []
 
 
-def check_destination(out: Path) -> None:
-    if not out.exists() or (out / MANIFEST).is_file():
-        return
-    if out.is_file() or any(file.name != _INSIDE and not _is_ours(file) for file in out.iterdir()):
-        raise InputError(f"{out} exists and is not a store; choose another place")
-
-
-def _is_ours(file: Path) -> bool:
-    return bool(re.fullmatch(r"(head|weights|part-\d+)-[0-9a-f]{12}\.safetensors", file.name))
-
-
 class Draft:
-    """Within `with`, holds the parts that an interrupted build of the same `job` had finished."""
+    """A store being written. Entering it locks it, and finds the parts finished for this `job`."""
 
     def __init__(self, out: Path, job: str) -> None:
         self.out = out.resolve()
         # A folder that exists may be a mount point, and a rename cannot cross file systems.
         beside = self.out.with_name(f".{self.out.name}.draft")
-        self.folder = self.out / _INSIDE if self.out.exists() else beside
+        self.folder = self.out / _DRAFT if self.out.exists() else beside
         self._ready = self.folder / "store"
         self._progress = _Progress(job=job)
         self._lock = FileLock(self.folder / "lock", timeout=0)
@@ -97,7 +211,7 @@ class Draft:
                 read_file(self._ready, part)
                 self.parts.append(part)
         except (OSError, ValueError):
-            pass  # whatever cannot be trusted is built again
+            pass  # a part that is missing or damaged is built again
         return self
 
     def __exit__(self, error: type | None, *_: object) -> None:
@@ -121,6 +235,7 @@ class Draft:
         write_text(self.folder / _PROGRESS, self._progress.model_dump_json())
 
     def publish(self, manifest: Manifest) -> None:
+        """Move the store into place. A reader sees the old manifest or the new one."""
         ready = self._ready
         names = {entry.name for entry in manifest.files}
         for stale in [file for file in ready.iterdir() if file.name not in names]:
@@ -132,130 +247,6 @@ class Draft:
         # A folder cannot be swapped atomically, but its manifest can, so that moves last.
         for name in [*names, MANIFEST]:
             (ready / name).replace(self.out / name)
-        for file in list(filter(_is_ours, self.out.iterdir())):
-            if file.name not in names:
+        for file in list(self.out.iterdir()):
+            if _STORE_FILE.fullmatch(file.name) and file.name not in names:
                 file.unlink()
-
-
-_PART_TOKENS = 32_768  # prompts included: this bounds both memory and what a crash costs
-
-
-def build_store(
-    pairs: PairSource,
-    model: str,
-    out: str | os.PathLike[str],
-    *,
-    limit: int | None = None,
-    window: int = DEFAULT_WINDOW,
-    embedder: str = DEFAULT_EMBEDDER,
-    values: str = VALUES[0],
-    device: str | None = None,
-    progress: bool = True,
-) -> dict[str, Any]:
-    """Build a store at `out` and describe it, as `inspect_store` does.
-
-    `pairs` is a file, or rows with `question` and `answer`, `answers` or `messages`; `limit`
-    takes the first so many. A store already at `out` stays whole until the new one replaces
-    it, and an interrupted build goes on where it stopped. `values` is "logits", as the method was
-    published, or "corrections", which also learns from the rows' wrong answers.
-    """
-    if not 1 <= window <= MAX_WINDOW:
-        raise InputError(f"the window must be from 1 to {MAX_WINDOW} tokens, not {window}")
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit must be 1 or more, not {limit}")
-    if values not in VALUES:
-        raise InputError(f"the values must be {' or '.join(VALUES)}, not {values!r}")
-    check_destination(Path(out))
-    corrects = values == "corrections"
-    # Pairs are read twice, first to find a bad row before any model is loaded.
-    source = list(islice(pairs, limit)) if isinstance(pairs, Iterator) else pairs
-    answers, content, prompts = _survey(islice(read_pairs(source, wrong=corrects), limit))
-    if not answers:
-        raise InputError(f"{pairs if isinstance(pairs, str | os.PathLike) else 'input'}: no pairs")
-
-    place = models.choose_device(device)
-    network, tokenizer = models.load_model(str(model), place)
-    sentences = models.load_embedder(str(embedder), place)
-    recipe = Recipe(
-        model=models.lasting_name(str(model)),
-        tokenizer=models.lasting_name(str(model)),
-        tokenizer_sha256=fingerprint(tokenizer),
-        embedder=models.lasting_name(str(embedder)),
-        window=window,
-        head=measure_head(network),
-        values="corrections" if corrects else "logits",
-    )
-    layer, vocab = head_of(network), min(len(tokenizer), recipe.head.vocab_size)
-    probe = take_probe(layer, vocab)
-    head = Head(layer.weight[:vocab], layer.bias, recipe.head.scale, recipe.head.cap)
-    corrector = Corrector(head) if corrects else None
-    weights = dict(sample_model(network))
-    checksum = sum(each.double().sum().item() for each in (probe.logits, *weights.values()))
-    job = f"{FORMAT_VERSION} {content} {recipe.model_dump_json()} {checksum}"
-
-    with (
-        Draft(Path(out), job) as draft,
-        terminal.progress("answers", answers, show=progress) as step,
-    ):
-        step(sum(part.answers for part in draft.parts))
-        done = sum(part.pairs for part in draft.parts)
-        todo = islice(enumerate(read_pairs(source, wrong=corrects)), done, limit)
-        for examples in _parts(todo, tokenizer, models.context_length(network)):
-            entries = _entries(examples, network, tokenizer, sentences, window, step)
-            if corrector:
-                entries = replace(entries, states=corrector(examples, entries.states))
-            digests = torch.tensor(prompts[examples[0].pair : examples[-1].pair + 1])
-            draft.add_part(vars(entries) | {"prompts": digests}, len(digests), len(examples))
-        tensors = {name: value for name, value in vars(probe).items() if value is not None}
-        manifest = Manifest(
-            **dict(recipe),
-            key_size=sentences.encode([""]).shape[1],
-            head_file=draft.write("head", tensors),
-            parts=draft.parts,
-            weights_file=draft.write("weights", weights) if weights else None,
-        )
-        draft.publish(manifest)
-    return describe(manifest)
-
-
-def _survey(pairs: Iterable[Pair]) -> tuple[int, str, list[int]]:
-    answers, digest, prompts = 0, sha256(), []
-    for pair in pairs:
-        answers += len(pair.answers) + len(pair.wrong)
-        digest.update(ascii((pair.prompt, pair.answers, pair.wrong)).encode())
-        prompts.append(pair.digest)
-    return answers, digest.hexdigest(), prompts
-
-
-def _parts(
-    pairs: Iterable[tuple[int, Pair]], tokenizer: Any, context: float
-) -> Iterator[list[Example]]:
-    part: list[Example] = []
-    for number, pair in pairs:
-        part += tokenise(tokenizer, pair, number, context)
-        if sum(len(example.tokens) for example in part) >= _PART_TOKENS:
-            yield part
-            part = []
-    if part:
-        yield part
-
-
-def _entries(
-    examples: list[Example],
-    network: Any,
-    tokenizer: Any,
-    sentences: Any,
-    window: int,
-    advance: Callable[[int], None],
-) -> Entries:
-    states = force(network, examples, advance)
-    windows = torch.cat([example.windows(window) for example in examples])
-    answers: list[Tensor] = [example.answer for example in examples]
-    pairs = [torch.full_like(answer, e.pair) for answer, e in zip(answers, examples, strict=True)]
-    return Entries(
-        keys=embed_on_host(tokenizer, sentences, windows).half().cpu(),
-        states=states,
-        windows=windows.int(),
-        next_tokens=torch.cat(answers).int(),
-        pairs=torch.cat(pairs).int(),
-    )

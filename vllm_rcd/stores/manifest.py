@@ -1,4 +1,4 @@
-"""`store.json`: what a store was built with, and which files make it whole."""
+"""A store's manifest, `store.json`: what it was built with, and its files. Imports no torch."""
 
 import json
 import os
@@ -41,6 +41,8 @@ class HeadSpec(BaseModel):
 
 
 class Recipe(BaseModel):
+    """What a store is built with."""
+
     model: str
     tokenizer: str
     tokenizer_sha256: str
@@ -56,7 +58,7 @@ class Manifest(Recipe):
     key_size: int
     head_file: File
     parts: list[Part] = Field(min_length=1)
-    weights_file: File | None = None  # optional, so that earlier releases open the store too
+    weights_file: File | None = None  # None if the model's weights were not sampled
 
     @property
     def files(self) -> list[File]:
@@ -68,7 +70,7 @@ class Manifest(Recipe):
 
 
 def read_manifest(path: Path) -> Manifest:
-    """Read a store's manifest and see that its files are there at their full size."""
+    """Read a store's manifest, and check that its files exist and have the right size."""
     file = path / MANIFEST
     if not file.is_file():
         reason = f"it has no {MANIFEST}" if path.exists() else "there is no such folder"
@@ -107,6 +109,7 @@ def _parse(file: Path) -> Manifest:
 
 
 def read_file(path: Path, entry: File) -> bytes:
+    """Read one of a store's files, and verify its checksum."""
     data = (path / entry.name).read_bytes()
     if sha256(data).hexdigest() != entry.sha256:
         raise InputError(f"store {path} is damaged: {entry.name} does not match its checksum")
@@ -122,6 +125,7 @@ def inspect_store(store: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def describe(manifest: Manifest) -> dict[str, Any]:
+    """Return what `rcd inspect --json` prints."""
     return {
         **manifest.model_dump(include={"model", "tokenizer", "embedder", "window", "values"}),
         "pairs": sum(part.pairs for part in manifest.parts),

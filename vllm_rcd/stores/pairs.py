@@ -1,4 +1,4 @@
-"""Question and answer pairs, from a file or from Python."""
+"""Read question and answer pairs from a file of rows, or from dicts."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -15,6 +15,7 @@ from rcd_io.tables import unpacked
 
 PairSource = str | os.PathLike[str] | Iterable[dict[str, Any]]
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+# The accepted names of each column.
 _QUESTION = ("question", "query", "prompt")
 _ANSWER = (
     "answer",
@@ -36,7 +37,9 @@ _WRONG = (
 
 @dataclass(frozen=True)
 class Pair:
-    where: str
+    """A prompt with its right answers, and perhaps wrong ones."""
+
+    where: str  # the file and row, for messages
     prompt: list[dict[str, str]]  # chat messages
     answers: list[str]
     wrong: list[str] = field(default_factory=list)
@@ -44,14 +47,14 @@ class Pair:
 
     @property
     def digest(self) -> int:
-        """Of the prompt, whatever its case, spacing or last mark."""
+        """A hash of the prompt that ignores case, spacing and final punctuation."""
         text = normalize("NFC", "".join(turn["content"] for turn in self.prompt))
         text = "".join(text.casefold().split()).rstrip("?.!")
         return int.from_bytes(sha256(ascii(text).encode()).digest()[:8], signed=True)
 
 
 def read_pairs(source: PairSource, *, wrong: bool = False) -> Iterator[Pair]:
-    """Wrong answers and clusters are read only if `wrong` asks for them."""
+    """Yield a pair for each row. Wrong answers and clusters are read only if `wrong` is true."""
     if isinstance(source, str | os.PathLike):
         rows = read_rows(Path(source), expect=_EXPECTED, streamed=True)
     else:
@@ -84,13 +87,13 @@ def _wrong_answers(row: Row, right: list[str]) -> list[str]:
         value = row.get(name)
         found += _listed(row, value if isinstance(value, list | tuple) else [value])
         found += _listed(row, row.get(f"{name}s"))
-    # A spreadsheet says "none" with a dash or N/A, and a right answer cannot be wrong too.
+    # In a spreadsheet, a dash or N/A means none. A right answer cannot be wrong too.
     blank = [text for text in found if not text.strip("-–— ") or fold(text) == "n/a"]
     return [text for text in dict.fromkeys(found) if text not in blank and text not in right]
 
 
 def _listed(row: Row, answers: Any) -> list[str]:
-    """A list, or in a spreadsheet's cell a list written out, or answers between semicolons."""
+    """Return the answers in a list, or in a cell that holds a list or uses semicolons."""
     if isinstance(answers := unpacked(answers, f"{row.where}: the answers"), str):
         answers = answers.split(";")
     answers = answers if isinstance(answers, list | tuple) else [answers]
