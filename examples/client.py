@@ -23,8 +23,9 @@ for label, body in [
         messages=[{"role": "user", "content": f"{PASSAGE}\n\n{QUESTION}"}],
         temperature=0,
         max_tokens=32,
-        stop=[",", "."],  # so small a model rambles on
+        stop=[",", "."],  # a model this small does not stop by itself
         extra_body=body,
     )
     answer = (completion.choices[0].message.content or "").strip()
-    print(f"{label:<16}{answer}  [{check(QUESTION, [PASSAGE], answer).verdict}]")
+    verdict = check(QUESTION, [PASSAGE], answer, meaning=False).verdict  # by word rules alone
+    print(f"{label:<16}{answer}  [{verdict}]")

@@ -1,5 +1,5 @@
 # sqa run examples/experiment.yaml --out runs/example
-# Every key is described in docs/experiment-file.md.
+# Every key is described in docs/experiments.md.
 dataset: rulebook:dev # or your own file
 rows: 8
 

@@ -31,14 +31,15 @@ def main() -> None:
         "With the guard:": guard_body(QUESTION, [PASSAGE])["vllm_xargs"],
     }
     chat = [{"role": "user", "content": f"{PASSAGE}\n\n{QUESTION}"}]
-    stop = [",", "."]  # so small a model rambles on
+    stop = [",", "."]  # a model this small does not stop by itself
     params = [
         SamplingParams(temperature=0, max_tokens=32, stop=stop, extra_args=args)
         for args in requests.values()
     ]
     for label, output in zip(requests, llm.chat([chat] * len(params), params), strict=True):
         answer = output.outputs[0].text.strip()
-        print(f"{label:<16}{answer}  [{check(QUESTION, [PASSAGE], answer).verdict}]")
+        verdict = check(QUESTION, [PASSAGE], answer, meaning=False).verdict  # by word rules alone
+        print(f"{label:<16}{answer}  [{verdict}]")
 
 
 if __name__ == "__main__":  # vLLM's own processes import this file again

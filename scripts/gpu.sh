@@ -48,7 +48,7 @@ throughput() {
 }
 tests() {  # those that need no download, and whose path differs on a GPU
     OMP_NUM_THREADS=1 python3 -m pytest -q -n 8 --dist loadgroup -m "not model and not slow" \
-        -k "not torch and not numba" tests/rcd/test_{vllm_faults,vllm_v2,vllm_interfaces}.py \
+        -k "not torch and not numba" tests/rcd/test_{vllm_faults,vllm_interfaces}.py \
         tests/rcd/test_{retokenise,linear,core,heads,accounts,guard,guard_random,transformers,cap}.py
 }
 

@@ -1,4 +1,4 @@
-"""Install the last commit into clean environments outside the checkout, and do the main job.
+"""Install the last commit into clean environments outside the checkout, and run the main commands.
 
 Each Python installs a wheel, an sdist and a git URL. The first also installs the oldest
 dependencies that pyproject.toml allows. uv is the installer, since it shares one copy of torch.
@@ -21,7 +21,7 @@ def uv(*arguments: str | Path) -> None:
 
 
 def requirements(folder: Path) -> dict[str, list[str | Path]]:
-    """What to ask the installer for, by source."""
+    """Build the last commit, and return the installer's arguments for each source."""
     clone, dist = folder / "clone", folder / "dist"
     subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
     uv("build", clone, "--out-dir", dist)  # the sdist, and the wheel from that
@@ -36,6 +36,7 @@ def requirements(folder: Path) -> dict[str, list[str | Path]]:
 
 
 def works(python: str, wanted: list[str | Path], folder: Path) -> bool:
+    """Install `wanted` in a new environment, and return whether main_job.py passes there."""
     environment = folder / "environment"
     uv("venv", "--clear", "--python", python, environment)
     uv("pip", "install", "--python", environment, *wanted)

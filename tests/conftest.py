@@ -1,6 +1,7 @@
 import importlib.util
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from tests.serving import serve_by_script
 
 ROOT = Path(__file__).parent.parent
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_MODEL = "sqa_prompts.endpoints.embedded.engine.DEFAULT_MODEL"  # where it is read
 
 if not torch.cuda.is_available():
     # Triton reads this when it is first imported.
@@ -17,7 +19,7 @@ if not torch.cuda.is_available():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Real models take turns in one worker, where they also share one server."""
+    """Run the tests of real models in one worker, where they share the models and one server."""
     for item in items:
         if item.get_closest_marker("xdist_group"):
             continue
@@ -30,14 +32,15 @@ def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     if item.get_closest_marker("vllm") and not importlib.util.find_spec("vllm"):
-        # In CI a missing vLLM is a broken set-up, and must not pass for success.
+        # In CI a missing vLLM is a broken set-up, and must not look like success.
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs vLLM")
 
 
-@pytest.fixture(autouse=True)
-def small_default_model(monkeypatch):
+@pytest.fixture(scope="session", autouse=True)
+def small_default_model():
     """No test may load the real default, which has 3B parameters."""
-    monkeypatch.setattr("sqa_prompts.endpoints.embedded.engine.DEFAULT_MODEL", MODEL)
+    with patch(DEFAULT_MODEL, MODEL):
+        yield
 
 
 @pytest.fixture(scope="session")

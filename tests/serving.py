@@ -1,4 +1,4 @@
-"""A real `vllm serve` on loopback, for as long as a `with` block lasts."""
+"""Settings for small vLLM engines, and a real `vllm serve` on loopback for a `with` block."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ import time
 import urllib.request
 from contextlib import contextmanager, suppress
 
-# Small enough to sit beside other engines, and to use both cores of a small machine.
+# An engine stays on loopback, is not pinned to a core, and leaves memory for other engines.
 ENGINE_ENVIRONMENT = {
     "VLLM_CPU_OMP_THREADS_BIND": "nobind",
     "VLLM_HOST_IP": "127.0.0.1",
@@ -23,17 +23,13 @@ ENGINE_OPTIONS = {
     "kv_cache_memory_bytes": 1 << 30,
     "gpu_memory_utilization": 0.15,
 }
+ONE_PROCESS = {"VLLM_ENABLE_V1_MULTIPROCESSING": "0"}  # it starts in a third of the time
 # For scripts: this environment's commands come first, even if it has not been activated.
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
 
 
-@contextmanager
-def serve(model, arguments, environment, log):
-    with server_process(model, arguments, environment, log) as (url, _):
-        yield url
-
-
 def server_process(model, arguments, environment, log):
+    """Return a context manager that yields the base URL and the process."""
     command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(model)]
     return _server([*command, "--host=127.0.0.1"], arguments, environment, log)
 
@@ -73,7 +69,7 @@ def _server(command, arguments, environment, log, folder=None):
 
 
 def read_metrics(url):
-    """A function that adds up a metric's samples with the given labels."""
+    """Return a function that adds up a metric's samples with the given labels."""
     with urllib.request.urlopen(f"{url.removesuffix('/v1')}/metrics", timeout=60) as reply:
         return metric_totals(reply.read().decode())
 

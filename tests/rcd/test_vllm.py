@@ -1,4 +1,4 @@
-"""A real vLLM engine and a real `vllm serve`, with a real model, on the runner that vLLM picks."""
+"""The shared `vllm serve`, with a real model, on the runner that vLLM picks."""
 
 import json
 import time
@@ -6,32 +6,66 @@ from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pytest
-from transformers import AutoTokenizer
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from tests.conftest import MODEL
-from tests.rcd import mixed_batch as mixed
+from tests.rcd import tiny
+from tests.rcd.conftest import DEVICE
 from tests.rcd.guards import as_json
+from tests.rcd.traffic import GUARD, OPENINGS
 from tests.serving import read_metrics
-from vllm_rcd import __version__
+from vllm_rcd import TransformersProcessor, __version__
 from vllm_rcd.stores.manifest import read_manifest
 
 pytestmark = [pytest.mark.vllm, pytest.mark.model]
-REQUESTS = mixed.mixed_batch()
+RULES = {"rcd_store": "rules"}
+ARGS = [
+    RULES,
+    {},
+    RULES | {"rcd_alpha": 1, "rcd_tau": 0.4, "rcd_mode": "delta", "rcd_top_n": 1},
+    {"someone_elses": 1},
+    RULES | {"rcd_alpha": "0.9", "rcd_tau": 0.5, "rcd_mode": "prob_interp"},
+    RULES | {"rcd_alpha": 0},
+    RULES | {"rcd_tau": 0.5, "rcd_weighting": "softmax", "rcd_top_n": 4},
+    RULES | {"rcd_mode": "delta", "rcd_alpha": 0.8, "rcd_weighting": "uniform"},
+    {},
+    {"rcd_guard": GUARD},
+    RULES | {"rcd_tau": 0.4, "rcd_guard": GUARD},
+]
+LONGEST = 20
+# Their lengths differ, so that rows move and slots are reused.
+REQUESTS = [
+    {"question": row["question"], "args": args, "tokens": LONGEST - number * 3 % 10}
+    for number, (row, args) in enumerate(zip(tiny.ROWS, ARGS, strict=False))
+]
 CHAT = {"model": MODEL, "messages": [{"role": "user", "content": REQUESTS[2]["question"]}]}
 
 
 @pytest.fixture(scope="module")
-def plugin_free(tmp_path_factory):
-    """Installed but not asked for: even a broken RCD_STORES and rcd_* parameters mean nothing."""
-    folder, broken = tmp_path_factory.mktemp("plain"), {"RCD_STORES": "no name here"}
-    result = mixed.in_vllm(folder, MODEL, REQUESTS, mixed.BAD, broken | mixed.ONE_PROCESS)
-    assert result["refusals"] == []
-    return result["tokens"]
+def expected(store):
+    """Each request's tokens from Transformers."""
+    network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).to(DEVICE)
+    tokenizer = AutoTokenizer.from_pretrained(MODEL, padding_side="left")
+    chats = [[{"role": "user", "content": request["question"]}] for request in REQUESTS]
+    options = {"add_generation_prompt": True, "padding": True, "return_tensors": "pt"}
+    inputs = tokenizer.apply_chat_template(chats, **options).to(DEVICE)
+    plugin = TransformersProcessor(network, tokenizer, stores={"rules": store})
 
+    def answers(*processors):
+        output = network.generate(**inputs, logits_processor=[*processors], max_new_tokens=LONGEST)
+        rows = output[:, inputs.input_ids.shape[1] :].tolist()
+        for row, request in zip(rows, REQUESTS, strict=True):
+            end = row.index(tokenizer.eos_token_id) + 1 if tokenizer.eos_token_id in row else None
+            yield row[:end][: request["tokens"]]
 
-@pytest.fixture(scope="module")
-def transformers(store):
-    return mixed.in_transformers(MODEL, {"rules": store}, REQUESTS)
+    plain = [*answers()]
+    shaped = [*answers(plugin.for_batch(ARGS, attention_mask=inputs.attention_mask))]
+    assert shaped[:-2] != plain[:-2], "no store changed any answer"
+    assert all(tokenizer.decode(row).startswith(OPENINGS) for row in shaped[-2:])
+    for number in (1, 3, 5, 8):  # these ask for nothing
+        assert shaped[number] == plain[number]
+    return shaped
 
 
 @pytest.fixture
@@ -39,18 +73,7 @@ def client(vllm_server):
     return openai.OpenAI(base_url=vllm_server, api_key="unused", max_retries=0)
 
 
-def test_an_offline_mixed_batch(tmp_path, store, plugin_free, transformers):
-    config = {"rcd": {"stores": {"rules": store}}}
-    result = mixed.in_vllm(
-        tmp_path, MODEL, REQUESTS, mixed.BAD, logits_processors=["rcd"], additional_config=config
-    )
-    mixed.assert_mixed_batch(REQUESTS, result["tokens"], plugin_free, transformers)
-    mixed.assert_refusals(result["refusals"], ["rules"])
-    assert "RCD stores on " in result["log"]
-    assert "RCD memory on " in result["log"]
-
-
-def test_a_served_mixed_batch(client, plugin_free, transformers):
+def test_a_served_mixed_batch(client, expected):
     def ask(request):
         reply = client.chat.completions.create(
             model=MODEL,
@@ -63,12 +86,10 @@ def test_a_served_mixed_batch(client, plugin_free, transformers):
 
     with ThreadPoolExecutor(len(REQUESTS)) as pool:
         served = list(pool.map(ask, REQUESTS))
-    mixed.assert_mixed_batch(REQUESTS, served, plugin_free, transformers)
+    assert served == expected
 
 
-def test_streams_are_the_same_while_other_clients_hang_up(
-    client, vllm_server, plugin_free, transformers
-):
+def test_streams_are_the_same_while_other_clients_hang_up(client, vllm_server, expected):
     def stream(request, hang_up=False):
         body = {"vllm_xargs": request["args"], "return_token_ids": True, "ignore_eos": hang_up}
         chat = CHAT | {"messages": [{"role": "user", "content": request["question"]}]}
@@ -85,7 +106,7 @@ def test_streams_are_the_same_while_other_clients_hang_up(
     with ThreadPoolExecutor(len(REQUESTS)) as pool:
         hung_up = [pool.submit(stream, request, True) for request in REQUESTS[-4:]]
         streamed = list(pool.map(stream, REQUESTS))
-    mixed.assert_mixed_batch(REQUESTS, streamed, plugin_free, transformers)
+    assert streamed == expected
     for begun, whole in zip(hung_up, streamed[-4:], strict=True):
         assert begun.result()[:3] == whole[:3]
     metric = read_metrics(vllm_server)
@@ -151,14 +172,14 @@ def test_shaping_keeps_to_a_grammar(client):
 
 
 @pytest.mark.parametrize(
-    ("said", "expected"), [("tundra", {"tundra"}), ("No", {"walrus", "tundra"})]
+    ("said", "allowed"), [("tundra", {"tundra"}), ("No", {"walrus", "tundra"})]
 )
-def test_a_guard_chooses_within_a_grammar_and_never_breaks_it(client, said, expected):
+def test_a_guard_chooses_within_a_grammar_and_never_breaks_it(client, said, allowed):
     rules = as_json({"in": ["start"], "say": [said], "next": "said"}, {"hold": "end", "to": "!"})
     body = {"vllm_xargs": {"rcd_guard": rules}}
     body["structured_outputs"] = {"choice": ["walrus", "tundra"]}
     reply = client.chat.completions.create(**CHAT, n=4, max_tokens=12, extra_body=body)
-    assert {choice.message.content for choice in reply.choices} <= expected
+    assert {choice.message.content for choice in reply.choices} <= allowed
     assert {choice.finish_reason for choice in reply.choices} == {"stop"}
 
 

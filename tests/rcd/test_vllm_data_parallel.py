@@ -8,8 +8,8 @@ import httpx
 import pytest
 import torch
 
-from tests.rcd import http_traffic, mixed_batch, traffic
-from tests.serving import read_metrics, serve
+from tests.rcd import http_traffic, traffic
+from tests.serving import ONE_PROCESS, read_metrics, server_process
 
 pytestmark = [pytest.mark.vllm, pytest.mark.slow]
 
@@ -21,8 +21,12 @@ def test_both_engines_shape_guard_refuse_and_count(tmp_path, tiny_model, tiny_em
     arguments = ["--data-parallel-size=2", *http_traffic.SERVER_ARGUMENTS]
     replay, rng = traffic.Replay(tiny_model, tiny_embedder), random.Random(0)
     requests = http_traffic.client_requests(rng, replay, 80)
+    server = server_process(tiny_model, arguments, variables | ONE_PROCESS, tmp_path / "log")
     with (
-        serve(tiny_model, arguments, variables | mixed_batch.ONE_PROCESS, tmp_path / "log") as url,
+        server as (
+            url,
+            _,
+        ),
         httpx.Client(base_url=url, trust_env=False) as client,
         ThreadPoolExecutor(8) as pool,
     ):

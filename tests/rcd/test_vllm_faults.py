@@ -1,11 +1,15 @@
-"""What befalls a request in a busy engine. Each engine starts once, and deals out every fault.
+"""Faults in a busy engine. Each engine starts once, and its one job goes through every fault.
 
-A test picks the samples that the scheduler was seen to treat so, and asks that their every token
-and its probability be the replay's, with store and guard both at work after the fault.
+A test picks the samples that the scheduler was seen to preempt, split, and so on. Each of their
+tokens and probabilities must match the replay, and both store and guard must act after the fault.
 """
 
+import json
+import os
 import random
 import re
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
@@ -15,27 +19,29 @@ from typing import NamedTuple
 import pytest
 import torch
 
-from tests.rcd import mixed_batch as mixed
+from tests.conftest import ROOT
 from tests.rcd import tiny, traffic
-from tests.serving import metric_totals
+from tests.serving import ENGINE_ENVIRONMENT, ENGINE_OPTIONS, ONE_PROCESS, metric_totals
+from vllm_rcd.engines.short_name import LONG_NAME
 
 pytestmark = [pytest.mark.vllm, pytest.mark.xdist_group("faults")]
 SEATS, DRAFTS = 5, 3
-ENGINES = {
-    "v1": (mixed.V1, {}),
-    "v1-async": (mixed.V1, {"async_scheduling": True}),
-    "v2-async": (mixed.V2, {"async_scheduling": True}),
-    "v2-drafts": (mixed.V2, {"async_scheduling": True}),
-    "v2-drafts-kernels": (mixed.V2, {"async_scheduling": True}),
-    "v1-tensor": (mixed.V1, {"tensor_parallel_size": 2}),
-    "v1-pipeline": (mixed.V1, {"pipeline_parallel_size": 2}),
-    "v2-tensor": (mixed.V2, {"tensor_parallel_size": 2}),
-    "v2-pipeline": (mixed.V2, {"pipeline_parallel_size": 2}),
-}
+ON_GPU = torch.cuda.is_available()
+# The words of a name select the engine's options and its tests. By default, the first two run.
+ENGINES = [
+    "v1-async",
+    "v2-async-drafts-longname",
+    "v2-async-gpu",
+    "v2-async-drafts-kernels",
+    "v1-tensor",
+    "v1-pipeline",
+    "v2-tensor",
+    "v2-pipeline",
+]
 
 
 def engines(*words):
-    """Those whose name has one of these words, or all."""
+    """Run a test on the engines whose name has one of these words, or on all."""
     names = [name for name in ENGINES if not words or set(words) & set(name.split("-"))]
     return pytest.mark.parametrize("engine", [pytest.param(n, marks=marks(n)) for n in names])
 
@@ -47,9 +53,8 @@ def marks(engine):
         one_gpu = torch.cuda.device_count() == 1
         return [pytest.mark.slow, pytest.mark.skipif(one_gpu, reason="needs a second GPU")]
     if engine.endswith("kernels"):
-        on_gpu = torch.cuda.is_available()
-        return [pytest.mark.slow, pytest.mark.skipif(on_gpu, reason="a GPU takes it anyway")]
-    return []
+        return [pytest.mark.slow, pytest.mark.skipif(ON_GPU, reason="a GPU uses them anyway")]
+    return [pytest.mark.gpu] if engine.endswith("gpu") else []
 
 
 def has_v1():
@@ -69,6 +74,7 @@ class Run(NamedTuple):
     samples: list[Sample]
     log: str
     metric: Callable
+    refusals: list[str]
 
 
 def requests_for(replay):
@@ -97,37 +103,77 @@ def requests_for(replay):
     return requests
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory, tiny_model, tiny_embedder, build):
-    replay = traffic.Replay(tiny_model, tiny_embedder)
-    stores = {name: build(pairs, window=window) for name, (pairs, window) in traffic.STORES.items()}
-    requests = requests_for(replay)
-    busy = {
+def set_up(engine, model, stores, folder):
+    """Return the options and the environment of a small engine that is kept busy."""
+    words = engine.split("-")
+    options = ENGINE_OPTIONS | {
+        "model": model,
+        "enforce_eager": True,
+        "logits_processors": ["rcd"],
+        "additional_config": {"rcd": {"stores": stores}},
+        "logprobs_mode": "processed_logprobs",
         "max_num_seqs": SEATS,
         "max_num_batched_tokens": 48,
         "max_model_len": 96,
         "block_size": 32,
+        "num_gpu_blocks_override": 7,
+        "async_scheduling": "async" in words,
     }
-    busy |= {"num_gpu_blocks_override": 7, "async_scheduling": False}
-    busy |= {"model": tiny_model, "logprobs_mode": "processed_logprobs"}
-    busy |= {"logits_processors": ["rcd"], "additional_config": {"rcd": {"stores": stores}}}
+    options |= {f"{kind}_parallel_size": 2 for kind in ("tensor", "pipeline") if kind in words}
+    environment = ENGINE_ENVIRONMENT | ONE_PROCESS
+    environment["VLLM_USE_V2_MODEL_RUNNER"] = str(int("v2" in words))
+    if "v2" in words and ON_GPU:
+        environment["VLLM_GPU_SYNC_CHECK"] = "error"
+    elif "v2" in words:
+        paths = [ROOT / "tests" / "rcd" / "interpreted_v2", os.environ.get("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, paths)))
+    if "drafts" in words:  # by the model itself, so only a store or a guard rejects them
+        drafter = {"method": "draft_model", "model": model, "num_speculative_tokens": DRAFTS}
+        options["speculative_config"] = drafter
+    if "longname" in words:  # without the general plugin, as docs/plugin.md describes
+        options["logits_processors"] = [LONG_NAME]
+        (metrics := folder / "metrics").mkdir()
+        environment |= {"VLLM_PLUGINS": "", "PROMETHEUS_MULTIPROC_DIR": str(metrics)}
+    return options, environment
+
+
+def run_job(job, environment, folder):
+    """Run watch_engine.py in a process of its own, since vLLM takes over the one that it is in."""
+    job_file, out, log = folder / "job.json", folder / "out.json", folder / "engine.log"
+    job_file.write_text(json.dumps(job, default=str))
+    with log.open("w") as output:
+        status = subprocess.call(
+            [sys.executable, "-m", "tests.rcd.watch_engine", job_file, out],
+            cwd=ROOT,
+            env=os.environ | environment,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            timeout=900,
+        )
+    assert status == 0, log.read_text()[-12000:]
+    return json.loads(out.read_text()) | {"log": log.read_text()}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, tiny_model, tiny_embedder, build):
+    """A function from an engine's name to its `Run`. A failed engine is not started again."""
+    replay = traffic.Replay(tiny_model, tiny_embedder)
+    stores = {name: build(pairs, window=window) for name, (pairs, window) in traffic.STORES.items()}
+    requests = requests_for(replay)
 
     @cache
     def attempt(engine):
-        environment, options = ENGINES[engine]
-        if "drafts" in engine:  # by the model itself, so they stand unless store or guard objects
-            drafter = {"method": "draft_model", "model": tiny_model}
-            options = options | {"speculative_config": drafter | {"num_speculative_tokens": DRAFTS}}
         folder = tmp_path_factory.mktemp(engine)
-        environment = environment | mixed.ONE_PROCESS
-        job = {"requests": requests, "kernels": "kernels" in engine}
+        options, environment = set_up(engine, tiny_model, stores, folder)
+        job = {"engine": options, "requests": requests, "bad": traffic.BAD}
+        job["kernels"] = "kernels" in engine
         try:
-            result = mixed.run_job("watch_engine", folder, busy | options, environment, **job)
+            result = run_job(job, environment, folder)
         except AssertionError as error:
             return error
         assert result["v2"] == engine.startswith("v2")
-        on_gpu = torch.cuda.is_available()
-        for part, in_kernels in [("stores", on_gpu), ("guards", on_gpu or job["kernels"])]:
+        assert "RCD memory on " in result["log"]
+        for part, in_kernels in [("stores", ON_GPU), ("guards", ON_GPU or job["kernels"])]:
             assert bool(re.search(f"RCD {part} on .*Triton path", result["log"])) == in_kernels
         samples = [
             Sample(
@@ -137,7 +183,7 @@ def run(tmp_path_factory, tiny_model, tiny_embedder, build):
             for request, reply in zip(requests, result["replies"], strict=True)
             for sample in reply["samples"]
         ]
-        return Run(samples, result["log"], metric_totals(result["metrics"]))
+        return Run(samples, result["log"], metric_totals(result["metrics"]), result["refusals"])
 
     def run(engine):
         if isinstance(result := attempt(engine), Exception):
@@ -202,6 +248,15 @@ def test_each_of_several_samples_has_its_own_window_and_state(run, engine):
 
 
 @engines()
+def test_a_bad_request_is_refused_with_the_reason(run, engine):
+    unknown, not_a_number, probe, bad_rule = run(engine).refusals
+    assert "(other, rules), not 'nowhere'" in unknown
+    assert "rcd_alpha must be a number from 0 to 1" in not_a_number
+    assert '"stores": ["other", "rules"]' in probe
+    assert 'rcd_guard rule 1 needs "next"' in bad_rule
+
+
+@engines()
 def test_a_grammar_holds(run, engine):
     assert_right([sample for sample in run(engine).samples if sample.request["grammar"]])
 
@@ -251,7 +306,7 @@ def test_every_rank_that_samples_holds_the_stores_and_no_other_does(run, engine)
 
 @engines()
 def test_each_row_is_counted_once(run, engine):
-    samples, _, metric = run(engine)
+    samples, metric = run(engine).samples, run(engine).metric
     for store in traffic.STORES:
         own = [sample for sample in samples if sample.request["args"].get("rcd_store") == store]
         rows = sum(len(sample.events["row"]) / sample.request["n"] for sample in own)

@@ -16,8 +16,7 @@ import pytest
 import torch
 
 from rcd_io.errors import InputError
-from tests.rcd import guards, tiny
-from tests.rcd import mixed_batch as mixed
+from tests.rcd import guards, tiny, traffic
 from tests.rcd.conftest import DEVICE
 from tests.rcd.reference import Reference
 from vllm_rcd.engines.short_name import LONG_NAME
@@ -25,7 +24,7 @@ from vllm_rcd.stores.manifest import read_manifest
 
 pytestmark = pytest.mark.vllm
 SHAPED = {"rcd_store": "s", "rcd_tau": 0}
-GUARDED = {"rcd_guard": mixed.GUARD}
+GUARDED = {"rcd_guard": traffic.GUARD}
 SLOTS = 6
 
 
@@ -38,7 +37,7 @@ def reference(tiny_model, tiny_embedder):
 def configure(tiny_model, tiny_store):
     from vllm.config import DeviceConfig, ModelConfig, VllmConfig
 
-    from vllm_rcd.engines.vllm_worker import Meter
+    from vllm_rcd.engines.metrics import Meter
 
     def configure(stores=None, model=tiny_model, rcd=None, **parts):
         stores = {"s": str(tiny_store)} if stores is None else stores
@@ -133,7 +132,7 @@ def test_v2_with_reused_slots_and_draft_tokens(configure, reference, most_drafts
 def test_v2_never_raises_for_a_request_that_skipped_validation(configure):
     processor, _ = load_v2(configure())
     context = v2_context([0], [0], [0], [[5]])
-    for args in mixed.BAD:
+    for args in traffic.BAD:
         assert processor.add_request(0, params(SHAPED | GUARDED))
         processor.apply(torch.ones(1, 768, device=DEVICE), context)
         assert processor.shaper.wants(np.array([0])) and processor.guard.wants(np.array([0]))
@@ -312,9 +311,20 @@ def test_the_short_name_puts_absolute_paths_in_the_config(tiny_model, tiny_store
     assert config.additional_config == {"x": 1, "rcd": section}
 
     monkeypatch.setenv("RCD_STORES", "s=nowhere")
-    assert EngineArgs(tiny_model).create_engine_config().additional_config == {}
     with pytest.raises(InputError, match="nowhere is not a store"):
         EngineArgs(tiny_model, logits_processors=["rcd"]).create_engine_config()
+
+
+def test_an_engine_that_does_not_ask_for_the_plugin_ignores_it(tiny_model, monkeypatch):
+    from vllm.engine.arg_utils import EngineArgs
+    from vllm.v1.engine.input_processor import InputProcessor
+
+    monkeypatch.setenv("RCD_STORES", "no name here")
+    config = EngineArgs(tiny_model).create_engine_config()
+    assert config.additional_config == {} and not config.model_config.logits_processors
+    engine = InputProcessor(config)
+    for args in traffic.BAD:
+        engine._validate_params(params(args), ("generate",))
 
 
 def test_lora_sleep_mode_diffusion_and_a_store_of_another_model_are_refused_at_start(
@@ -377,9 +387,7 @@ def test_speculation_that_would_skip_the_processor_is_refused_before_the_model_l
 def test_counts_are_logged_from_a_thread_that_ends_with_the_engine(configure, monkeypatch):
     gc.collect()
     before, lines = set(threading.enumerate()), []
-    monkeypatch.setattr(
-        "vllm_rcd.engines.vllm_worker.logger.info", lambda m, *a: lines.append(m % a)
-    )
+    monkeypatch.setattr("vllm_rcd.engines.metrics.logger.info", lambda m, *a: lines.append(m % a))
     processor, states = load_v2(configure())
     states.all_token_ids.gpu[:] = 400
     for slot, args in enumerate([SHAPED, SHAPED | {"rcd_tau": 1}, GUARDED, SHAPED]):

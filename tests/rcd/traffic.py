@@ -20,6 +20,16 @@ from tests.rcd.reference import Reference
 STORES = {"other": (tiny.ROWS[3:9], 4), "rules": (tiny.ROWS, 8)}  # pairs and window
 KINDS = ("both", "shaped", "guarded", "plain")
 GRAMMAR = "[a-z ]*"
+# One of each kind of request that is refused.
+BAD = [{"rcd_store": "nowhere"}, {"rcd_store": "rules", "rcd_alpha": "nan"}, {"rcd_probe": 1}]
+BAD.append({"rcd_guard": as_json({"on": ["x"]})})
+OPENINGS = ("No. The", "Yes. The")
+GUARD = as_json(
+    {"in": ["start"], "on": ["assistant", "assistant\n"], "next": "open"},  # the end of the prompt
+    {"in": ["open"], "say": OPENINGS, "next": "said"},
+    {"in": ["said"], "from": [" is", " must", " shall", " of"], "to": " should be", "next": "end"},
+    {"hold": "line", "to": ".", "unless_after": ["."]},
+)
 _LETTERS = list("abcdefghijklmnopqrstuvwxyz")
 _WORDS = sorted({word for line in tiny.CORPUS for word in re.findall(" [a-z]+(?= )", line)})
 # Stores keep float16, and on a GPU the step is in float16 too.
@@ -60,7 +70,7 @@ def random_request(rng, kind, prompt, tokens, **options):
 
 @dataclass
 class Replayed:
-    """One sample. Each list holds places in it."""
+    """The replay of one sample. Each list holds positions in it."""
 
     wrong: list[int] = field(default_factory=list)
     too_close: list[int] = field(default_factory=list)  # rounding may have chosen the neighbours

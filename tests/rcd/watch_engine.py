@@ -1,4 +1,7 @@
-"""Step a real vLLM engine through a job, and note what befalls each request: JOB.json OUT.json."""
+"""Step a real vLLM engine through a job, and record what happens to each request.
+
+python -m tests.rcd.watch_engine JOB.json OUT.json
+"""
 
 import json
 import re
@@ -88,6 +91,17 @@ def sampling_params(request):
     )
 
 
+def refusal(engine, extra_args):
+    from vllm import SamplingParams
+    from vllm.inputs import tokens_input
+
+    try:
+        engine.add_request("bad", tokens_input([5]), SamplingParams(extra_args=extra_args))
+    except Exception as error:
+        return str(error)
+    raise AssertionError(f"{extra_args} was not refused")
+
+
 def run(engine, requests):
     from vllm.inputs import tokens_input
 
@@ -115,6 +129,7 @@ def run(engine, requests):
 def main(job_file, out_file):
     from prometheus_client import generate_latest
     from vllm import LLM
+    from vllm.v1.metrics.prometheus import get_prometheus_registry
 
     job = json.loads(Path(job_file).read_text())
     keep_async_scheduling()
@@ -125,11 +140,13 @@ def main(job_file, out_file):
     if not is_v2 and job["engine"].get("pipeline_parallel_size"):
         # V1 makes a later stage's buffers in its warm-up, which an eager CPU engine skips.
         engine.collective_rpc("execute_dummy_batch")
+    refusals = [refusal(engine, extra_args) for extra_args in job["bad"]]
     events = watch(engine.engine_core.engine_core.scheduler)
     replies = run(engine, job["requests"])
     time.sleep(2)  # the workers publish their counts every second
     result = {
-        "metrics": generate_latest().decode(),
+        "metrics": generate_latest(get_prometheus_registry()).decode(),
+        "refusals": refusals,
         "replies": [reply | {"events": events[number]} for number, reply in enumerate(replies)],
         "v2": is_v2,
     }

@@ -27,7 +27,7 @@ def by_script(program, *arguments, status=0):
 
 
 def by_entry_point(program, *arguments):
-    """In this process, which imports torch once for all of them."""
+    """Run a command in this process, so that torch is imported only once."""
     (entry,) = metadata.entry_points(group="console_scripts", name=program)
     sys.argv = [program, *arguments, "--json"]
     with redirect_stdout(io.StringIO()) as printed:
@@ -43,7 +43,11 @@ def read_and_check():
     prompt = by_script("sqa", "render", "M((Pssg,Vocab,S_Vocab),(R_Ans))", *PASSAGE)
     assert RULE in prompt and "requirement" in prompt
     response = ("--response", "They should sign in at the gate.")
-    assert by_script("sqa", "check", *PASSAGE, *response, status=1).startswith("weakened")
+    checked = by_script("sqa", "check", *PASSAGE, *response, "--no-meaning", status=1)
+    assert checked.startswith("weakened")
+    # A paraphrase, so that the entailment model is loaded.
+    response = ("--response", "At the gate, visitors shall sign their names.")
+    assert by_entry_point("sqa", "check", *PASSAGE, *response)["verdict"] == "kept"
     found = by_entry_point("sqa", "provisions", "--text", "Hjelm skal brukes på lageret.")
     assert found["forces"] == ["obligation"]
 
@@ -51,7 +55,7 @@ def read_and_check():
 def ask():
     Path("site.md").write_text(f"# Site\n\n2.1 {RULE}\n\n2.2 Dogs may wait outside.\n")
     answer = by_entry_point("sqa", "ask", QUESTION, "--docs", "site.md", "--model", MODEL)
-    # So weak a model may choose either rule, or none.
+    # A model this small may choose either rule, or none.
     assert answer["status"] == "ok" and not answer["findings"], answer
     assert answer["related"] if answer["abstained"] else answer["citations"], answer
     assert all(each["quote"] in Path("site.md").read_text() for each in answer["citations"]), answer

@@ -1,4 +1,4 @@
-"""Does what a page says, block by block, in the working directory."""
+"""Run a page's blocks in order, in the working directory, and compare what they print."""
 
 import ast
 import io
@@ -20,9 +20,9 @@ from tests.shipping.pages import SHELLS, read_commands, shows
 
 SERVER = re.compile(r"http://(?:127\.0\.0\.1|localhost):8000")
 ELSEWHERE = re.compile(r"https?://[^\s\"']+|OpenAI\((?![^)]*base_url)")
-LANGUAGE_MODEL = re.compile(r"HuggingFaceTB/SmolLM(?:2-[\w.]+-Instruct|3-3B)|ibm-granite/[\w.-]+")
-# A shell runs in a process of its own, where the default model has not been replaced.
-DEFAULT_MODEL = re.compile(r"\bsqa (?:ask|run|select|draft|serve)\b(?![^|&]*--(?:model|base-url))")
+LANGUAGE_MODEL = re.compile(
+    r"\b(?:HuggingFaceTB/SmolLM|ibm-granite/granite-\d|Qwen/Qwen|microsoft/Phi|meta-llama/)[\w.-]+"
+)
 FILE_NAME = re.compile(r"# ([\w-]+\.(?:ya?ml|py))\b")
 # What these print does not depend on a language model, so it is compared with the page.
 MODEL_FREE = re.compile(r"sqa (render|check|provisions|guard|index)\b|.* --(help|version)\b")
@@ -67,7 +67,7 @@ class Reader:
                 parsers.parse_command(*command.split({"MODEL": MODEL}))
 
     def _adapt(self, text):
-        """The text with the tests' server and model in it, and that model."""
+        """Put the tests' server and model into the text. Return it, and that model."""
         elsewhere = ELSEWHERE.search(SERVER.sub("", text))
         assert not elsewhere, f"{elsewhere[0]} is not our server: mark the block as not run"
         model = MODEL if SERVER.search(text) or "client." in text else self.miniature
@@ -75,7 +75,7 @@ class Reader:
         return LANGUAGE_MODEL.sub(model, text), model
 
     def _run_command(self, command):
-        """What it prints, or None if that cannot be compared."""
+        """Return what it prints, or None if that cannot be compared."""
         settings, words = command.split({"MODEL": MODEL} | self.variables)
         if parsers.is_never_run(words):
             return parsers.parse_command(settings, words)
@@ -88,8 +88,7 @@ class Reader:
             if words[0] in parsers.APPS and not {"|", "&&", "||", "<"} & set(words):
                 printed = _run_ours(words)
             else:
-                line = DEFAULT_MODEL.sub(rf"\g<0> --model {model}", command.line)
-                shell = ["bash", "-euo", "pipefail", "-c", line]
+                shell = ["bash", "-euo", "pipefail", "-c", command.line]
                 printed = subprocess.check_output(shell, text=True, timeout=300)
         if not MODEL_FREE.match(" ".join(words)):
             return None
@@ -97,7 +96,7 @@ class Reader:
         return printed
 
     def _run_python(self, block):
-        """A statement at a time, to compare `expression  # literal`."""
+        """Run one statement at a time, to compare `expression  # literal`."""
         code, self.names["MODEL"] = self._adapt(block.text)
         self.has_called_a_model |= bool(CALLS_A_MODEL.search(code))
         lines = code.encode().splitlines()  # columns count bytes
@@ -115,7 +114,7 @@ class Reader:
 
 
 def _run_ours(words):
-    """In this process, which has paid for the imports."""
+    """Run `sqa` or `rcd` in this process, where torch and the models are already loaded."""
     words, target = (words[:-2], words[-1]) if words[-2:-1] == [">"] else (words, None)
     for pattern, flags in SHORTENED.items():
         words += flags.split() if re.match(pattern, " ".join(words)) else []

@@ -1,6 +1,7 @@
 """Each example runs as its first lines say. `vllm_server` is examples/serve.sh."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -9,40 +10,31 @@ import pytest
 
 from tests.conftest import MODEL, ROOT
 from tests.experiments.stage import sqa
-from tests.rcd.mixed_batch import ONE_PROCESS
-from tests.serving import ENGINE_ENVIRONMENT
+from tests.serving import ENGINE_ENVIRONMENT, ONE_PROCESS
+from tests.shipping.pages import PAGES, read_blocks
 from tests.shipping.reader import LANGUAGE_MODEL
 
 EXAMPLES = ROOT / "examples"
-SMALL_DEFAULT = (
-    f"from sqa_prompts.endpoints.embedded import engine; engine.DEFAULT_MODEL = {MODEL!r}\n"
-)
-pytestmark = pytest.mark.model
+pytestmark = [pytest.mark.model, pytest.mark.usefixtures("new_user")]
 
 
 @pytest.fixture
-def answers(tmp_path):
-    """Runs an example with the tests' model, and gives the lines that it prints by their labels."""
+def run_example(miniature, tmp_path, monkeypatch, capsys):
+    """A function that runs an example in this process, and returns what it prints."""
 
     def run(name, *arguments):
         script = shutil.copytree(EXAMPLES, tmp_path / "examples") / name
-        script.write_text(SMALL_DEFAULT + LANGUAGE_MODEL.sub(MODEL, script.read_text()))
-        command = [sys.executable, script, *arguments]
-        environment = os.environ | ENGINE_ENVIRONMENT | ONE_PROCESS
-        printed = subprocess.check_output(
-            command, cwd=tmp_path, env=environment, text=True, timeout=900
-        )
-        return by_label(printed)
+        script.write_text(LANGUAGE_MODEL.sub(miniature, script.read_text()))
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(script), run_name="__main__")
+        return capsys.readouterr().out
 
     return run
 
 
-def by_label(text):
-    parts = (line.partition(":") for line in text.splitlines())
-    return {label: rest.strip() for label, _, rest in parts}
-
-
-def assert_cured(lines):
+def assert_the_guard_keeps_the_force(printed):
+    lines = dict(line.partition(":")[::2] for line in printed.splitlines())
     assert "should" in lines["Plain answer"] and lines["Plain answer"].endswith("[weakened]")
     assert "shall" in lines["With the guard"] and lines["With the guard"].endswith("[kept]")
     assert lines["With the store"].endswith(("[weakened]", "[kept]"))
@@ -53,23 +45,33 @@ def test_no_example_is_left_out():
     assert runnable == {"client.py", "experiment.yaml", "first_answer.py", "offline.py", "serve.sh"}
 
 
-@pytest.mark.xdist_group("shipping")
-def test_first_answer(answers):
-    """So weak a model may find no answer, but the guard lets none through that has drifted."""
-    lines = answers("first_answer.py")
-    assert lines["Plain answer"] and lines["With the store"]
-    assert lines["With the guard"].endswith(("[kept]", "[None]"))
+def test_first_answer(run_example):
+    """The model is random, so its answers are not judged."""
+    assert "?" in run_example("first_answer.py")
 
 
 @pytest.mark.vllm
 @pytest.mark.xdist_group("shipping")
-def test_offline(answers):
-    assert_cured(answers("offline.py"))
+def test_offline_and_the_blocks_in_the_docs_that_start_an_engine(tmp_path):
+    """offline.py comes first, and builds the store that the blocks use."""
+    blocks = [block for page in PAGES for block in read_blocks(page) if block.starts_vllm]
+    scripts = [EXAMPLES / "offline.py"]
+    for number, block in enumerate(each for each in blocks if not each.exempt):
+        scripts.append(tmp_path / f"block_{number}.py")
+        scripts[-1].write_text(LANGUAGE_MODEL.sub(MODEL, block.text))
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "tests.shipping.one_engine", MODEL, *scripts],
+        cwd=tmp_path,
+        env=os.environ | ENGINE_ENVIRONMENT | ONE_PROCESS,
+        text=True,
+        timeout=900,
+    )
+    assert_the_guard_keeps_the_force(printed)
 
 
 @pytest.mark.vllm
-def test_client(answers, vllm_server):
-    assert_cured(answers("client.py", vllm_server))
+def test_client(run_example, vllm_server):
+    assert_the_guard_keeps_the_force(run_example("client.py", vllm_server))
 
 
 @pytest.mark.vllm

@@ -51,7 +51,7 @@ def wheel(dist):
 
 @pytest.fixture(scope="module")
 def python(wheel, tmp_path_factory):
-    """Of a new environment: the wheel, and links to its declared dependencies and no others."""
+    """The Python of a new environment with the wheel, and links to its declared dependencies."""
     venv.create(folder := tmp_path_factory.mktemp("environment"), symlinks=True)
     site = next(folder.glob("lib/python*/site-packages"))
     for distribution in required_distributions():
@@ -59,17 +59,8 @@ def python(wheel, tmp_path_factory):
             if not (site / name).exists():
                 (site / name).symlink_to(distribution.locate_file(name))
     python = folder / "bin" / "python"
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-index",
-        "--no-compile",
-        wheel,
-    )
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    run(*pip, "install", "--no-index", "--no-compile", wheel)
     return python
 
 
@@ -109,7 +100,7 @@ def test_beside_vllm_pip_would_change_nothing_else(wheel):
 
 @pytest.mark.model
 def test_the_main_job(python, tmp_path):
-    """So without vLLM and Numba too, and without Triton unless torch brings it."""
+    """This environment has no vLLM and no Numba, and has Triton only if torch requires it."""
     job = shutil.copy(Path(__file__).with_name("main_job.py"), tmp_path)
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": ""}}
     seen = (
