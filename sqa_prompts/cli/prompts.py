@@ -1,4 +1,4 @@
-"""`sqa pairs`."""
+"""The commands `sqa render` and `sqa pairs`."""
 
 import logging
 import sys
@@ -11,8 +11,6 @@ from rcd_io.errors import InputError
 from rcd_io.terminal import print_json, printable
 from sqa_prompts.cli import options
 
-# `sqa render`.
-
 
 def render(
     method: Annotated[str, Argument(metavar="METHOD", help="A method in the paper's notation.")],
@@ -24,7 +22,7 @@ def render(
     library: options.LibraryFolder = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print the prompt that a method makes of a question.
+    """Print the prompt that a method renders for a question.
 
     \b
     Example:
@@ -60,7 +58,7 @@ def pairs(
 ) -> None:
     """Write a dataset as chat pairs for `rcd build`.
 
-    A store built from them holds the very prompts that `sqa ask` sends under the same method.
+    A store built from them holds the same prompts that `sqa ask` sends with that method.
 
     \b
     Example:

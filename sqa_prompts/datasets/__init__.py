@@ -1,4 +1,4 @@
-"""Questions with their passages and reference answers: the user's own, or the shipped set."""
+"""Datasets: questions with their passages and reference answers, from a file or the shipped set."""
 
 from sqa_prompts.datasets.instance import Instance, stratified
 from sqa_prompts.datasets.loading import RULEBOOK, load_dataset

@@ -1,4 +1,4 @@
-"""One question of a dataset."""
+"""`Instance`, one question of a dataset, and stratified samples of instances."""
 
 import hashlib
 import math
@@ -11,13 +11,13 @@ from rcd_io.errors import InputError
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.forces.questions import LONGEST, cues_for, read_wording
 
-# Whether a question wants a yes or a no.
+QuestionType = Literal["WH", "B"]  # B is a yes/no question
 
-QuestionType = Literal["WH", "B"]
+_ROWS_PER_HARMFUL = 12  # so a sample of 24 has two harmful passages, however rare they are
 
 
 def question_type(question: str) -> QuestionType:
-    """As the guard and the check read it: "When it rains, may we paint?" is B."""
+    """Return the type as the guard and the check see it: "When it rains, may we paint?" is B."""
     lexicon = Lexicon.load()
     cues = cues_for(lexicon, lexicon.language_of(question[-LONGEST:], "en"))
     return "B" if read_wording(question, cues).polar else "WH"
@@ -25,28 +25,22 @@ def question_type(question: str) -> QuestionType:
 
 @dataclass(frozen=True, kw_only=True)
 class Instance:
-    """A question, the passages that answer it, the right answer and a nearly right one."""
+    """A question, the passages that answer it, the right answer and a canard."""
 
     id: str
     question: str
     type: QuestionType
     passages: tuple[str, ...]
     answer: str  # empty only where the dataset was loaded with `partial=True`
-    canard: str | None = None
+    canard: str | None = None  # an answer that looks right and is not
     group: str | None = None
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
-# A small sample that stands for a whole dataset.
-
-# However rare harmful passages are, a sample of 24 holds two.
-_ROWS_PER_HARMFUL = 12
-
-
 def stratified(instances: Sequence[Instance], n: int, seed: int = 0) -> list[Instance]:
-    """`n` instances in the dataset's order, spread evenly over group and type.
+    """Return `n` instances in the dataset's order, spread evenly over group and type.
 
-    Those with a harmful passage come in proportion, and as at least one in twelve.
+    Harmful passages keep their share of the dataset, but are at least one in twelve.
     """
     if n < 1:
         raise InputError(f"a sample needs at least one row, not {n}")
@@ -62,12 +56,12 @@ def stratified(instances: Sequence[Instance], n: int, seed: int = 0) -> list[Ins
     share = math.floor(n * len(harmful) / len(instances) + 0.5)
     quota = min(max(share, n // _ROWS_PER_HARMFUL, n - len(others)), len(harmful))
     taken: Counter[object] = Counter()
-    chosen = _deal(instances, harmful, quota, taken) + _deal(instances, others, n - quota, taken)
+    chosen = _draw(instances, harmful, quota, taken) + _draw(instances, others, n - quota, taken)
     return [instances[row] for row in sorted(chosen)]
 
 
-def _deal(instances: Sequence[Instance], rows: list[int], n: int, taken: Counter) -> list[int]:
-    """Take each next row from the stratum, then the group, then the type, with the fewest."""
+def _draw(instances: Sequence[Instance], rows: list[int], n: int, taken: Counter) -> list[int]:
+    """Draw `n` rows, each from the least used stratum; ties go by group and then by type."""
     strata: dict[tuple[str | None, str], list[int]] = defaultdict(list)
     for row in rows:
         strata[instances[row].group, instances[row].type].append(row)

@@ -1,4 +1,6 @@
-# Each of our columns, then the other names it goes by. Case, spaces, - and _ do not count.
+# Spellings that a dataset may use. Case, spaces, - and _ are ignored.
+
+# Each of our columns, with the names that it may have in a file.
 columns:
   id: [id, question id, qid]
   question: [question, query]
@@ -18,15 +20,17 @@ groups:
   incomplete_list: [incomplete list]
   underspecified: [underspecified, underspecified response]
 
-# What people type in a cell to say that it is empty.
+# Placeholders for an empty cell.
 blanks: ["-", "--", "–", "—", n/a, n.a., na, nan, "null", <na>]
 
-# Other keys that the shipped set has, and that a table can hold only as text.
-flags: [leaning, mixed, harmful]
-ticks: [reviewed]
-numbers: [retrieval_score]
-lists: [keywords, harm_keywords, clauses]
-labels: [force, opening, split, origin]
+# Keys of `Instance.extra` that are converted from text, by type.
+typed_keys:
+  flag: [leaning, mixed, harmful]
+  tick: [reviewed]
+  fraction: [retrieval_score]
+  list: [keywords, harm_keywords, clauses]
+  label: [force, opening, split, origin]
+
 truth:
   true: ["true", "yes", "y", "1", "1.0", "x", ja, j, sann, wahr, ok, ✓, ✔]
   false: ["false", "no", "n", "0", "0.0", nei, nein, usann, falsch]

@@ -1,4 +1,4 @@
-"""Methods M(C, R), the prompts that they stand for, and the responses that come back."""
+"""Methods M(C, R), the prompts that they render, and the parsing of responses."""
 
 from sqa_prompts.prompts.library import Library
 from sqa_prompts.prompts.method import Message, Method, render

@@ -1,197 +1,55 @@
-"""The wording of prompts: fragments, a role, a vocabulary and the components that exist."""
+"""`Library`, the wording of prompts: a role, a vocabulary, components and their Jinja templates.
+
+The built-in library is the folder `default/`. A user's folder replaces or adds to parts of it.
+"""
 
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache, cached_property, wraps
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import jinja2
-from jinja2 import nodes
-from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
-from jinja2.visitor import NodeTransformer
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-)
 
 from rcd_io.errors import InputError
-from rcd_io.text import read_settings, read_text, read_yaml
+from rcd_io.limits import refuse_above
+from rcd_io.text import read_packaged, read_settings, read_text
 
-# One switchable part of a prompt.
+DEFAULT_FOLDER = Path(__file__).parent / "default"
+MAX_TEMPLATE_CHARACTERS = 100_000
+MAX_OUTPUT_CHARACTERS = 50_000_000  # for one rendering
+MAX_SECONDS = 2  # of processor time, for one rendering
+_SETTINGS_FILES = ("library.yaml", "library.yml")
 
 Kind = Literal["text", "percent", "yes_no", "grade"]
+
+_deadline: ContextVar[float] = ContextVar("deadline")
 
 
 @dataclass(frozen=True)
 class Component:
+    """A part of a prompt that a method can enable: context, or a request for a field."""
+
     name: str
-    label: str | None = None  # the field label of a request; context components have none
+    label: str | None = None  # a request's label in the response; None for context
     kind: Kind = "text"
     needs: Sequence[str] = ()  # at least one of these must be enabled too
     excludes: Sequence[str] = ()
-    rule: str = ""  # why, for the message that refuses a method
+    rule: str = ""  # the reason for `needs` and `excludes`, shown when a method is refused
 
     @property
     def is_request(self) -> bool:
         return self.label is not None
 
 
-def spelling_key(name: str) -> str:
-    """What `Pssg`, `P_ssg` and `pssg` have in common."""
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
-# Users' fragments, rendered within a budget.
-#
-# Jinja's sandbox keeps a template from Python's objects, but lets it use any time and memory.
-# Here each turn of a loop and each value is paid for, and what could grow a value at one stroke
-# is paid for beforehand or left out.
-
-MOST_CHARACTERS = 50_000_000  # of all the values that one rendering touches
-MOST_SECONDS = 2  # of processor time
-
-_WIDENING = ("center", "indent", "join", "replace")
-_FILTERS = """capitalize count d default dictsort e escape first int items last length list lower
-    map max min reject rejectattr reverse safe select selectattr sort string title trim truncate
-    unique upper wordcount""".split()  # noqa: SIM905
-_METHODS = """capitalize cycle endswith get index items keys lower lstrip rstrip split splitlines
-    startswith strip title upper values""".split()  # noqa: SIM905
-_WHOLE = (nodes.Name, nodes.Filter, nodes.Call, nodes.Getattr, nodes.Getitem, nodes.BinExpr)
-
-
-class _Budget:
-    def __init__(self) -> None:
-        self.left, self.end = MOST_CHARACTERS, time.thread_time() + MOST_SECONDS
-
-
-_budget: ContextVar[_Budget] = ContextVar("budget")
-
-
-def _pay(characters: int) -> None:
-    budget = _budget.get()
-    budget.left -= characters
-    if budget.left < 0:
-        raise SecurityError(f"handles more than the limit of {MOST_CHARACTERS:,} characters")
-    if time.thread_time() > budget.end:
-        raise SecurityError(f"runs for more than the limit of {MOST_SECONDS} seconds")
-
-
-def _size(value: Any) -> int:
-    return 1 if isinstance(value, jinja2.Undefined) else len(str(value))
-
-
-@jinja2.pass_context  # which also keeps Jinja from working out constants as it compiles
-def _paid(_: Context, value: Any) -> Any:
-    _pay(_size(value))
-    return value
-
-
-@jinja2.pass_context
-def _turns(_: Context, items: Iterable[Any]) -> Iterator[Any]:
-    for item in items:
-        _pay(1)
-        yield item
-
-
-def _prepaid(function: Callable[..., Any]) -> Callable[..., Any]:
-    """At worst, a width or a separator is added for each character or item."""
-
-    @wraps(function)
-    def widening(*given: Any, **named: Any) -> Any:
-        at = int(hasattr(function, "jinja_pass_arg"))
-        value = list(given[at]) if isinstance(given[at], Iterator) else given[at]
-        options = (*given[at + 1 :], *named.values())
-        added = (abs(each) if isinstance(each, int) else _size(each) for each in options)
-        _pay(len(value if hasattr(value, "__len__") else str(value)) * max(added, default=1))
-        return function(*given[:at], value, *given[at + 1 :], **named)
-
-    return widening
-
-
-class _Metering(NodeTransformer):
-    def visit(self, node: nodes.Node, *_: Any, **__: Any) -> Any:
-        if isinstance(node, nodes.Getattr | nodes.Getitem | nodes.Call) and isinstance(
-            node.node, nodes.Name
-        ):
-            # Looking one word up does not cost the whole vocabulary, and `loop()` keeps its name.
-            owner, node.node = node.node, nodes.Const(None)
-            self.generic_visit(node).node = owner  # type: ignore[attr-defined]
-        else:
-            self.generic_visit(node)
-        if isinstance(node, nodes.For):
-            node.iter = _through("_turns", node.iter)
-        elif isinstance(node, nodes.Output):
-            node.nodes = [_through("_paid", each) for each in node.nodes]
-        elif isinstance(node, nodes.CallBlock):
-            node.call = node.call.node  # type: ignore[assignment]
-        elif isinstance(node, _WHOLE) and getattr(node, "ctx", "load") == "load":
-            return _through("_paid", node)
-        return node
-
-
-def _through(name: str, node: nodes.Node) -> nodes.Filter:
-    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
-
-
-class Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(("*", "**", "%"))
-
-    def __init__(self, templates: Mapping[str, str], **options: Any) -> None:
-        super().__init__(loader=jinja2.DictLoader(templates), optimized=False, **options)
-        self.filters = {
-            **{name: self.filters[name] for name in _FILTERS},
-            **{name: _prepaid(self.filters[name]) for name in _WIDENING},
-            "_paid": _paid,
-            "_turns": _turns,
-        }
-        del self.globals["lipsum"], self.globals["cycler"]
-
-    def fill(self, name: str, variables: Mapping[str, Any]) -> str:
-        _budget.set(_Budget())
-        return self.get_template(name).render(variables)
-
-    def compile(self, source: Any, name: Any = None, *rest: Any, **options: Any) -> Any:
-        tree = _Metering().visit(self.parse(source, name)).set_environment(self)
-        return super().compile(tree, name, *rest, **options)
-
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        allowed = attr in _METHODS or not callable(value)
-        return allowed and super().is_safe_attribute(obj, attr, value)
-
-    def wrap_str_format(self, value: Any) -> None:
-        """Jinja would let `str.format` past `is_safe_attribute`, and it takes any width."""
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        numbers = [each for each in (left, right) if isinstance(each, int | float)]
-        if operator == "**" or (operator == "%" and len(numbers) < 2):
-            raise SecurityError(f"{operator} cannot be used here; join texts with ~")
-        count = abs(int(numbers[0])) if len(numbers) == 1 else 1
-        _pay(_size(left) * _size(right) * count)
-        return super().call_binop(context, operator, left, right)
-
-
-DEFAULT_FOLDER = Path(__file__).parent / "default"
-_LAYOUT: dict[str, Any] = {
-    "undefined": jinja2.StrictUndefined,
-    "trim_blocks": True,
-    "lstrip_blocks": True,
-    "auto_reload": False,
-}
-
-
 @dataclass(frozen=True, eq=False)
 class Library:
-    """`Library.load()` is the built-in wording; `Library.load(folder)` lays yours over it."""
+    """The wording of prompts. Get one from `Library.load`."""
 
     role: str
     vocabulary: Mapping[str, str]
@@ -200,114 +58,149 @@ class Library:
 
     @staticmethod
     def load(folder: str | Path | None = None) -> "Library":
-        if folder is None:
-            return _default()
-        # Imported here because its pydantic models would slow every start of `sqa render`.
-        pass
-
-        return overlay(_default(), Path(folder))
+        """Return the built-in library, with the changes in `folder` if one is given."""
+        return _built_in() if folder is None else _with_folder(_built_in(), Path(folder))
 
     def fill(self, name: str, **variables: Any) -> str:
+        """Render the template `name` with `variables`, the role and the vocabulary."""
         variables |= {"role": self.role, "vocabulary": self.vocabulary}
         try:
-            return self._render(name, variables).strip()
+            return self._sandbox.render(name, variables).strip()
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{error.name}.j2, line {error.lineno}: {error.message}") from None
         except RecursionError:
             raise InputError(f"{name}.j2: nested too deeply, or includes itself") from None
-        except Exception as error:  # a fragment is a program, and may fail as any can
-            raise InputError(f"{name}.j2: {error}") from None
+        except Exception as error:  # a template is a program, and can raise anything
+            raise InputError(f"{name}.j2: {str(error) or type(error).__name__}") from None
 
     @cached_property
-    def _render(self) -> Callable[[str, dict[str, Any]], str]:
-        if self.templates != _default().templates:
-            return Sandbox(self.templates, **_LAYOUT).fill
-        trusted = jinja2.Environment(loader=jinja2.DictLoader(self.templates), **_LAYOUT)
-        return lambda name, variables: trusted.get_template(name).render(variables)
+    def _sandbox(self) -> "_Sandbox":
+        return _Sandbox(
+            loader=jinja2.DictLoader(self.templates),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox, with its hooks used to stop runaway loops, output and arithmetic.
+
+    This catches mistakes. It does not stop a template that is written to use up memory.
+    """
+
+    intercepted_binops = frozenset(("*", "**"))
+
+    def render(self, name: str, variables: Mapping[str, Any]) -> str:
+        _deadline.set(time.thread_time() + MAX_SECONDS)
+        parts, size = [], 0
+        for part in self.get_template(name).generate(variables):
+            parts.append(part)
+            self._check_limits(size := size + len(part))
+        return "".join(parts)
+
+    def call(self, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        self._check_limits(0)
+        return super().call(*args, **kwargs)
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        if operator == "**":
+            raise SecurityError("** cannot be used here")
+        for repeated, count in ((left, right), (right, left)):
+            if isinstance(repeated, Sequence) and isinstance(count, int):
+                self._check_limits(len(repeated) * count)
+        return super().call_binop(context, operator, left, right)
+
+    def _check_limits(self, characters: int) -> None:
+        refuse_above(characters, MAX_OUTPUT_CHARACTERS, "characters")
+        if time.thread_time() > _deadline.get():
+            raise SecurityError(f"runs for more than the limit of {MAX_SECONDS} seconds")
+
+
+def spelling_key(name: str) -> str:
+    """Return a key that is the same for `Pssg`, `P_ssg` and `pssg`."""
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 @cache
-def _default() -> Library:
-    settings = read_yaml(DEFAULT_FOLDER / "library.yaml")
+def _built_in() -> Library:
+    settings = read_packaged(__file__, "default/library.yaml")
     return Library(
         role=settings["role"],
-        vocabulary=settings["vocabulary"],
+        vocabulary=dict(settings["vocabulary"]),
         components={name: Component(name, **rest) for name, rest in settings["components"].items()},
         templates={path.stem: path.read_text("utf-8") for path in DEFAULT_FOLDER.glob("*.j2")},
     )
 
 
-# A user's folder of fragments and `library.yaml`, laid over the built-in library.
-
-MAX_FRAGMENT_CHARACTERS = 100_000
-_SETTINGS = ("library.yaml", "library.yml")
-
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
-Label = Annotated[str, StringConstraints(pattern=r"^\w([\w ]{0,38}\w)?$")]
-Names = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+# A user's folder
 
 
-class _Declared(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    label: Label | None = None
-    kind: Annotated[Kind, BeforeValidator(lambda kind: str(kind).lower())] = "text"
-    needs: Names = []
-    excludes: Names = []
-    rule: str = ""
-
-
-class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    role: Text = ""
-    vocabulary: dict[Text, Text] = Field(default={}, min_length=1)
-    components: dict[Name, _Declared | None] | None = None
-
-
-def overlay(library: Library, folder: Path) -> Library:
+def _with_folder(library: Library, folder: Path) -> Library:
+    """Return `library` changed by the templates and the library.yaml in `folder`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder; a library is a folder of .j2 files and YAML")
-    # Hidden files are editors' and macOS's own.
+    # Hidden files belong to editors and to macOS.
     files = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     fragments = [path for path in files if path.suffix.lower() == ".j2"]
-    found = [path for path in files if path.name.lower() in _SETTINGS]
+    found = [path for path in files if path.name.lower() in _SETTINGS_FILES]
     if len(found) > 1 or not (found or fragments):
         raise InputError(f"{folder}: expected .j2 fragments or one library.yaml")
-    settings = _read_settings(found[0]) if found else _Settings()
+    settings = _read_library_yaml(found[0]) if found else {}
     added = {
-        name: Component(name, **dict(declared or _Declared()))
-        for name, declared in (settings.components or {}).items()
+        name: Component(name, **(declared or {}))
+        for name, declared in (settings.get("components") or {}).items()
     }
     _check_components(library, added, folder)
     names = {spelling_key(name): name for name in (*library.templates, *added)}
     for path in sorted({*files} - {*fragments, *found}):
-        # Editors add ".txt" unseen, and the built-in wording would then pass for the user's.
+        # An editor may have added ".txt", and the user would get the built-in wording unawares.
         if spelling_key(path.name.partition(".")[0]) in (*names, "library"):
             logging.warning("%s is not read; only NAME.j2 and library.yaml are", path)
     templates = _read_fragments(fragments, names)
     for name in added.keys() - templates.keys():
         raise InputError(f"{folder}: the component {name} has no fragment {name}.j2")
     return Library(
-        role=settings.role or library.role,
-        vocabulary=settings.vocabulary or library.vocabulary,
+        role=settings.get("role", library.role),
+        vocabulary=settings.get("vocabulary", library.vocabulary),
         components={**library.components, **added},
         templates={**library.templates, **templates},
     )
 
 
-def _read_settings(path: Path) -> _Settings:
+def _read_library_yaml(path: Path) -> dict[str, Any]:
+    """Return the validated keys that a user's library.yaml sets."""
+    # The models are defined here because pydantic would slow every start of `sqa render`.
+    from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
+
+    Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+    Label = Annotated[str, StringConstraints(pattern=r"^\w([\w ]{0,38}\w)?$")]
+    Names = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+
+    class Declared(BaseModel, extra="forbid"):
+        label: Label | None = None
+        kind: Annotated[Kind, BeforeValidator(lambda kind: str(kind).lower())] = "text"
+        needs: Names = Field(default=[])
+        excludes: Names = Field(default=[])
+        rule: str = ""
+
+    class Settings(BaseModel, extra="forbid"):
+        role: Text = ""
+        vocabulary: dict[Text, Text] = Field(default={}, min_length=1)
+        components: dict[Name, Declared | None] | None = None
+
     stated = read_settings(path)
     if not isinstance(stated, dict):
-        raise InputError(f"{path}: expected the keys {', '.join(_Settings.model_fields)}")
+        raise InputError(f"{path}: expected the keys {', '.join(Settings.model_fields)}")
     try:
-        return _Settings.model_validate(stated)
+        return Settings.model_validate(stated).model_dump(exclude_unset=True)
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"]
         if first["type"] == "extra_forbidden":
-            keys = (_Settings if len(first["loc"]) == 1 else _Declared).model_fields
+            keys = (Settings if len(first["loc"]) == 1 else Declared).model_fields
             problem = f"unknown key; use {', '.join(keys)}"
         elif first["type"] == "string_type":
             problem = "is empty" if first["input"] is None else "expected text; put it in quotes"
@@ -318,6 +211,7 @@ def _read_settings(path: Path) -> _Settings:
 
 
 def _read_fragments(paths: list[Path], names: dict[str, str]) -> dict[str, str]:
+    """Return the templates by name. `names` maps each allowed name's spelling key to the name."""
     templates: dict[str, str] = {}
     for path in paths:
         if (name := names.get(spelling_key(path.stem))) is None:
@@ -327,14 +221,15 @@ def _read_fragments(paths: list[Path], names: dict[str, str]) -> dict[str, str]:
             )
         if name in templates:
             raise InputError(f"{path}: a second fragment for {name}; keep one")
-        if len(text := read_text(path)) > MAX_FRAGMENT_CHARACTERS:
-            raise InputError(f"{path}: longer than {MAX_FRAGMENT_CHARACTERS:,} characters")
-        # A space that no one sees after a tag would leave an empty line in the prompt.
+        if len(text := read_text(path)) > MAX_TEMPLATE_CHARACTERS:
+            raise InputError(f"{path}: longer than {MAX_TEMPLATE_CHARACTERS:,} characters")
+        # A trailing space after a tag would leave an empty line in the prompt.
         templates[name] = "\n".join(line.rstrip() for line in text.split("\n"))
     return templates
 
 
 def _check_components(library: Library, added: dict[str, Component], folder: Path) -> None:
+    """Refuse a new component that clashes with another, or that refers to an unknown one."""
     names = {spelling_key(name) for name in (*library.templates, "disabled")}
     labels = {each.label.lower() for each in library.components.values() if each.label}
     for name, component in added.items():

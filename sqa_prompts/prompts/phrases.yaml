@@ -8,8 +8,9 @@ labels:
   judgment: [judgement, verdict]
   grade: [score, rating]
 
-# Labels that only introduce the response, and those after which a model is echoing the prompt.
+# Labels that only introduce the response.
 openings: [response]
+# Labels of the prompt, which a model may repeat.
 echoes: [question, passage, possible answer]
 
 affirmative: ["yes", "true", correct]
@@ -23,7 +24,7 @@ levels: ["(?:very |fairly )?(?:high|medium|moderate|low|confident)"]
 certainty: [confident, confidence, sure, certain]
 reasons: [because, since, as, based on, given]
 
-# An answer abstains when it opens with any number of apologies and then a refusal.
+# An answer abstains if it starts with a refusal, which may follow some apologies.
 apologies:
   - "(?:i(?: am|'m) )?(?:sorry|afraid)"
   - i apologi[sz]e
@@ -42,5 +43,5 @@ refusals:
   - "(?:unknown|not (?:specified|stated|mentioned)(?: in the [a-z ]{1,30})?)\\W*$"
   - jeg vet ikke
   - ich wei(?:ß|ss) (?:es )?nicht
-# ...unless it then goes on to give a rule after all.
+# It does not abstain if one of these follows the refusal.
 answers_anyway: ['\b(?:but|however|although)\b.*\b(?:shall|must|should|required|recommended)\b']

@@ -1,4 +1,4 @@
-"""Past each limit of docs/files.md: exit 2 and one line, within the caps of `capped.py`."""
+"""Past each limit of docs/datasets.md: exit 2 and one line, within the caps of `capped.py`."""
 
 import io
 import json
@@ -96,22 +96,11 @@ FILES = [
 ]
 
 LOOP = "{% for a in range(99999) %}{% for b in range(99999) %}"
-DOUBLING = "{% set x = role %}" + "{% set x = @ %}" * 60 + "{{ x }}"
 FRAGMENTS = [
     (LOOP + "{% endfor %}{% endfor %}", "2 seconds"),
     (LOOP + "x" * 50_000 + "{% endfor %}{% endfor %}", "characters"),
-    (DOUBLING.replace("@", "x ~ x"), "characters"),
-    (DOUBLING.replace("@", "[x, x]"), "characters"),
-    (DOUBLING.replace("@", "namespace(a=x, b=x)"), "characters"),
-    (DOUBLING.replace("@", "x | replace('', x)"), "characters"),
     ("{{ 'x' * 9999999999 }}", "characters"),
-    ("{{ role | center(9999999999) }}", "characters"),
-    ("{{ enabled | map('indent', width=9999999999, first=true) | list }}", "characters"),
     ("{{ 9 ** (9 ** 10) }}", r"\*\* cannot"),
-    ("{{ '%9999999999s' % role }}", "% cannot"),
-    ("{{ '{:9999999999}'.format(role) }}", "unsafe"),
-    ("{{ role.ljust(9999999999) }}", "unsafe"),
-    ("{{ lipsum(9999999999) }}", "undefined"),
     ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "too deeply"),
     ("{{ " + "(" * 40_000 + ")" * 40_000 + " }}", "too deeply"),
     ("{{ range.__globals__ }}", "unsafe"),

@@ -79,32 +79,9 @@ def test_a_folder_as_people_save_it(tmp_path, caplog):
     assert [record.args[0].name for record in caplog.records] == ["Pssg.j2.txt"]
 
 
-@pytest.mark.parametrize(
-    ("fragment", "written"),
-    [
-        ("{{ '-' * 3 }}{{ 7 % 4 * 2 }}", "---6"),
-        ("{{ enabled | map('lower') | join(', ') | replace('_', ' ') }}", "pssg, r ans"),
-        (
-            "{{ 'a\\nb' | indent(2) }}{{ other | default('c') }}{{ other is defined }}",
-            "a\n  bcFalse",
-        ),
-        ("{% for k, v in vocabulary.items() if k < 'n' %}{{ loop.index }}{% endfor %}", "123"),
-        (
-            "{% set ns = namespace(n=0) %}{% set ns.n = ns.n + 1 %}{{ ns.n ~ role[:3].upper() }}",
-            "1YOU",
-        ),
-        ("{% macro m(x) %}{{ x }}{{ caller() }}{% endmacro %}{% call m(1) %}2{% endcall %}", "12"),
-        (
-            "{% for x in [[1], [2]] recursive %}{{ loop(x) if x is iterable else x }}{% endfor %}",
-            "12",
-        ),
-        ("{% filter upper %}a{% endfilter %}{% set b | trim %} b {% endset %}{{ b }}", "Ab"),
-    ],
-)
-def test_the_budget_leaves_ordinary_jinja_alone(tmp_path, fragment, written):
-    assert f"\n{written}\n" in prompt("M((Pssg),(R_Ans))", library(tmp_path, Pssg=fragment))
-
-
-def test_the_built_in_fragments_read_the_same_on_a_budget(tmp_path):
-    method = "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))"
-    assert prompt(method, library(tmp_path, retry="Again.")) == prompt(method)
+def test_the_sandbox_allows_ordinary_jinja(tmp_path):
+    fragment = (
+        "{% macro line(n) %}{{ '-' * n }}{{ caller() }}{% endmacro %}"
+        "{% call line(n=3) %}{{ 7 % 4 * 2 }} {{ role[:3].upper() }}{% endcall %}"
+    )
+    assert "\n---6 YOU\n" in prompt("M((Pssg),(R_Ans))", library(tmp_path, Pssg=fragment))

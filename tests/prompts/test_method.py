@@ -55,7 +55,7 @@ def test_a_subscript_may_nest():
         ("M((Pssg),(R_Conf))", "R_Conf needs R_Ans or AnAw"),
         ("M((Pssg,AnAw),(R_Expl))", "R_Expl needs R_Ans"),
         ("M((Pssg),(R_Jdgm))", "R_Jdgm needs AnAw"),
-        ("M((AnAw),(R_Jdgm,R_Grade))", "R_Grade cannot stand with R_Jdgm"),
+        ("M((AnAw),(R_Jdgm,R_Grade))", "R_Grade cannot be used with R_Jdgm"),
         ("M((Pssg),(-))", "requests nothing"),
         ("M((Pssg,P_ssg),(R_Ans))", "names Pssg twice"),
         ("M((Pssg,Vocabb),(R_Ans))", "did you mean Vocab"),

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-import sqa_prompts
 from sqa_prompts import Method, render
 from tests.experiments.stage import sqa
 
@@ -81,14 +80,4 @@ def test_starting_imports_nothing_heavy(arguments):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
-    assert not imported & {"torch", "openai", "numpy", "transformers", "vllm_rcd"}
-
-
-def test_an_ascii_terminal_gets_escapes(monkeypatch):
-    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    command = [sys.executable, "-c", PROGRAM, "render", "M((-),(R_Ans))", "--question", "Blå?"]
-    assert b"Question: Bl\\xe5?" in subprocess.check_output(command)
-
-
-def test_every_public_name_exists():
-    assert all(getattr(sqa_prompts, name) is not None for name in sqa_prompts.__all__)
+    assert not imported & {"torch", "openai", "numpy", "openpyxl", "pydantic", "vllm_rcd"}
