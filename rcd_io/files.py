@@ -106,13 +106,15 @@ def _pipe_folder() -> tempfile.TemporaryDirectory[str]:
 # Decoding
 
 
-def as_text(file: BinaryIO, name: str) -> TextIO:
+def as_text(file: BinaryIO, name: str, declared: str | None = None) -> TextIO:
     """Return a seekable `file` as text, with line feeds for all line ends.
 
-    The whole file is checked first, so reading the result cannot fail half way.
+    The whole file is checked first, so reading the result cannot fail half way. `declared` is an
+    encoding that the file states for itself, as HTML does. It is tried after UTF-8.
     """
-    encoding = "utf-8-sig"
-    if _first_bad_line(file, encoding, name):
+    known = filter(None, ("utf-8-sig", declared))
+    encoding = next((each for each in known if not _first_bad_line(file, each, name)), None)
+    if encoding is None:
         encoding = _detect_encoding(file, name)
         if line := _first_bad_line(file, encoding, name):
             raise InputError(

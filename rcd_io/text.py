@@ -31,16 +31,16 @@ _MISTAKES = {
 }
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], declared: str | None = None) -> str:
     """Return the text of a file in any usual encoding, with line feeds and no byte-order mark."""
     with open_bytes(Path(path), limits.TEXT_BYTES) as file:
-        return whole_text(file, str(path))
+        return whole_text(file, str(path), declared)
 
 
-def whole_text(file: BinaryIO, name: str) -> str:
+def whole_text(file: BinaryIO, name: str, declared: str | None = None) -> str:
     """Like `read_text`, for an open file, which it closes. `name` is used in messages."""
     limits.refuse_above(file.seek(0, os.SEEK_END), limits.TEXT_BYTES, "bytes", name)
-    with as_text(file, name) as text:
+    with as_text(file, name, declared) as text:
         return text.read().strip(FILE_MARKS)
 
 

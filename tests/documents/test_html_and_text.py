@@ -119,6 +119,15 @@ def test_encodings(read, suffix, encoding):
     assert text_of(read(suffix, f"{source}\r\n".encode(encoding))) == text
 
 
-def test_html_that_declares_its_encoding(read):
-    source = '<meta charset="iso-8859-2"><p>Łódź shall be moored.</p>'
-    assert text_of(read("html", source.encode("iso-8859-2"))) == "Łódź shall be moored."
+@pytest.mark.parametrize(
+    ("declared", "actual", "text"),
+    [
+        ("iso-8859-2", "iso-8859-2", "Łódź shall be moored."),
+        ("iso-8859-1", "cp1252", "Båten – “Ægir” – skal fortøyes."),
+        ("iso-8859-1", "utf-8", "Båten skal fortøyes."),
+        ("base64", "cp1252", "Fører skal påse at båten er fortøyd."),
+    ],
+)
+def test_html_that_declares_its_encoding(read, declared, actual, text):
+    source = f'<meta charset="{declared}"><p>{text}</p>'
+    assert text_of(read("html", source.encode(actual))) == text

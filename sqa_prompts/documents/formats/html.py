@@ -1,5 +1,6 @@
 """Read HTML without the parts that a browser hides, and read Markdown by converting it to HTML."""
 
+import codecs
 import re
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from sqa_prompts.documents.cues import any_of
 from sqa_prompts.documents.document import DEPTH, TAGS, Content
 from sqa_prompts.documents.formats.text import parse_plain, refuse_large
 from sqa_prompts.documents.formats.tree import Element, Tree, markup, refuse_deep, roles
+
+_CHARSET = re.compile(rb"(?:charset|encoding)=[\"']?([\w-]{3,20})")
 
 # CSS.
 _HIDING = re.compile(
@@ -37,23 +40,21 @@ _LESS, _STAR = "\ufdd0", "\ufdd1"
 
 def read_html(path: Path) -> Content:
     """Read an HTML file. One without tags is misnamed text, whose paragraphs must not be merged."""
-    text = _decode(path)
+    text = read_text(path, _declared_encoding(path))
     return parse_html(text) if re.search("<[A-Za-z!]", text) else parse_plain(text)
 
 
-def _decode(path: Path) -> str:
-    raw = path.read_bytes()
-    declared = re.search(rb"(?:charset|encoding)=[\"']?([\w-]{3,20})", raw[:2048])
+def _declared_encoding(path: Path) -> str | None:
+    """Return the encoding that the page declares, if it is a known superset of ASCII."""
+    with path.open("rb") as file:
+        declared = _CHARSET.search(file.read(2048))
     try:
-        raw.decode()
-    except UnicodeDecodeError:
-        # Browsers read Latin-1 as its Windows superset.
-        name = declared[1].decode().lower() if declared else "utf-8"
-        try:
-            return raw.decode("cp1252" if name in ("iso-8859-1", "latin1") else name)
-        except (LookupError, UnicodeError):
-            pass
-    return read_text(path)
+        name = codecs.lookup(declared[1].decode() if declared else "utf-8").name
+        if "<p>".encode(name) != b"<p>":
+            return None
+    except (LookupError, UnicodeError):
+        return None
+    return "cp1252" if name == "iso8859-1" else name  # as browsers read Latin-1
 
 
 def parse_html(text: str) -> Content:
