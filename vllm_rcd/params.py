@@ -1,4 +1,7 @@
-"""A request's `rcd_*` parameters, checked."""
+"""Read and validate the `rcd_*` parameters of a request.
+
+This module imports no torch, so a client can check its parameters cheaply.
+"""
 
 import difflib
 import json
@@ -18,6 +21,8 @@ PROBE_MARKER = "vllm-rcd-probe"
 
 @dataclass(frozen=True)
 class Params:
+    """What a request asks for. `store` is None if it asks only for a guard."""
+
     store: str | None
     alpha: float = 0.5
     tau: float = 0.7
@@ -36,17 +41,27 @@ def read_params(
     fingerprints: dict[str, str] | None = None,
     can_guard: bool = True,
 ) -> Params | None:
-    """Check `vllm_xargs` or `extra_args`; None means that the request is left alone."""
-    ours = {
+    """Return the parameters in `vllm_xargs` or `extra_args`, or None if they ask for nothing.
+
+    Raise InputError for an unknown or invalid one. `rcd_probe` is also answered with an InputError,
+    because an error is the only way for a logits processor to send text to the client.
+    """
+    given = {
         key: value
         for key, value in (args or {}).items()
         if str(key).lower().startswith("rcd") and value is not None
     }
-    if "rcd_probe" in ours:
-        facts = {"version": __version__, "stores": sorted(stores), "fingerprints": fingerprints}
-        guard_version = {"guard": VERSION if can_guard else None}
-        raise InputError(f"{PROBE_MARKER} {json.dumps(facts | guard_version)}")
-    values = {key.removeprefix("rcd_"): _read(key, value, stores) for key, value in ours.items()}
+    if "rcd_probe" in given:
+        facts = {
+            "version": __version__,
+            "stores": sorted(stores),
+            "fingerprints": fingerprints,
+            "guard": VERSION if can_guard else None,
+        }
+        raise InputError(f"{PROBE_MARKER} {json.dumps(facts)}")
+    values = {
+        key.removeprefix("rcd_"): _read_value(key, value, stores) for key, value in given.items()
+    }
     guard = values.pop("guard", None)
     if not values or values.get("alpha") == 0:
         return Params(None, guard=guard) if guard else None
@@ -57,30 +72,33 @@ def read_params(
 
 
 def refuse_unfit_mode(params: Params, values: str) -> None:
-    """`values` is what the request's store holds. The other modes take them for whole logits."""
+    """Raise InputError if the mode cannot be used with a store that holds this kind of `values`.
+
+    Corrections need `linear`, because the other modes would treat them as complete logits.
+    """
     if values == "corrections" and params.mode != "linear":
         wanted = f"linear for the store {params.store}, which holds corrections"
-        raise _refusal("rcd_mode", wanted, params.mode)
+        raise _invalid("rcd_mode", wanted, params.mode)
 
 
-def _read(key: str, value: Any, stores: Collection[str]) -> Any:
+def _read_value(key: str, value: Any, stores: Collection[str]) -> Any:
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     match key:
         case "rcd_store":
-            return _store(value, stores)
+            return _read_store(value, stores)
         case "rcd_alpha" | "rcd_tau":
-            if not 0 <= (number := _number(value)) <= 1:
-                raise _refusal(key, "a number from 0 to 1", value)
+            if not 0 <= (number := _to_number(value)) <= 1:
+                raise _invalid(key, "a number from 0 to 1", value)
             return number
         case "rcd_top_n":
-            if not ((number := _number(value)) >= 1 and number.is_integer()):
-                raise _refusal(key, "a whole number, 1 or more", value)
+            if not ((number := _to_number(value)) >= 1 and number.is_integer()):
+                raise _invalid(key, "a whole number, 1 or more", value)
             return int(number)
         case "rcd_mode":
-            return _choice(key, value, MODES)
+            return _read_choice(key, value, MODES)
         case "rcd_weighting":
-            return _choice(key, value, WEIGHTINGS)
+            return _read_choice(key, value, WEIGHTINGS)
         case "rcd_guard":
             return read_rules(value)
     close = difflib.get_close_matches(str(key)[:64].lower(), _KEYS, n=1, cutoff=0.7)
@@ -88,27 +106,27 @@ def _read(key: str, value: Any, stores: Collection[str]) -> Any:
     raise InputError(f"unknown parameter {reprlib.repr(key)}; {hint}")
 
 
-def _store(value: Any, stores: Collection[str]) -> str:
+def _read_store(value: Any, stores: Collection[str]) -> str:
     name = str(value) if type(value) is int else value
     if not isinstance(name, str) or name not in stores:
         loaded = ", ".join(sorted(stores)) or "none is loaded; set RCD_STORES=NAME=PATH"
-        raise _refusal("rcd_store", f"the name of a loaded store ({loaded})", value)
+        raise _invalid("rcd_store", f"the name of a loaded store ({loaded})", value)
     return name
 
 
-def _number(value: Any) -> float:
-    """NaN for whatever is no number, since NaN fails every range check."""
+def _to_number(value: Any) -> float:
+    """Return `value` as a float, or NaN if it is not a number. NaN fails every range check."""
     try:
         return float("nan") if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
         return float("nan")
 
 
-def _choice(key: str, value: Any, choices: tuple[str, ...]) -> str:
+def _read_choice(key: str, value: Any, choices: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value.strip().lower() not in choices:
-        raise _refusal(key, f"one of {', '.join(choices)}", value)
+        raise _invalid(key, f"one of {', '.join(choices)}", value)
     return value.strip().lower()
 
 
-def _refusal(key: str, wanted: str, value: Any) -> InputError:
+def _invalid(key: str, wanted: str, value: Any) -> InputError:
     return InputError(f"{key} must be {wanted}, not {reprlib.repr(value)}")

@@ -1,18 +1,26 @@
-"""Compile every kernel of a step for an H100, down to machine code, with no GPU at hand.
+"""Compile every Triton kernel to machine code for an H100, without a GPU, and print their names.
 
-The interpreter accepts much that the compiler does not. Usage: MODEL STORE...
+Triton's interpreter accepts much code that its compiler rejects. This also fails if a kernel is
+compiled after start-up. Usage: python -m tests.rcd.compile_for_hopper MODEL STORE
 """
 
 import sys
 from pathlib import Path
 
+import torch
 import triton
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 from triton.runtime.jit import JITFunction
 
+from tests.rcd import guards, tiny
+from tests.rcd.paths import open_library
+from vllm_rcd.kernels.gpu import encoder
+from vllm_rcd.kernels.gpu.retokeniser import join_bytes
+from vllm_rcd.windows.spelling import read_spelling
 
-class AbsentHopper:
+
+class FakeHopperDriver:
     def get_current_target(self):
         return GPUTarget("cuda", 90, 32)
 
@@ -24,10 +32,6 @@ class AbsentHopper:
 
 
 def compile_the_guard(compiled):
-    import torch
-
-    from tests.rcd import guards
-
     vocabulary, _ = guards.family()
     guard = guards.open_guard("kernels", vocabulary, 300)
     at_start = len(compiled)
@@ -41,14 +45,6 @@ def compile_the_guard(compiled):
 
 
 def main(model, store):
-    import torch
-
-    from tests.rcd import tiny
-    from tests.rcd.paths import open_library
-    from vllm_rcd.kernels.gpu import encoder as chain
-    from vllm_rcd.kernels.gpu.retokeniser import join_bytes
-    from vllm_rcd.windows.spelling import read_spelling
-
     compiled, launch = {}, JITFunction.run
 
     def compile_only(self, *args, grid, warmup, **options):
@@ -56,15 +52,15 @@ def main(model, store):
         assert kernel.asm["cubin"]
         compiled[kernel.hash] = kernel.name
 
-    driver.set_active(AbsentHopper())
-    chain._EARLY, chain.CHAINED["launch_pdl"] = triton.language.constexpr(True), True
+    driver.set_active(FakeHopperDriver())
+    encoder._USE_PDL, encoder._PDL_OPTIONS["launch_pdl"] = triton.language.constexpr(True), True
     JITFunction.run = compile_only
     for whole_rows in (False, True):
         stores = {"s": Path(store)}
         library = open_library(model, stores, "kernels", whole_rows=whole_rows, half=True, rows=256)
         ((_, step),) = library.banks
         for replay in step.replays.values():
-            replay()  # as capturing does
+            replay()  # as capturing a graph would
         at_start = len(compiled)
         for rows, width in [(1, 768), (3, 771), (17, 1024), (300, 769)]:
             logits = torch.zeros(rows + 1, width)[1:]

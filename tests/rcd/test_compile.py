@@ -1,3 +1,5 @@
+"""The Triton kernels compile for an H100, which the interpreter cannot show."""
+
 import os
 import subprocess
 import sys
@@ -18,5 +20,5 @@ def test_every_kernel_compiles_for_a_gpu_and_only_at_start_up(tiny_model, tiny_s
     assert set(done.stdout.split()) == {
         "_join_bytes", "_normalise", "_split_words", "look_up", "_linear", "attend", "layer_norm",
         "pool", "_find", "_spread", "_average", "_log_sums", "_mix", "_guard",
-        "_add_up", "_rank",
+        "_add_to_tally", "_rank",
     }  # fmt: skip

@@ -62,7 +62,7 @@ def test_similarities_are_as_good_as_a_stored_key(build):
 
 
 def test_an_error_on_another_thread_is_raised(threads):
-    from vllm_rcd.kernels.cpu.linear import in_parallel
+    from vllm_rcd.kernels.cpu.primitives import in_parallel
 
     threads(2)
     done = []

@@ -1,4 +1,8 @@
-"""`rcd_guard`: a small state machine over a request's text, which steers its next token.
+"""The guard (`rcd_guard`): a state machine over a request's text that changes its next token.
 
-JSON → `rules` → `program` (in the model's tokens) → `cursor` (after the text so far) → `steering`
+    JSON -> Rules        `rules` validates the JSON, without a tokenizer
+    Rules -> Program     `program` compiles the rules to the model's tokens
+    Program -> logits    `guard` follows the text so far, and changes the logits
+
+docs/guard.md defines the rule language.
 """

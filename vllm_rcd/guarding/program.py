@@ -1,61 +1,74 @@
-"""A request's rules in the model's tokens."""
+"""Compile a guard's rules to the model's tokens.
+
+`compile_rules` gives a `Program`. Its *script* is one list of all the tokens that the guard may
+force, so a phrase that is being forced is just an index into the script. Every rule other than
+`say` becomes a `Pattern`, whose triggers say after which text it acts, and on which token.
+"""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from rcd_io.errors import InputError
-from vllm_rcd.guarding import rules as limits
-from vllm_rcd.guarding.rules import Rules, Wording
+from vllm_rcd.guarding.rules import STATES, Rules, Wording
 from vllm_rcd.windows import NeedsHost
 from vllm_rcd.windows.spelling import is_byte_level, token_bytes
 
-# What a guard needs of a tokenizer: each token's bytes, and a phrase's tokens.
+NOTHING = -1  # no token, or no index
+STAY = STATES  # the next state of a rule that has no `next`
+_IDENTIFYING_LETTERS = 4  # a token with this many letters identifies its word
+_LOOKAHEAD = 8  # this many tokens always cover the next two characters
+_WORD_CONTINUES = re.compile(r"['’]?[\w\ufffd]")
 
 
 class Vocabulary:
+    """What a guard needs from a tokenizer: each token's bytes, and each phrase's tokens."""
+
     def __init__(self, tokenizer: Any, ends: Iterable[int | Iterable[int] | None] = ()) -> None:
         """`ends` holds the `eos_token_id` of each of the model's configurations."""
-        # A copy, since its owner's calls leave padding and truncation switched on.
+        # Use a copy, because other callers leave padding and truncation switched on.
         self._tokenizer = Tokenizer.from_str(backend_of(tokenizer).to_str())
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self.spelt = token_bytes(self._tokenizer)
-        self.folded = [spelt.lower() for spelt in self.spelt]
-        self.lines = np.flatnonzero([b"\n" in spelt for spelt in self.spelt])
+        self.spellings = token_bytes(self._tokenizer)
+        self.folded = [spelling.lower() for spelling in self.spellings]
+        self.lines = np.flatnonzero([b"\n" in spelling for spelling in self.spellings])
         groups = [end for end in (tokenizer.eos_token_id, *ends) if end is not None]
         self.ends = sorted({int(end) for group in groups for end in np.ravel(np.array(group))})
-        self._ids = {spelt: token for token, spelt in enumerate(self.spelt)}
-        self._longest = max(map(len, self.spelt))
+        self._ids = {spelling: token for token, spelling in enumerate(self.spellings)}
+        self._longest = max(map(len, self.spellings))
         self.tokens = lru_cache(maxsize=4096)(self._tokens)
 
     def spell(self, tokens: Iterable[int]) -> bytes:
-        return b"".join(map(self.spelt.__getitem__, tokens))
+        return b"".join(map(self.spellings.__getitem__, tokens))
 
     def _tokens(self, phrase: bytes) -> tuple[int, ...]:
-        """As the tokenizer writes it in the middle of a text; never more tokens than bytes."""
-        # SentencePiece puts a space before a text, but not before a line of it.
-        for lead in ("", "\n"):
+        """Return the phrase's tokens as in the middle of a text; never more tokens than bytes."""
+        # SentencePiece adds a space at the start of a text, but not after a newline.
+        for prefix in ("", "\n"):
             try:
                 tokens = self._tokenizer.encode(
-                    lead + phrase.decode(), add_special_tokens=False
+                    prefix + phrase.decode(), add_special_tokens=False
                 ).ids
-            except Exception:  # its only kind, as for a character that it has no token for
+            except Exception:  # the library's only error type, as for a character with no token
                 break
-            spare = len(self.spell(tokens)) - len(phrase) if lead else 0
-            while spare > 0:
-                spare -= len(self.spelt[tokens.pop(0)])
+            extra = len(self.spell(tokens)) - len(phrase) if prefix else 0
+            while extra > 0:
+                extra -= len(self.spellings[tokens.pop(0)])
             if self.spell(tokens) == phrase and len(tokens) <= len(phrase):
                 return tuple(tokens)
-        return self._longest_first(phrase)
+        return self._greedy_tokens(phrase)
 
-    def _longest_first(self, phrase: bytes) -> tuple[int, ...]:
-        """For text that the tokenizer would change. A byte that no token spells is left out."""
+    def _greedy_tokens(self, phrase: bytes) -> tuple[int, ...]:
+        """Tokenise by longest match, for a phrase that the tokenizer would change.
+
+        A byte that has no token is left out.
+        """
         tokens, start = [], 0
         while start < len(phrase):
             ends = range(min(len(phrase), start + self._longest), start, -1)
@@ -67,6 +80,7 @@ class Vocabulary:
 
 
 def backend_of(tokenizer: Any) -> Tokenizer:
+    """Return the `tokenizers` object in `tokenizer`. Raise InputError if a guard cannot use it."""
     wanted = "a guard needs a byte-level or SentencePiece tokenizer of the `tokenizers` library"
     if (backend := getattr(tokenizer, "backend_tokenizer", None)) is None:
         raise InputError(f"{wanted}, not {type(tokenizer).__name__}")
@@ -77,55 +91,110 @@ def backend_of(tokenizer: Any) -> Tokenizer:
     return backend
 
 
-# One rule's wording in the model's tokens: where it acts, and on which.
-
-NOTHING = -1
-_TELLING_LETTERS = 4
-_AHEAD = 8  # tokens that are sure to spell the next two characters
-_WORD_GOES_ON = re.compile(r"['’]?[\w\ufffd]")
-
-
 class Trigger(NamedTuple):
-    """Where the text ends with `written`, the mass of `source` goes to `to[place]`."""
+    """When the text ends with `written`, move the probability of token `source` to `to[place]`.
 
-    written: bytes  # case folded
+    `to` is that of the pattern. With no `place`, the source is only barred.
+    """
+
+    written: bytes  # lower case
     source: int = NOTHING
-    place: int = NOTHING  # with a source, this bars it
+    place: int = NOTHING
 
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
+    """A rule's `Wording` in the model's tokens."""
+
     kind: str
     triggers: tuple[Trigger, ...]
     to: tuple[int, ...]
-    after: tuple[bytes, ...]  # case folded
+    after: tuple[bytes, ...]  # lower case
     unless_after: tuple[bytes, ...]
-    written: tuple[bytes, ...]  # the triggers', each once; most share the empty one
+    written: tuple[bytes, ...]  # the distinct `written` of the triggers; most have b""
 
     def fired(self, tail: bytes) -> list[Trigger]:
-        """The triggers that hold after the text `tail`."""
+        """Return the triggers that match the end of the text `tail`, in an allowed context."""
         if not tail.endswith(self.written):
             return []
-        holding = {
+        matched = {
             written
             for written in filter(tail.endswith, self.written)
             if self._allows(tail if self.kind == "on" else tail.removesuffix(written))
         }
-        return [each for each in self.triggers if each.written in holding] if holding else []
+        return [each for each in self.triggers if each.written in matched] if matched else []
 
     def _allows(self, text: bytes) -> bool:
         wanted = not self.after or text.endswith(self.after)
         return wanted and not text.endswith(self.unless_after)
 
 
+class Clause(NamedTuple):
+    """A rule other than `say`, with its states."""
+
+    pattern: Pattern
+    states: int
+    next: int
+    to: int  # the index in the script at which its `to` starts
+
+
+class Alternative(NamedTuple):
+    """One phrase of a `say` rule."""
+
+    states: int
+    start: int  # the index in the script
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A compiled guard. Requests with the same JSON share one."""
+
+    vocabulary: Vocabulary
+    clauses: list[Clause]
+    alternatives: list[Alternative]
+    # The tokens of every `say` and `to` phrase. Each phrase ends with ~next, which is negative.
+    script: list[int]
+    _by_state: dict[int, list[Clause]] = field(default_factory=dict)
+
+    def clauses_in(self, state: int) -> list[Clause]:
+        """Return the clauses that apply in `state`, in the order of the rules."""
+        if state not in self._by_state:
+            self._by_state[state] = [each for each in self.clauses if each.states >> state & 1]
+        return self._by_state[state]
+
+    def openings(self, state: int) -> tuple[int, ...]:
+        """Return the index in the script at which each of the state's alternatives starts."""
+        return tuple(start for states, start in self.alternatives if states >> state & 1)
+
+
+@lru_cache(maxsize=256)
+def compile_rules(rules: Rules, vocabulary: Vocabulary) -> Program:
+    """Return `rules` in the tokens of `vocabulary`."""
+    clauses, alternatives = [], []
+    script: list[int] = []
+    for wording, states, next_state in rules.rules:
+        next_state = STAY if next_state is None else next_state
+        if wording.kind == "say":
+            for tokens in filter(None, map(vocabulary.tokens, wording.phrases)):
+                alternatives.append(Alternative(states, len(script)))
+                script += (*tokens, ~next_state)
+        else:
+            pattern = _compile_pattern(wording, vocabulary)
+            clauses.append(Clause(pattern, states, next_state, len(script)))
+            script += (*pattern.to, ~next_state)
+    return Program(vocabulary, clauses, alternatives, script)
+
+
 @lru_cache(maxsize=1024)
-def read_pattern(wording: Wording, vocabulary: Vocabulary) -> Pattern:
+def _compile_pattern(wording: Wording, vocabulary: Vocabulary) -> Pattern:
     to = vocabulary.tokens(wording.to) if wording.to else ()
     if wording.kind == "on":
         triggers = [Trigger(phrase.lower()) for phrase in wording.phrases]
     elif wording.kind == "from":
         sources = filter(None, map(vocabulary.tokens, wording.phrases))
-        triggers = [_move(source, to[: len(source) + _AHEAD], vocabulary) for source in sources]
+        triggers = [
+            _from_trigger(source, to[: len(source) + _LOOKAHEAD], vocabulary) for source in sources
+        ]
     else:
         triggers = [Trigger(b"", place=0)] if to else []
     return Pattern(
@@ -139,78 +208,29 @@ def read_pattern(wording: Wording, vocabulary: Vocabulary) -> Pattern:
 
 
 @lru_cache(maxsize=8192)
-def _move(source: tuple[int, ...], to: tuple[int, ...], vocabulary: Vocabulary) -> Trigger:
+def _from_trigger(source: tuple[int, ...], to: tuple[int, ...], vocabulary: Vocabulary) -> Trigger:
+    """Return the trigger that replaces the phrase `source` with `to`.
+
+    It acts at the first token where the two differ, if both tokens identify their words. Otherwise
+    it only bars the last token of `source`.
+    """
     shared = 0
     while shared < min(len(source) - 1, len(to)) and source[shared] == to[shared]:
         shared += 1
-    if shared < len(to) and _tells(source, shared, vocabulary) and _tells(to, shared, vocabulary):
-        # Where `to` only lengthens the phrase there is nothing to move, only the rest to force.
+    both = source, to
+    if shared < len(to) and all(_identifies_word(each, shared, vocabulary) for each in both):
+        # If `to` only extends the phrase, nothing is moved, and the rest is forced.
         token = NOTHING if source[shared] == to[shared] else source[shared]
         return Trigger(vocabulary.spell(source[:shared]).lower(), token, shared)
     return Trigger(vocabulary.spell(source[:-1]).lower(), source[-1])
 
 
-def _tells(tokens: tuple[int, ...], place: int, vocabulary: Vocabulary) -> bool:
-    """Whether this token spells enough of its word to be taken for it."""
+def _identifies_word(tokens: tuple[int, ...], place: int, vocabulary: Vocabulary) -> bool:
+    """Return whether `tokens[place]` completes its word, or has enough letters to identify it."""
     if place == len(tokens) - 1:
         return True
-    own = vocabulary.spelt[tokens[place]]
-    if sum(map(str.isalnum, own.decode(errors="ignore"))) >= _TELLING_LETTERS:
+    own = vocabulary.spellings[tokens[place]]
+    if sum(map(str.isalnum, own.decode(errors="ignore"))) >= _IDENTIFYING_LETTERS:
         return True
-    rest = vocabulary.spell(tokens[place + 1 :][:_AHEAD]).decode(errors="replace")
-    return not own.isspace() and not _WORD_GOES_ON.match(rest)
-
-
-STAY = limits.STATES  # stands for a `next` that was left out
-
-
-class Clause(NamedTuple):
-    """A rule other than `say`."""
-
-    pattern: Pattern
-    states: int
-    next: int
-    to: int  # where its `to` starts in the script
-
-
-class Alternative(NamedTuple):
-    states: int
-    start: int  # in the script
-
-
-@dataclass(frozen=True, eq=False)
-class Program:
-    vocabulary: Vocabulary
-    clauses: list[Clause]
-    alternatives: list[Alternative]
-    # Every `say` and `to` in tokens, each closed by ~next, which is negative.
-    script: list[int]
-
-    @cached_property
-    def _by_state(self) -> dict[int, list[Clause]]:
-        return {}
-
-    def clauses_in(self, state: int) -> list[Clause]:
-        if state not in self._by_state:
-            self._by_state[state] = [each for each in self.clauses if each.states >> state & 1]
-        return self._by_state[state]
-
-    def openings(self, state: int) -> tuple[int, ...]:
-        return tuple(start for states, start in self.alternatives if states >> state & 1)
-
-
-@lru_cache(maxsize=256)
-def compile_rules(rules: Rules, vocabulary: Vocabulary) -> Program:
-    clauses, alternatives = [], []
-    script: list[int] = []
-    for wording, states, following in rules.rules:
-        following = STAY if following is None else following
-        if wording.kind == "say":
-            for tokens in filter(None, map(vocabulary.tokens, wording.phrases)):
-                alternatives.append(Alternative(states, len(script)))
-                script += (*tokens, ~following)
-        else:
-            pattern = read_pattern(wording, vocabulary)
-            clauses.append(Clause(pattern, states, following, len(script)))
-            script += (*pattern.to, ~following)
-    return Program(vocabulary, clauses, alternatives, script)
+    rest = vocabulary.spell(tokens[place + 1 :][:_LOOKAHEAD]).decode(errors="replace")
+    return not own.isspace() and not _WORD_CONTINUES.match(rest)

@@ -1,4 +1,4 @@
-"""The rule language, read and checked without a tokenizer."""
+"""Parse and validate the JSON of `rcd_guard`. This needs no tokenizer."""
 
 import json
 import reprlib
@@ -8,45 +8,44 @@ from typing import Any, NamedTuple
 
 from rcd_io.errors import InputError
 
-# How large a guard may be. Rules within these fit a device's tables, whatever the tokenizer.
+VERSION = 1
+START = 0  # the number of the state "start"
 
+# The limits. A guard within them fits the GPU's tables with any tokenizer.
 JSON_BYTES = 65_536
 STATES = 32
 RULES = 256
 PHRASES = 2_000
 ALTERNATIVES = 256  # phrases of `say`
 CONTEXT_BYTES = 48  # of one phrase of `on`, `from`, `after` or `unless_after`
-MATCHED_BYTES = 32_768  # of all those together
-WRITTEN_BYTES = 16_384  # of all `say` and `to` together; a token spells at least one
-STOP_TOKENS = 200  # the request's own
-END_TOKENS = 256  # those and the model's
+MATCHED_BYTES = 32_768  # of all those phrases together
+WRITTEN_BYTES = 16_384  # of all `say` and `to` together; a token has at least one byte
+STOP_TOKENS = 200  # the request's `stop_token_ids`
+END_TOKENS = 256  # those and the model's end tokens
+TAIL_BYTES = 2 * CONTEXT_BYTES  # the most text that a rule sees: a context, then a `from` phrase
 
-TAIL_BYTES = 2 * CONTEXT_BYTES  # all that a rule can see: a context, then a `from` phrase
-
-
-VERSION = 1
-START = 0
+_TOTAL_LIMITS = (
+    (PHRASES, "phrases"),
+    (ALTERNATIVES, 'phrases of "say"'),
+    (WRITTEN_BYTES, 'bytes of "say" and "to"'),
+    (MATCHED_BYTES, 'bytes of contexts and "from"'),
+)
 _CONTEXTS = {"after", "unless_after"}
-# What each kind of rule needs, and what else it may have.
+# The required and the optional keys of each kind of rule.
 _KEYS = {
     "on": ({"next"}, {"in", *_CONTEXTS}),
     "say": ({"next"}, {"in"}),
     "from": (set(), {"in", "to", "next", *_CONTEXTS}),
     "hold": ({"to"}, {"in", "next", *_CONTEXTS}),
 }
-_SIZES = (
-    (PHRASES, "phrases"),
-    (ALTERNATIVES, 'phrases of "say"'),
-    (WRITTEN_BYTES, 'bytes of "say" and "to"'),
-    (MATCHED_BYTES, 'bytes of contexts and "from"'),
-)
-_KNOWN_RULES, _KNOWN_LENGTH = 1024, 2048  # characters of each, so that the memo stays small
+# The cache of parsed rules is bounded by its entries and by the characters in each.
+_CACHE_ENTRIES, _CACHE_KEY_LENGTH = 1024, 2048
 
 
 class Wording(NamedTuple):
-    """A rule without its states, which many requests share. Phrases are UTF-8."""
+    """A rule without its states, so that requests can share it in caches. Phrases are UTF-8."""
 
-    kind: str  # on, say, from, or what is held: end, line
+    kind: str  # "on", "say" or "from"; for a hold, "end" or "line"
     phrases: tuple[bytes, ...]
     to: bytes
     after: tuple[bytes, ...]
@@ -55,122 +54,127 @@ class Wording(NamedTuple):
 
 class Rule(NamedTuple):
     wording: Wording
-    states: int  # a bit for each
+    states: int  # a bit mask of the states in which the rule applies
     next: int | None
 
 
-@dataclass(frozen=True, eq=False)  # hashed by identity: equal strings give the same object
+@dataclass(frozen=True, eq=False)  # hashed by identity; equal JSON gives the same cached object
 class Rules:
     rules: tuple[Rule, ...]
 
 
-class _Checked(NamedTuple):
-    """A rule whose states are still names."""
+class _ParsedRule(NamedTuple):
+    """A rule whose states are not numbered yet."""
 
     wording: Wording
     states: tuple[str, ...]
     next: str | None
-    size: tuple[int, int, int, int]  # as `_SIZES` lists them
+    size: tuple[int, int, int, int]  # in the order of _TOTAL_LIMITS
 
 
-_known: dict[str, _Checked] = {}
+_cache: dict[str, _ParsedRule] = {}
 
 
 def read_rules(text: Any) -> Rules:
+    """Return the rules in the JSON string `text`, or raise an InputError that names the fault."""
     try:
         if not isinstance(text, str):
             raise InputError(f"must be one JSON string, not {reprlib.repr(text)}")
-        _limit(len(text.encode(errors="replace")), JSON_BYTES, "bytes of JSON")
-        return _read(text)
+        _check_limit(len(text.encode(errors="replace")), JSON_BYTES, "bytes of JSON")
+        return _parse_guard(text)
     except InputError as error:
         raise InputError(f"rcd_guard {error}") from None
 
 
 @lru_cache(maxsize=256)
-def _read(text: str) -> Rules:
+def _parse_guard(text: str) -> Rules:
     try:
-        whole = json.loads(text)
+        document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"is not valid JSON: {error}") from None
-    if not isinstance(whole, dict) or "version" not in whole:
+    if not isinstance(document, dict) or "version" not in document:
         raise InputError(f'must be {{"version": {VERSION}, "rules": [...]}}')
-    if type(version := whole["version"]) is not int or version != VERSION:
+    if type(version := document["version"]) is not int or version != VERSION:
         raise InputError(f"has version {reprlib.repr(version)}; this plugin reads {VERSION}")
-    if set(whole) != {"version", "rules"} or not isinstance(whole["rules"], list):
+    if set(document) != {"version", "rules"} or not isinstance(document["rules"], list):
         raise InputError(f'must be {{"version": {VERSION}, "rules": [...]}}')
-    _limit(len(whole["rules"]), RULES, "rules")
+    _check_limit(len(document["rules"]), RULES, "rules")
     states, rules, sizes = {"start": START}, [], [(0, 0, 0, 0)]
-    for number, rule in enumerate(whole["rules"], 1):
+    for number, rule in enumerate(document["rules"], 1):
         try:
-            wording, names, target, size = _recalled(rule)
+            wording, names, target, size = _parse_rule_cached(rule)
         except InputError as error:
             raise InputError(f"rule {number} {error}") from None
         bits = 0
         for name in names:
             bits |= 1 << states.setdefault(name, len(states))
-        following = states.setdefault(target, len(states)) if target else None
-        rules.append(Rule(wording, bits or (1 << STATES) - 1, following))
+        next_state = states.setdefault(target, len(states)) if target else None
+        rules.append(Rule(wording, bits or (1 << STATES) - 1, next_state))
         sizes.append(size)
-    _limit(len(states), STATES, "states")
-    for counts, (most, what) in zip(zip(*sizes, strict=True), _SIZES, strict=True):
-        _limit(sum(counts), most, what)
+    _check_limit(len(states), STATES, "states")
+    for counts, (limit, what) in zip(zip(*sizes, strict=True), _TOTAL_LIMITS, strict=True):
+        _check_limit(sum(counts), limit, what)
     return Rules(tuple(rules))
 
 
-def _recalled(given: Any) -> _Checked:
-    """Admission holds up the engine, and most of a request's rules are another's too."""
+def _parse_rule_cached(given: Any) -> _ParsedRule:
+    """Parse one rule, with a cache: admission delays the engine, and most rules repeat."""
     try:
         key = repr(given)
     except RecursionError:
-        return _rule(given)
-    if len(key) > _KNOWN_LENGTH:
-        return _rule(given)
-    if not (checked := _known.get(key)):
-        if len(_known) >= _KNOWN_RULES:
-            _known.clear()
-        checked = _known[key] = _rule(given)
-    return checked
+        return _parse_rule(given)
+    if len(key) > _CACHE_KEY_LENGTH:
+        return _parse_rule(given)
+    if not (parsed := _cache.get(key)):
+        if len(_cache) >= _CACHE_ENTRIES:
+            _cache.clear()
+        parsed = _cache[key] = _parse_rule(given)
+    return parsed
 
 
-def _rule(given: Any) -> _Checked:
+def _parse_rule(given: Any) -> _ParsedRule:
     if not isinstance(given, dict):
         raise InputError(f"must be an object, not {reprlib.repr(given)}")
     rule = {key: value for key, value in given.items() if value is not None}
-    kind = _kind(rule)
+    kind = _read_kind(rule)
     if kind == "hold" and rule["hold"] not in ("end", "line"):
         raise InputError(f'must hold "end" or "line", not {reprlib.repr(rule["hold"])}')
     wording = Wording(
         rule.get("hold", kind),
-        () if kind == "hold" else _phrases(kind, _strings(rule, kind)),
-        _phrases("to", (_string(rule, "to"),))[0] if "to" in rule else b"",
-        _phrases("after", _strings(rule, "after")),
-        _phrases("unless_after", _strings(rule, "unless_after")),
+        () if kind == "hold" else _encode_phrases(kind, _read_strings(rule, kind)),
+        _encode_phrases("to", (_read_string(rule, "to"),))[0] if "to" in rule else b"",
+        _encode_phrases("after", _read_strings(rule, "after")),
+        _encode_phrases("unless_after", _read_strings(rule, "unless_after")),
     )
-    names, target = _strings(rule, "in"), _string(rule, "next") if "next" in rule else None
-    return _Checked(wording, names, target, _size(wording))
+    names, target = (
+        _read_strings(rule, "in"),
+        _read_string(rule, "next") if "next" in rule else None,
+    )
+    return _ParsedRule(wording, names, target, _size(wording))
 
 
-def _kind(rule: dict[str, Any]) -> str:
+def _read_kind(rule: dict[str, Any]) -> str:
+    """Return the rule's kind, after checking that its keys fit that kind."""
     if len(kinds := rule.keys() & _KEYS) != 1:
         raise InputError('must have exactly one of "on", "say", "from" and "hold"')
-    needed, optional = _KEYS[kind := kinds.pop()]
-    if strangers := rule.keys() - needed - optional - {kind}:
-        known = ", ".join(sorted(needed | optional))
-        raise InputError(f'has {reprlib.repr(min(strangers))}, but "{kind}" goes with {known}')
-    if missing := needed - rule.keys():
+    required, optional = _KEYS[kind := kinds.pop()]
+    if unknown := rule.keys() - required - optional - {kind}:
+        known = ", ".join(sorted(required | optional))
+        raise InputError(f'has {reprlib.repr(min(unknown))}, but "{kind}" goes with {known}')
+    if missing := required - rule.keys():
         raise InputError(f'needs "{missing.pop()}"')
     if kind == "from" and "next" in rule and "to" not in rule:
         raise InputError('needs "to": a barred phrase is never written, so it has no "next"')
     return kind
 
 
-def _string(rule: dict[str, Any], key: str) -> str:
+def _read_string(rule: dict[str, Any], key: str) -> str:
     if not isinstance(value := rule[key], str) or not value:
         raise InputError(f'needs some text for "{key}", not {reprlib.repr(value)}')
     return value
 
 
-def _strings(rule: dict[str, Any], key: str) -> tuple[str, ...]:
+def _read_strings(rule: dict[str, Any], key: str) -> tuple[str, ...]:
     if key not in rule:
         return ()
     if not isinstance(value := rule[key], list) or set(map(type, value)) - {str} or "" in value:
@@ -180,7 +184,7 @@ def _strings(rule: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(value)
 
 
-def _phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:
+def _encode_phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:
     try:
         phrases = tuple(map(str.encode, texts))
     except UnicodeEncodeError:
@@ -189,17 +193,18 @@ def _phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:
         longest = max(phrases, key=len)
         if len(longest) > CONTEXT_BYTES:
             what = f'bytes in {reprlib.repr(longest.decode())} of "{key}"'
-            _limit(len(longest), CONTEXT_BYTES, what)
+            _check_limit(len(longest), CONTEXT_BYTES, what)
     return phrases
 
 
 def _size(wording: Wording) -> tuple[int, int, int, int]:
+    """Return what a rule adds to each total in _TOTAL_LIMITS."""
     said = wording.phrases if wording.kind == "say" else ()
     written = (wording.to,) if wording.to else said
     matched = () if said else wording.phrases + wording.after + wording.unless_after
     return len(written + matched), len(said), sum(map(len, written)), sum(map(len, matched))
 
 
-def _limit(count: int, most: int, what: str) -> None:
-    if count > most:
-        raise InputError(f"has {count:,} {what}; the limit is {most:,}")
+def _check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"has {count:,} {what}; the limit is {limit:,}")

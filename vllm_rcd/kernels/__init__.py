@@ -1,6 +1,6 @@
-"""Triton kernels for the GPU path. Each names its torch twin, which is what runs on a CPU.
+"""Faster versions of the plain code in `windows`, `shaping` and `guarding`.
 
-Shapes are fixed and the amount of work is read from device memory, so a step needs no sync and
-can be replayed as a CUDA graph. There are no atomics and there is no autotuning: every
-tensor-parallel rank has to reach the same bits.
+`gpu` has Triton kernels and `cpu` has Numba kernels. Each names its *twin*: the plain code that
+gives the same result, and that is the place to start reading. Importing this package loads neither
+Triton nor Numba.
 """

@@ -1,4 +1,8 @@
-"""Tokens to bytes: what the model's tokenizer does when it decodes."""
+"""Decode the model's tokens to bytes. A token's *spelling* is the bytes that it decodes to.
+
+`window_texts` and `embed_on_host` use the real tokenizer and embedder. They define the result that
+every faster path must reproduce. `join_bytes` decodes with tensor operations, from a `Spelling`.
+"""
 
 import json
 import re
@@ -12,13 +16,13 @@ from torch import Tensor
 
 from vllm_rcd.windows import NeedsHost
 
-# A window's text: the definition that every faster path has to agree with.
-
-NO_TOKEN = -1  # fills a window that reaches back past the first token
+NO_TOKEN = -1  # pads a window that would start before the first token
+INVALID_BYTE = 0xFF  # never occurs in UTF-8
+_FALLBACK_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 
 
 def window_texts(tokenizer: Any, windows: Tensor) -> list[str]:
-    """Decode `windows` [rows, window] on the host, special tokens skipped."""
+    """Decode `windows` [rows, window] on the host, skipping special tokens."""
     rows = [[token for token in row if token >= 0] for row in windows.tolist()]
     return [
         tokenizer.decode(row, skip_special_tokens=True, clean_up_tokenization_spaces=False)
@@ -27,7 +31,7 @@ def window_texts(tokenizer: Any, windows: Tensor) -> list[str]:
 
 
 def embed_on_host(tokenizer: Any, sentences: Any, windows: Tensor) -> Tensor:
-    """Unit vectors [rows, key_size] for `windows`, from the SentenceTransformer `sentences`."""
+    """Return unit vectors [rows, key size] for `windows`, from a SentenceTransformer."""
     texts = window_texts(tokenizer, windows)
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     vectors = sentences.encode(
@@ -40,64 +44,99 @@ def embed_on_host(tokenizer: Any, sentences: Any, windows: Tensor) -> Tensor:
     return vectors[[places[text] for text in texts]]
 
 
-INVALID_BYTE = 0xFF
-_LOOSE_BYTE = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+# Decoding with tensor operations
 
 
 @dataclass(frozen=True)
 class Spelling:
-    """Each token's bytes. Special tokens, and the extra id `vocab` for none at all, have none."""
+    """A table of each token's bytes. Special tokens have none, nor has the extra id `vocab`."""
 
     starts: Tensor  # [vocab + 2] where each token's bytes begin in `data`
     data: Tensor  # [bytes]
-    longest: int
-    # SentencePiece spells rare characters with loose bytes, such as <0xE2>, and decodes a run
-    # of them as a whole or not at all. Both are None for byte-level tokenizers.
-    loose: Tensor | None  # [vocab + 1] 1 for such a token
-    utf8: Tensor | None  # [states, 256] automaton; state 0 is between two characters
+    longest: int  # the most bytes in one token
+    # SentencePiece writes a rare character as byte-fallback tokens, such as <0xE2>. It decodes a
+    # run of them only if the whole run is valid UTF-8. Both fields are None for byte-level BPE.
+    fallback: Tensor | None  # [vocab + 1] 1 for a byte-fallback token
+    utf8: Tensor | None  # [states, 256] automaton that validates UTF-8; state 0 is valid
 
     @property
     def vocab(self) -> int:
         return len(self.starts) - 2
 
 
-def is_byte_level(tokenizer: Tokenizer) -> bool:
-    """False for SentencePiece; any other kind is turned down."""
-    steps = _decoder_steps(tokenizer)
-    if not {"ByteLevel", "Metaspace", "ByteFallback"} & set(steps):
-        raise NeedsHost(f"the model's tokenizer decodes with {' + '.join(steps)}")
-    return "ByteLevel" in steps
+def join_bytes(spelling: Spelling, windows: Tensor) -> Tensor:
+    """Return the text [rows, bytes] of `windows` [rows, window], padded with zeros."""
+    known = (windows >= 0) & (windows < spelling.vocab)
+    tokens = torch.where(known, windows, spelling.vocab).long()
+    starts = spelling.starts[tokens].long()  # [rows, window]
+    lengths = spelling.starts[tokens + 1] - starts
+    ends = lengths.cumsum(1)
+    places = torch.arange(max(int(ends.max()), 1), device=ends.device).repeat(len(ends), 1)
+    owner = torch.searchsorted(ends, places, right=True).clamp(max=ends.shape[1] - 1)
+    inside = places < ends[:, -1:]
+    text = spelling.data[(places + (starts + lengths - ends).gather(1, owner)) * inside].long()
+    if spelling.fallback is not None and spelling.utf8 is not None:
+        fallback = spelling.fallback[tokens].bool()
+        broken = _in_broken_run(spelling.utf8, spelling.data[starts].long(), fallback, lengths > 0)
+        text = text.masked_fill(broken.gather(1, owner), INVALID_BYTE)
+    return text * inside
 
 
-def token_bytes(tokenizer: Tokenizer) -> list[bytes]:
-    """Each token's bytes in the middle of a text, with added and special tokens spelt out."""
-    if not is_byte_level(tokenizer):
-        return _sentence_piece(_names(tokenizer))
-    spelt = _byte_level(_names(tokenizer))
-    for id_, token in tokenizer.get_added_tokens_decoder().items():
-        spelt[id_] = token.content.encode()
-    return spelt
+def _in_broken_run(
+    utf8: Tensor, first_bytes: Tensor, fallback: Tensor, has_bytes: Tensor
+) -> Tensor:
+    """Return which tokens [rows, window] are in a byte-fallback run that is not valid UTF-8."""
+    runs = (has_bytes & ~fallback).cumsum(1)  # each ordinary token starts a new run
+    states = runs.new_zeros(len(runs), runs.shape[1] + 1)  # [rows, runs]
+    for run, byte, is_fallback in zip(runs.T, first_bytes.T, fallback.T, strict=True):
+        state = states.gather(1, run[:, None])[:, 0]
+        states.scatter_(
+            1, run[:, None], torch.where(is_fallback, utf8[state, byte], state)[:, None]
+        )
+    return fallback & (states.gather(1, runs) != 0)
+
+
+# Reading a tokenizer
 
 
 def read_spelling(tokenizer: Tokenizer, device: torch.device) -> Spelling:
-    steps, names = _decoder_steps(tokenizer), [*_names(tokenizer), ""]
+    """Return the tokenizer's `Spelling` on `device`, or raise NeedsHost."""
+    steps, names = _decoder_steps(tokenizer), [*_token_names(tokenizer), ""]
     for id_, token in tokenizer.get_added_tokens_decoder().items():
         if token.special:
             names[id_] = ""
 
-    loose = utf8 = None
+    fallback = utf8 = None
     if steps == ["ByteLevel"]:
-        spelt = _byte_level(names)
+        spellings = _spell_byte_level(names)
     elif steps[:2] == ["Replace", "ByteFallback"] and set(steps[2:]) <= {"Fuse", "Strip"}:
-        spelt = _sentence_piece(names)
-        are_loose = [bool(_LOOSE_BYTE.fullmatch(name)) for name in names]
-        loose = torch.tensor(are_loose, dtype=torch.int8, device=device)
+        spellings = _spell_sentence_piece(names)
+        is_fallback = [bool(_FALLBACK_TOKEN.fullmatch(name)) for name in names]
+        fallback = torch.tensor(is_fallback, dtype=torch.int8, device=device)
         utf8 = _utf8_automaton().to(device)
     else:
         raise NeedsHost(f"the model's tokenizer decodes with {' + '.join(steps)}")
-    starts = torch.tensor([0, *accumulate(map(len, spelt))], dtype=torch.int32, device=device)
-    data = torch.frombuffer(bytearray(b"".join(spelt) + b"\0"), dtype=torch.uint8).to(device)
-    return Spelling(starts, data, max(map(len, spelt)), loose, utf8)
+    starts = torch.tensor([0, *accumulate(map(len, spellings))], dtype=torch.int32, device=device)
+    data = torch.frombuffer(bytearray(b"".join(spellings) + b"\0"), dtype=torch.uint8).to(device)
+    return Spelling(starts, data, max(map(len, spellings)), fallback, utf8)
+
+
+def token_bytes(tokenizer: Tokenizer) -> list[bytes]:
+    """Return each token's bytes as in the middle of a text, special tokens included."""
+    if not is_byte_level(tokenizer):
+        return _spell_sentence_piece(_token_names(tokenizer))
+    spellings = _spell_byte_level(_token_names(tokenizer))
+    for id_, token in tokenizer.get_added_tokens_decoder().items():
+        spellings[id_] = token.content.encode()
+    return spellings
+
+
+def is_byte_level(tokenizer: Tokenizer) -> bool:
+    """Return True for byte-level BPE and False for SentencePiece. Otherwise raise NeedsHost."""
+    steps = _decoder_steps(tokenizer)
+    if not {"ByteLevel", "Metaspace", "ByteFallback"} & set(steps):
+        raise NeedsHost(f"the model's tokenizer decodes with {' + '.join(steps)}")
+    return "ByteLevel" in steps
 
 
 def _decoder_steps(tokenizer: Tokenizer) -> list[str]:
@@ -107,7 +146,7 @@ def _decoder_steps(tokenizer: Tokenizer) -> list[str]:
     return [step["type"] for step in decoder.get("decoders", [decoder])]
 
 
-def _names(tokenizer: Tokenizer) -> list[str]:
+def _token_names(tokenizer: Tokenizer) -> list[str]:
     ids = tokenizer.get_vocab()
     names = [""] * (max(ids.values()) + 1)
     for name, id_ in ids.items():
@@ -115,15 +154,15 @@ def _names(tokenizer: Tokenizer) -> list[str]:
     return names
 
 
-def _sentence_piece(names: list[str]) -> list[bytes]:
+def _spell_sentence_piece(names: list[str]) -> list[bytes]:
     return [
         bytes.fromhex(match[1]) if match else name.replace("▁", " ").encode()
-        for name, match in zip(names, map(_LOOSE_BYTE.fullmatch, names), strict=True)
+        for name, match in zip(names, map(_FALLBACK_TOKEN.fullmatch, names), strict=True)
     ]
 
 
-def _byte_level(names: list[str]) -> list[bytes]:
-    """Printable bytes stand for themselves, the others for the characters from U+0100 on."""
+def _spell_byte_level(names: list[str]) -> list[bytes]:
+    """Undo GPT-2's encoding, which replaces unprintable bytes with characters from U+0100 on."""
     printable = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
     others = [byte for byte in range(256) if byte not in printable]
     byte_of = {chr(byte): byte for byte in printable}
@@ -135,7 +174,11 @@ def _byte_level(names: list[str]) -> list[bytes]:
 
 
 def _utf8_automaton() -> Tensor:
-    """States 1 to 3 await that many more bytes, 4 to 7 a narrowed second byte; 8 has failed."""
+    """Return the next state for each state and byte.
+
+    State 0 is between characters. States 1 to 3 expect that many more bytes, states 4 to 7 expect a
+    second byte from a narrower range, and state 8 means invalid.
+    """
     table = torch.full((9, 256), 8, dtype=torch.int32)
     for state, first, last, following in [
         (0, 0x00, 0x7F, 0), (0, 0xC2, 0xDF, 1), (0, 0xE1, 0xEF, 2), (0, 0xF1, 0xF3, 3),
@@ -145,31 +188,3 @@ def _utf8_automaton() -> Tensor:
     ]:  # fmt: skip
         table[state, first : last + 1] = following
     return table
-
-
-def join_bytes(spelling: Spelling, windows: Tensor) -> Tensor:
-    """`windows` [rows, window] to their text [rows, bytes], padded with zeros."""
-    known = (windows >= 0) & (windows < spelling.vocab)
-    tokens = torch.where(known, windows, spelling.vocab).long()
-    starts = spelling.starts[tokens].long()  # [rows, window]
-    lengths = spelling.starts[tokens + 1] - starts
-    ends = lengths.cumsum(1)
-    places = torch.arange(max(int(ends.max()), 1), device=ends.device).repeat(len(ends), 1)
-    owner = torch.searchsorted(ends, places, right=True).clamp(max=ends.shape[1] - 1)
-    inside = places < ends[:, -1:]
-    text = spelling.data[(places + (starts + lengths - ends).gather(1, owner)) * inside].long()
-    if spelling.loose is not None and spelling.utf8 is not None:
-        loose = spelling.loose[tokens].bool()
-        broken = _in_broken_run(spelling.utf8, spelling.data[starts].long(), loose, lengths > 0)
-        text = text.masked_fill(broken.gather(1, owner), INVALID_BYTE)
-    return text * inside
-
-
-def _in_broken_run(utf8: Tensor, first_bytes: Tensor, loose: Tensor, spelt: Tensor) -> Tensor:
-    """Which loose bytes [rows, window] belong to a run that is not whole UTF-8."""
-    runs = (spelt & ~loose).cumsum(1)  # each ordinary token starts a new run
-    states = runs.new_zeros(len(runs), runs.shape[1] + 1)  # [rows, runs]
-    for run, byte, counts in zip(runs.T, first_bytes.T, loose.T, strict=True):
-        state = states.gather(1, run[:, None])[:, 0]
-        states.scatter_(1, run[:, None], torch.where(counts, utf8[state, byte], state)[:, None])
-    return loose & (states.gather(1, runs) != 0)

@@ -1,6 +1,7 @@
-"""BERT on rows packed end to end. Twin: `embedding.encoder.Encoder`.
+"""BERT on rows packed without padding. Twin: `windows.embedding.Encoder`.
 
-Loops go element by element: they compile far sooner than array expressions, and copy nothing.
+The loops go element by element, because that compiles much faster than array expressions and makes
+no temporary copies.
 """
 
 from typing import NamedTuple
@@ -8,74 +9,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from vllm_rcd.kernels.cpu.linear import LANES, Matrix, compiled, linear, pack, sum_rows
+from vllm_rcd.kernels.cpu.linear import Matrix, linear, pack
+from vllm_rcd.kernels.cpu.primitives import LANES, compiled, sum_rows
 from vllm_rcd.windows.embedding import Affine, Encoder
 
-# Attention within each row. Twin: `embedding.encoder.Encoder._attend`.
-
 f32 = np.float32
-
-
-@compiled
-def attend(qkv: np.ndarray, starts: np.ndarray, heads: int, out: np.ndarray) -> None:
-    """`qkv` [pieces, 3 * width] to `out` [pieces, width], for rows that begin at `starts`."""
-    width = out.shape[1]
-    size = width // heads
-    scale = f32(1 / np.sqrt(size))
-    for row in range(len(starts) - 1):
-        first, count = starts[row], starts[row + 1] - starts[row]
-        padded = (count + LANES - 1) // LANES * LANES
-        keys, scores = np.zeros((width, padded), f32), np.empty((heads * count, padded), f32)
-        for seen in range(count):
-            for at in range(width):
-                keys[at, seen] = qkv[first + seen, width + at] * scale
-        for head in range(heads):
-            for place in range(count):
-                query, line = (first + place, head * size), head * count + place
-                for at in range(0, padded, LANES):
-                    sum_rows(qkv, query, size, keys, (head * size, at), scores, (line, at))
-        _softmax(scores, count)
-        for head in range(heads):
-            for place in range(count):
-                shares = head * count + place, 0
-                for at in range(head * size, (head + 1) * size, LANES):
-                    values = first, 2 * width + at
-                    sum_rows(scores, shares, count, qkv, values, out, (first + place, at))
-
-
-@compiled
-def _softmax(scores: np.ndarray, count: int) -> None:
-    """Over the first `count` of each line."""
-    for line in range(len(scores)):
-        peak = scores[line, 0]
-        for at in range(count):
-            peak = max(peak, scores[line, at])
-        for at in range(count):
-            scores[line, at] -= peak
-    flat = scores.reshape(-1)
-    for at in range(len(flat)):
-        # exp(x) as exp(x / 64) ** 64, since a call to `exp` would keep the loop from vectors.
-        x = max(flat[at], f32(-30)) * f32(1 / 64)
-        x = f32(1) + x * (f32(1) + x * (f32(1 / 2) + x * (f32(1 / 6) + x * f32(1 / 24))))
-        for _ in range(6):
-            x *= x
-        flat[at] = x
-    for line in range(len(scores)):
-        mass = f32(0)
-        for at in range(count):
-            mass += scores[line, at]
-        factor = f32(1) / mass
-        for at in range(count):
-            scores[line, at] *= factor
-
-
 # erf(x) = 1 - 1 / p(x)**16 to within 3e-7: Abramowitz and Stegun, formula 7.1.28.
 _ERF = (0.0000430638, 0.0002765672, 0.0001520143, 0.0092705272, 0.0422820123, 0.0705230784, 1.0)
-bert_f32 = np.float32
 
 
 class Bert(NamedTuple):
-    """A matrix's arrays have a first axis for the layers, so any depth shares one compilation."""
+    """The weights. Each matrix has a first axis for the layers, so one kernel serves any depth."""
 
     words: np.ndarray
     positions: np.ndarray
@@ -90,6 +34,8 @@ class Bert(NamedTuple):
 
 
 def pack_encoder(encoder: Encoder) -> Bert:
+    """Return the encoder's weights in the form that `encode` takes."""
+
     def stacked(affines: tuple[Affine, ...]) -> Matrix:
         parts = zip(*(pack(*affine) for affine in affines), strict=True)
         return Matrix(*(torch.stack([*map(torch.from_numpy, part)]).numpy() for part in parts))
@@ -107,11 +53,11 @@ def pack_encoder(encoder: Encoder) -> Bert:
 
 @compiled
 def encode(bert: Bert, pieces: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The first `counts` [rows] of `pieces` [rows, most] to unit vectors [rows, width]."""
+    """Return unit vectors [rows, width] for the first `counts` [rows] of each row's `pieces`."""
     width, starts = bert.words.shape[1], np.zeros(len(counts) + 1, np.int64)
     for row in range(len(counts)):
         starts[row + 1] = starts[row] + counts[row]
-    x, y = np.empty((starts[-1], width), bert_f32), np.empty((starts[-1], width), bert_f32)
+    x, y = np.empty((starts[-1], width), f32), np.empty((starts[-1], width), f32)
     for row in range(len(counts)):
         for place in range(counts[row]):
             word, own, other = pieces[row, place], x[starts[row] + place], y[starts[row] + place]
@@ -119,7 +65,7 @@ def encode(bert: Bert, pieces: np.ndarray, counts: np.ndarray) -> np.ndarray:
                 own[at], other[at] = bert.words[word, at], bert.positions[place, at]
     _add_and_norm(x, y, bert.norms[0], bert.epsilon)
     for layer in range(len(bert.qkv.bias)):
-        attend(_linear(x, bert.qkv, layer), starts, bert.heads, y)
+        _attend(_linear(x, bert.qkv, layer), starts, bert.heads, y)
         _add_and_norm(x, _linear(y, bert.out, layer), bert.norms[2 * layer + 1], bert.epsilon)
         wide = _gelu(_linear(x, bert.up, layer))
         _add_and_norm(x, _linear(wide, bert.down, layer), bert.norms[2 * layer + 2], bert.epsilon)
@@ -132,17 +78,74 @@ def _linear(x: np.ndarray, matrices: Matrix, layer: int) -> np.ndarray:
 
 
 @compiled
+def _attend(qkv: np.ndarray, starts: np.ndarray, heads: int, out: np.ndarray) -> None:
+    """Write the self-attention of `qkv` [pieces, 3 * width] to `out` [pieces, width].
+
+    Row i has the pieces from `starts[i]` up to `starts[i + 1]`.
+    """
+    width = out.shape[1]
+    size = width // heads
+    scale = f32(1 / np.sqrt(size))
+    for row in range(len(starts) - 1):
+        first, count = starts[row], starts[row + 1] - starts[row]
+        padded = (count + LANES - 1) // LANES * LANES
+        keys, scores = np.zeros((width, padded), f32), np.empty((heads * count, padded), f32)
+        for key in range(count):
+            for at in range(width):
+                keys[at, key] = qkv[first + key, width + at] * scale
+        for head in range(heads):
+            for place in range(count):
+                query, line = (first + place, head * size), head * count + place
+                for at in range(0, padded, LANES):
+                    sum_rows(qkv, query, size, keys, (head * size, at), scores, (line, at))
+        _softmax(scores, count)
+        for head in range(heads):
+            for place in range(count):
+                weights = head * count + place, 0
+                for at in range(head * size, (head + 1) * size, LANES):
+                    values = first, 2 * width + at
+                    sum_rows(scores, weights, count, qkv, values, out, (first + place, at))
+
+
+@compiled
+def _softmax(scores: np.ndarray, count: int) -> None:
+    """Replace the first `count` scores of each line with their softmax."""
+    for line in range(len(scores)):
+        peak = scores[line, 0]
+        for at in range(count):
+            peak = max(peak, scores[line, at])
+        for at in range(count):
+            scores[line, at] -= peak
+    flat = scores.reshape(-1)
+    for at in range(len(flat)):
+        # Compute exp(x) as exp(x / 64) ** 64, because calling `exp` prevents vectorisation.
+        x = max(flat[at], f32(-30)) * f32(1 / 64)
+        x = f32(1) + x * (f32(1) + x * (f32(1 / 2) + x * (f32(1 / 6) + x * f32(1 / 24))))
+        for _ in range(6):
+            x *= x
+        flat[at] = x
+    for line in range(len(scores)):
+        total = f32(0)
+        for at in range(count):
+            total += scores[line, at]
+        factor = f32(1) / total
+        for at in range(count):
+            scores[line, at] *= factor
+
+
+@compiled
 def _add_and_norm(x: np.ndarray, added: np.ndarray, norm: np.ndarray, epsilon: float) -> None:
+    """Replace `x` with the layer norm of `x + added`."""
     width = x.shape[1]
     for row in range(len(x)):
-        own, total, squares = x[row], bert_f32(0), bert_f32(0)
+        own, total, squares = x[row], f32(0), f32(0)
         for at in range(width):
             own[at] += added[row, at]
             total += own[at]
-        mean = bert_f32(total / width)
+        mean = f32(total / width)
         for at in range(width):
             squares += (own[at] - mean) * (own[at] - mean)
-        factor = bert_f32(1 / np.sqrt(squares / width + epsilon))
+        factor = f32(1 / np.sqrt(squares / width + epsilon))
         for at in range(width):
             own[at] = (own[at] - mean) * factor * norm[0, at] + norm[1, at]
 
@@ -152,20 +155,20 @@ def _gelu(x: np.ndarray) -> np.ndarray:
     flat = x.reshape(-1)
     for at in range(len(flat)):
         size = abs(flat[at])
-        z, p = min(size * bert_f32(0.5**0.5), bert_f32(6)), bert_f32(0)
+        z, p = min(size * f32(0.5**0.5), f32(6)), f32(0)
         for term in range(len(_ERF)):
-            p = p * z + bert_f32(_ERF[term])
+            p = p * z + f32(_ERF[term])
         for _ in range(4):
             p *= p
-        flat[at] = bert_f32(0.5) * (flat[at] + size - size / p)
+        flat[at] = f32(0.5) * (flat[at] + size - size / p)
     return x
 
 
 @compiled
 def _pool(x: np.ndarray, starts: np.ndarray, first_only: bool) -> np.ndarray:
-    vectors = np.zeros((len(starts) - 1, x.shape[1]), bert_f32)
+    vectors = np.zeros((len(starts) - 1, x.shape[1]), f32)
     for row in range(len(vectors)):
-        squares = bert_f32(0)
+        squares = f32(0)
         for piece in range(starts[row], starts[row] + 1 if first_only else starts[row + 1]):
             for at in range(x.shape[1]):
                 vectors[row, at] += x[piece, at]

@@ -1,10 +1,10 @@
-"""Windows to word pieces, one row after another. Twin: `windows.retokeniser.Retokeniser`."""
+"""Turn windows into word pieces, row by row. Twin: `windows.retokeniser.Retokeniser`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from vllm_rcd.kernels.cpu.linear import compiled
+from vllm_rcd.kernels.cpu.primitives import compiled
 from vllm_rcd.windows.retokeniser import (
     BUCKET,
     CODE_POINTS,
@@ -19,11 +19,11 @@ from vllm_rcd.windows.spelling import INVALID_BYTE
 
 
 class Tables(NamedTuple):
-    """A retokeniser's tensors, as arrays over the same memory."""
+    """A retokeniser's tensors, as NumPy arrays that share their memory."""
 
     starts: np.ndarray
     data: np.ndarray
-    loose: np.ndarray  # empty for a byte-level tokenizer, as `utf8` is
+    fallback: np.ndarray  # this and `utf8` are empty for a byte-level tokenizer
     utf8: np.ndarray
     symbols: np.ndarray
     literals: np.ndarray
@@ -32,8 +32,8 @@ class Tables(NamedTuple):
     root: int
     unknown: int
     longest_word: int
-    opening: int
-    closing: int
+    cls_id: int
+    sep_id: int
     limit: int
 
 
@@ -42,11 +42,11 @@ def read_tables(source: Retokeniser) -> Tables:
     return Tables(
         spelling.starts.numpy(),
         spelling.data.numpy(),
-        np.zeros(0, np.int8) if spelling.loose is None else spelling.loose.numpy(),
+        np.zeros(0, np.int8) if spelling.fallback is None else spelling.fallback.numpy(),
         np.zeros((0, 0), np.int32) if spelling.utf8 is None else spelling.utf8.numpy(),
         alphabet.symbols.numpy(), alphabet.literals.numpy(), trie.edges.numpy(),
         spelling.longest, trie.pieces, trie.unknown, trie.longest_word,
-        source.opening, source.closing, source.limit,
+        source.cls_id, source.sep_id, source.limit,
     )  # fmt: skip
 
 
@@ -54,7 +54,7 @@ def read_tables(source: Retokeniser) -> Tables:
 def retokenise(
     tables: Tables, windows: np.ndarray, spans: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The last `spans` [rows] of `windows` to pieces [rows, most] and counts [rows]."""
+    """Return the padded pieces and their counts for the last `spans` [rows] of `windows`."""
     rows, window = windows.shape
     width = window * tables.longest_token
     text, symbols = np.empty(width + LITERAL_BYTES, np.int64), np.empty(width, np.int64)
@@ -63,24 +63,24 @@ def retokenise(
         length = _join_bytes(tables, windows[row, window - spans[row] :], text)
         length = _normalise(tables, text, length, symbols)
         counts[row] = min(_split_words(tables, symbols[:length], pieces[row]) + 1, tables.limit)
-        pieces[row, 0], pieces[row, counts[row] - 1] = tables.opening, tables.closing
+        pieces[row, 0], pieces[row, counts[row] - 1] = tables.cls_id, tables.sep_id
     return pieces, counts
 
 
 @compiled
 def _join_bytes(tables: Tables, tokens: np.ndarray, text: np.ndarray) -> int:
-    """The text's length. Zeros follow it."""
-    length = run = state = 0  # where the latest run of loose bytes starts, and how it stands
+    """Write the bytes of `tokens` to `text`, followed by zeros, and return their number."""
+    length = run = state = 0  # the latest byte-fallback run's start, and its UTF-8 state
     for token in tokens:
         if 0 <= token < len(tables.starts) - 2 and tables.starts[token] < tables.starts[token + 1]:
-            is_loose = len(tables.loose) > 0 and tables.loose[token] != 0
-            if state and not is_loose:
+            is_fallback = len(tables.fallback) > 0 and tables.fallback[token] != 0
+            if state and not is_fallback:
                 text[run:length] = INVALID_BYTE
             for at in range(tables.starts[token], tables.starts[token + 1]):
                 text[length] = tables.data[at]
                 length += 1
-            state = tables.utf8[state, text[length - 1]] if is_loose else 0
-            run = run if is_loose else length
+            state = tables.utf8[state, text[length - 1]] if is_fallback else 0
+            run = run if is_fallback else length
     if state:
         text[run:length] = INVALID_BYTE
     text[length : length + LITERAL_BYTES] = 0
@@ -89,6 +89,7 @@ def _join_bytes(tables: Tables, tokens: np.ndarray, text: np.ndarray) -> int:
 
 @compiled
 def _normalise(tables: Tables, text: np.ndarray, length: int, symbols: np.ndarray) -> int:
+    """Write the symbols of `text` to `symbols`, and return their number."""
     count = at = 0
     while at < length:
         ahead, size = 0, 0
@@ -109,7 +110,7 @@ def _normalise(tables: Tables, text: np.ndarray, length: int, symbols: np.ndarra
 
 @compiled
 def _code_point(text: np.ndarray, at: int) -> int:
-    """The character that starts here, or 0, which is dropped, if none does."""
+    """Return the code point that starts at `at`, or 0 (which is dropped) if none does."""
     lead, tail = text[at], 0
     if lead < 0x80:
         return lead
@@ -125,7 +126,7 @@ def _code_point(text: np.ndarray, at: int) -> int:
 
 @compiled
 def _split_words(tables: Tables, symbols: np.ndarray, pieces: np.ndarray) -> int:
-    """Fill `pieces` from place 1 on, and return the next place."""
+    """Fill `pieces` from index 1 on, and return the next free index."""
     count, end = 1, 0
     while end < len(symbols):
         start, first = end, count
@@ -147,7 +148,7 @@ def _split_words(tables: Tables, symbols: np.ndarray, pieces: np.ndarray) -> int
 def _longest_match(
     tables: Tables, symbols: np.ndarray, start: int, end: int, node: int
 ) -> tuple[int, int]:
-    """The piece and where it ends, or -1 for both."""
+    """Return the longest piece at `start` and the index where it ends, or -1 for both."""
     best = -1, -1
     for at in range(start, end):
         edges = tables.edges[(node * MULTIPLIER + symbols[at]) % len(tables.edges)]

@@ -1,7 +1,13 @@
-"""A request's guard as one row of int32: memo, columns, script, then a block for each rule.
+"""The layout of one request's guard in GPU memory: one row of int32 words, in four parts.
 
-A block is a record for each phrase (triggers, `after`, `unless_after`), then the phrases' bytes.
-Bytes run backwards, in blocks and tails alike, since it is the ends of texts that are compared.
+    memo     the cursor after the tokens that the kernel has read so far
+    columns  arrays of LANES words, with a lane for each rule, alternative or end token
+    script   `Program.script`
+    blocks   for each rule, a record for each phrase (triggers, then `after`, then
+             `unless_after`), followed by the bytes of those phrases
+
+Bytes are stored in reverse, in the blocks and in the memo, because the kernel compares the ends of
+texts. This module does not import Triton.
 """
 
 from functools import lru_cache
@@ -13,33 +19,34 @@ from vllm_rcd.guarding.guard import Cursor, Follower
 from vllm_rcd.guarding.program import NOTHING, Pattern, Program, Trigger
 
 LANES = max(limits.RULES, limits.ALTERNATIVES, limits.END_TOKENS)
-TAIL = 128  # `limits.TAIL_BYTES`, as a power of two
+TAIL = 128  # `limits.TAIL_BYTES`, rounded up to a power of two
 KINDS = ("on", "from", "end", "line")
-RECORD = 4  # where the phrase's bytes start in its block, their number, source, place
+RECORD = 4  # words: the offset of the phrase's bytes in its block, their number, source, place
 
-# The memo: a cursor, and the number of tokens that led to it plus 1, or 0 for none yet.
+# Offsets in the memo. SEEN holds the number of tokens read plus 1, or 0 if there is no cursor yet.
 IN_USE, SEEN, STATE, SAYING = range(4)
 MEMO_TAIL = SAYING + LANES
 MEMO = MEMO_TAIL + TAIL
-# Columns, with a lane for each rule, each alternative and each end token.
+# Offsets of the columns. The first eight describe the rules other than `say`.
 COLUMNS = range(MEMO, MEMO + 11 * LANES, LANES)
 STATES, TO, BLOCK, KIND, TARGETS, TRIGGERS, AFTERS, UNLESSES, SAY_STATES, SAY_STARTS, ENDS = COLUMNS
-SCRIPT = COLUMNS.stop + 1  # after a negative word, as every alternative is
+# One negative word comes before the script, so that every phrase in it follows a negative word.
+SCRIPT = COLUMNS.stop + 1
 
-_MOST_SCRIPT = limits.WRITTEN_BYTES + limits.RULES + limits.ALTERNATIVES
-_MOST_BLOCKS = RECORD * limits.PHRASES + limits.MATCHED_BYTES // 4 + limits.RULES
-WIDTH = SCRIPT + _MOST_SCRIPT + _MOST_BLOCKS
+_MAX_SCRIPT = limits.WRITTEN_BYTES + limits.RULES + limits.ALTERNATIVES
+_MAX_BLOCKS = RECORD * limits.PHRASES + limits.MATCHED_BYTES // 4 + limits.RULES
+WIDTH = SCRIPT + _MAX_SCRIPT + _MAX_BLOCKS
 
 
 def pack(follower: Follower) -> np.ndarray:
-    """The words of the row that are in use."""
+    """Return the request's row, up to its last used word."""
     words = _pack_program(follower.program).copy()
     words[ENDS : ENDS + len(follower.ends)] = follower.ends
     return words
 
 
 def write_memo(memo: np.ndarray, cursor: Cursor) -> None:
-    """Fill `memo` [MEMO], all zeros, so that the kernel finds `cursor` after no tokens at all."""
+    """Write `cursor` into the zeroed `memo` [MEMO], as the cursor after zero tokens."""
     memo[[IN_USE, SEEN, STATE]] = 1, 1, cursor.state
     memo[SAYING : SAYING + len(cursor.saying)] = [SCRIPT + at for at in cursor.saying]
     memo[MEMO_TAIL:] = NOTHING
@@ -50,7 +57,7 @@ def write_memo(memo: np.ndarray, cursor: Cursor) -> None:
 def _pack_program(program: Program) -> np.ndarray:
     head = np.zeros(SCRIPT, np.int32)
     head[IN_USE], head[ENDS:] = 1, NOTHING
-    words = head.view(np.uint32)  # a set of states may need all 32 bits
+    words = head.view(np.uint32)  # a mask of states may need all 32 bits
     columns = words[MEMO : COLUMNS.stop].reshape(-1, LANES)
     rules: list[int] = []
     blocks, start = [], SCRIPT + len(program.script)
@@ -68,14 +75,14 @@ def _pack_program(program: Program) -> np.ndarray:
 
 @lru_cache(maxsize=1024)
 def _pack_pattern(pattern: Pattern) -> tuple[np.ndarray, tuple[int, ...]]:
-    """Its block, and its columns from KIND on."""
+    """Return the pattern's block, and its words in the columns from KIND to UNLESSES."""
     phrases = [*pattern.triggers, *map(Trigger, pattern.after + pattern.unless_after)]
     records, start = [], 4 * RECORD * len(phrases)
     for written, source, place in phrases:
         records += [start, len(written), source, place]
         start += len(written)
     text = b"".join(phrase.written[::-1] for phrase in phrases) + bytes(-start % 4)
-    # A bit for each moved-to token modulo 32, by which most tokens skip the rule.
+    # A bit for each target token modulo 32, so that most tokens skip this rule quickly.
     targets = {pattern.to[place] % 32 for _, _, place in pattern.triggers if place != NOTHING}
     block = np.concatenate([np.array(records, np.int32), np.frombuffer(text, "<i4")])
     counts = len(pattern.triggers), len(pattern.after), len(pattern.unless_after)
