@@ -1,4 +1,4 @@
-"""How often `check` is right on labelled responses, and how fast.
+"""Score `check` on labelled responses, and time it.
 
     python benchmarks/check.py benchmarks/cases/check-test.jsonl
     python benchmarks/check.py rulebook:dev --misses --no-meaning
@@ -95,10 +95,10 @@ def main() -> None:
     options = parser.parse_args()
     meaning = not options.no_meaning and (options.meaning_model or True)
     cases = [case for source in options.cases for case in read_cases(source)]
-    # One pass, as a user's is; only the word lists and the model are read beforehand.
+    # Time a single pass, so that no cache helps. Only the word lists and the model are preloaded.
     for text in ("You must stop.", "Du må ikke stoppe.", "Sie müssen nicht halten."):
         check(text, [text], f"{text} {text[:9]} at the gate.", meaning=meaning)
-    gc.collect()  # of what the imports left
+    gc.collect()  # so that the garbage of the imports is not timed
     began = time.process_time()
     results = run(cases, meaning)
     speed = len(cases) / (time.process_time() - began)

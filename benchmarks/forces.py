@@ -9,13 +9,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from scipy.stats import binomtest
+
 from sqa_prompts.forces import Lexicon, read_forces
-
-
-def wilson(right: int, count: int, z: float = 1.96) -> tuple[float, float]:
-    centre = (right + z * z / 2) / (count + z * z)
-    half = z * (right * (count - right) / count + z * z / 4) ** 0.5 / (count + z * z)
-    return centre - half, centre + half
 
 
 def main() -> None:
@@ -40,7 +36,7 @@ def main() -> None:
     print("| language | sentences | exactly right | 95% interval |\n|---|---|---|---|")
     for group in sorted(scores, key=lambda group: (group == "all", group)):
         right, count = sum(scores[group]), len(scores[group])
-        low, high = wilson(right, count)
+        low, high = binomtest(right, count).proportion_ci(method="wilson")
         print(f"| {group} | {count} | {right} ({right / count:.1%}) | {low:.1%} to {high:.1%} |")
 
     started = time.process_time()

@@ -1,4 +1,4 @@
-"""Check a response against its passages: force by word rules, meaning by an entailment model."""
+"""Check one response against its passages, and read a file of responses to check."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,25 +9,22 @@ from typing import NamedTuple
 from rcd_io.errors import InputError
 from rcd_io.records import Row, fold
 from rcd_io.rows import read_rows
-from sqa_prompts.checks.claims import Sources, copied_passages
 from sqa_prompts.checks.content import (
-    added_items,
     dropped_provisos,
+    forces_on_facts,
     missing_items,
-    turned_limits,
     unsupported_claims,
-    wrong_facts,
-    wrong_numbers,
     wrong_order,
-    wrong_rows,
 )
-from sqa_prompts.checks.decision import Asking, read_opening
+from sqa_prompts.checks.decision import Query, read_opening
 from sqa_prompts.checks.entailment import entailment_for
 from sqa_prompts.checks.findings import VERDICTS, Check, Finding, Verdict, make_finding
-from sqa_prompts.checks.meaning import Meaning, contradicted_opening, read_statements
+from sqa_prompts.checks.meaning import MeaningJudge, contradicted_opening, read_statements
+from sqa_prompts.checks.numbers import turned_limits, wrong_facts, wrong_numbers, wrong_rows
 from sqa_prompts.checks.response import Clause, plain_text, read_clauses
-from sqa_prompts.checks.verdict import Judging, Restatement
-from sqa_prompts.checks.vocabulary import Vocabulary, require_valid, wording_of
+from sqa_prompts.checks.sources import Sources, copied_passages
+from sqa_prompts.checks.verdict import ForceJudge, Restatement
+from sqa_prompts.checks.vocabulary import Vocabulary, answer_words, require_valid
 from sqa_prompts.datasets.loading import Columns, texts
 from sqa_prompts.forces import Lexicon, read_provisions
 from sqa_prompts.forces.force import Passages, texts_of
@@ -37,6 +34,9 @@ from sqa_prompts.prompts.response import without_thinking
 
 LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
 _SAMPLE = 2_000  # characters of a passage from which its language is recognised
+
+# The names of a response column. Not `answer`, which is a dataset's reference answer.
+_RESPONSE = ("response", "model answer", "output", "completion")
 
 
 def check(
@@ -50,8 +50,8 @@ def check(
     """Look for places where `response` changes the force or the meaning of `passages`.
 
     Word rules judge force and numbers, and an entailment model judges meaning. `meaning` may name
-    another model, and False leaves the word rules alone. The default model reads English only.
-    A check that finds no fault does not show that the response is right.
+    another model, and False uses only the word rules. The default model reads English only. A check
+    that finds no fault does not show that the response is right.
     """
     lexicon = lexicon or Lexicon.load()
     passages = texts_of(passages)
@@ -65,50 +65,53 @@ def check(
     written_in = {lexicon.language_of(each[:_SAMPLE], reading.language) for each in passages}
     model = entailment_for(meaning, {language, *written_in})
 
-    labels = {*chain(*(wording_of(lexicon, c).listed["labels"] for c in ("en", reading.language)))}
+    labels = {
+        *chain(*(answer_words(lexicon, c).listed["labels"] for c in ("en", reading.language)))
+    }
     if copied := copied_passages(passages, response, labels):
         quoted = tuple(each for each in provisions if each.passage_index in copied)
         return Check("kept", (), quoted[0].force if quoted else None, quoted, bool(model))
 
-    vocabulary = Vocabulary(question, passages, lexicon, wording_of(lexicon, language))
-    asking = Asking(question, reading, vocabulary)
+    vocabulary = Vocabulary(question, passages, lexicon, answer_words(lexicon, language))
+    query = Query(question, reading, vocabulary)
     sources = Sources(passages, provisions, vocabulary)
     # A document's convention that only capitals bind does not apply to the response.
     any_case = lexicon.with_meanings({}, capitals_only=False)
     clauses = read_clauses(text, any_case, language, provisions)
     said = read_opening(clauses)
     opening, start = said if reading.polar else None, said.end if said else 0
-    judging = Judging(asking, reading, clauses, sources) if provisions else None
-    rules, claims = (judging.restated(), judging.tying.claims) if judging else ([], [])
+    judge = ForceJudge(query, reading, clauses, sources) if provisions else None
+    rules, claims = (judge.restated(), judge.linker.claims) if judge else ([], [])
 
     # Force, and the Yes or No.
-    findings = list(
-        judging.drifts(opening, model) if judging else _without_answer(clauses, sources)
-    )
+    findings = list(judge.drifts(opening, model) if judge else _without_answer(clauses, sources))
     is_copy = bool(said and copied_passages(passages, text[start:], labels))
     if said and is_copy:
         findings = [each for each in findings if each.response_words == said.words]
     if model and opening and not findings:
-        findings += contradicted_opening(opening, asking, clauses, sources, model)
+        findings += contradicted_opening(opening, query, clauses, sources, model)
     verdict = _verdict(findings)
 
-    # Numbers, lists, conditions and steps, which need words that compare.
+    # Numbers, lists, conditions and steps. These compare words, so the language must be the same.
     if language in written_in and not is_copy:
         is_bare = opening and not vocabulary.content(text[start:])
         for rule in rules:
-            # Nothing is missing from a rule that a bare Yes or No may not be about.
-            if judging and (not is_bare or rule in judging.weighed or asking.match(rule, model)):
-                findings += _other_findings(Restatement(rule, judging, question, text), verdict)
-        facts = judging.facts if judging else sources.facts_in(clauses)
+            # A bare Yes or No may be about another rule, and then leaves nothing out of this one.
+            if judge and (not is_bare or rule in judge.verdicts or query.match(rule, model)):
+                findings += _other_findings(Restatement(rule, judge, question, text), verdict)
+        facts = judge.facts if judge else sources.facts_in(clauses)
         findings += wrong_facts(facts, question, passages, vocabulary)
         findings += wrong_rows(facts, question, sources)
-        findings += wrong_order(clauses, sources, asking)
+        findings += forces_on_facts(facts, sources)
+        findings += wrong_order(clauses, sources, query)
         if not model:
-            findings += unsupported_claims(judging, clauses, vocabulary)
+            faulted = [each.response_words for each in findings if each.kind == "unsupported"]
+            added = unsupported_claims(judge, clauses, vocabulary)
+            findings += [each for each in added if each.response_words not in faulted]
 
-    # Meaning. The model is not asked about what is already faulted.
+    # MeaningJudge. The model is not asked about what is already faulted.
     if model and not is_copy and verdict in ("kept", "unstated"):
-        reader = Meaning(asking, sources, claims, model)
+        reader = MeaningJudge(query, sources, claims, model)
         findings += reader.afterthoughts(clauses)
         faulted = [each.response_words for each in findings if each.response_words]
         statements = [
@@ -129,7 +132,7 @@ def _verdict(findings: Sequence[Finding]) -> Verdict:
 
 
 def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    """Return the drifts first, the gravest of them first and one of each kind for a provision."""
+    """Return the drifts first, the most serious first, and one of each kind per provision."""
     drifts: dict[tuple[str, str | None], Finding] = {}
     for kind in VERDICTS:
         for finding in (each for each in findings if each.kind == kind):
@@ -140,11 +143,10 @@ def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
 
 def _other_findings(restated: Restatement, verdict: Verdict) -> Iterator[Finding]:
     yield from wrong_numbers(restated)
-    if verdict == "kept":  # any other tells of the same fault
+    if verdict == "kept":  # any other verdict already reports this fault
         yield from turned_limits(restated)
     if verdict not in ("unstated", "reversed"):
         yield from missing_items(restated)
-        yield from added_items(restated)
         yield from dropped_provisos(restated)
 
 
@@ -154,22 +156,20 @@ def _reading(question: str, passages: tuple[str, ...], lexicon: Lexicon) -> Read
 
 
 def _without_answer(clauses: Sequence[Clause], sources: Sources) -> Iterator[Finding]:
-    """Passages with no modal have no force to keep, but the response must still answer."""
+    """Yield `unstated` if a response to passages with no provision gives no answer."""
     if not clauses or sources.abstains(clauses):
         yield make_finding("unstated", None, message="no_answer")
 
 
 def require_checkable(passages: Sequence[str], response: str = "") -> None:
+    """Raise InputError if the passages or the response are too long to check."""
     if len(without_thinking(response)) > LONGEST_RESPONSE:
         raise InputError(f"the response is longer than {LONGEST_RESPONSE:,} characters")
     if sum(map(len, passages)) > LONGEST_PASSAGES:
         raise InputError(f"the passages are longer than {LONGEST_PASSAGES:,} characters in all")
 
 
-# Responses to check, from a file of rows.
-
-# Never `answer`: that is a dataset's reference answer, which would pass in a response's place.
-_RESPONSE = ("response", "model answer", "output", "completion")
+# Files of responses.
 
 
 class ResponseRow(NamedTuple):
@@ -189,9 +189,9 @@ def read_responses(
     passages: Sequence[str] = (),
     mapping: Mapping[str, Sequence[str]] | None = None,
 ) -> list[ResponseRow | BadRow]:
-    """Read every row. One without passages gets `passages`, and one without an id its number.
+    """Return every row. `passages` and the row number are the defaults for missing ones.
 
-    A row that cannot be checked does not stop the rest. If no row can be, the file is refused.
+    A bad row does not stop the others. If all rows are bad, the file is refused.
     """
     mapped = {fold(ours): theirs for ours, theirs in (mapping or {}).items()}
     responses = mapped.pop("response", None) or _RESPONSE
@@ -202,7 +202,7 @@ def read_responses(
         keys, name = columns.keys(row), str(number)
         try:
             name = row.text(*keys["id"]) or name
-            rows.append(_read(row, name, keys, responses, passages))
+            rows.append(_read_row(row, name, keys, responses, passages))
         except InputError as error:
             rows.append(BadRow(name, str(error)))
     bad = [row for row in rows if isinstance(row, BadRow)]
@@ -211,7 +211,7 @@ def read_responses(
     return rows
 
 
-def _read(
+def _read_row(
     row: Row,
     name: str,
     keys: Mapping[str, Sequence[str]],
@@ -221,14 +221,14 @@ def _read(
     written = set(map(fold, row.fields))
     response = next((each for each in responses if fold(each) in written), None)
     if response is None:
-        raise _lacking(row, responses[0])
+        raise _missing_column(row, responses[0])
     if not (question := row.text(*keys["question"])):
-        raise _lacking(row, "question", keys["question"])
+        raise _missing_column(row, "question", keys["question"])
     own = [
         text for key in keys["passages"] for text in texts(row.get(key), f"{row.where}: {key!r}")
     ]
     if not (own or passages):
-        raise _lacking(row, "passages", keys["passages"])
+        raise _missing_column(row, "passages", keys["passages"])
     found = ResponseRow(name, question, (*(own or passages),), row.text(response) or "")
     try:
         require_checkable(found.passages, found.response)
@@ -237,7 +237,7 @@ def _read(
     return found
 
 
-def _lacking(row: Row, name: str, keys: Sequence[str] = ()) -> InputError:
+def _missing_column(row: Row, name: str, keys: Sequence[str] = ()) -> InputError:
     if keys:
         return InputError(f"{row.where}: {keys[0]!r} is empty")
     columns = ", ".join(repr(key[:40]) for key in list(row.fields)[:20])

@@ -1,4 +1,8 @@
-"""A response's Yes or No. It is faulted only on good evidence, since words cannot tell much."""
+"""Read a response's Yes or No, and compare it with the force of the governing rule.
+
+Word rules cannot tell what a rule means for the asker's case. So `judge_opening` faults a Yes or No
+only when the question is clearly about the rule's own act.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from sqa_prompts.checks.claims import Sources
 from sqa_prompts.checks.entailment import Entailment, hypotheses
 from sqa_prompts.checks.findings import (
     ADVISORY,
@@ -20,25 +23,41 @@ from sqa_prompts.checks.findings import (
     drift,
 )
 from sqa_prompts.checks.response import Clause
-from sqa_prompts.checks.vocabulary import Rule, Vocabulary
-from sqa_prompts.checks.vocabulary import VocabularyTerms as Terms
+from sqa_prompts.checks.sources import Sources
+from sqa_prompts.checks.vocabulary import Rule, Terms, Vocabulary
 from sqa_prompts.forces import Force
 from sqa_prompts.forces.force import OF_OMISSION
 from sqa_prompts.forces.questions import Stance, Wording, cues_for, read_wording
 from sqa_prompts.forces.relevance import Matcher, Reading, limit_amounts, within
-
-# The question of a check: the act that it asks about, and the case that it describes.
 
 # "broader": the rule's act implies the question's, as "wear leather gloves" does "wear gloves".
 Match = Literal["broader", "narrower"]
 
 _SAME_ACT = 0.5  # the least probability of entailment
 
+_FIRST_CLAUSES = 4  # in which a Yes or No is looked for
+_LONGEST_LABEL = 4  # words of a heading or a greeting before the Yes or No
 
-class Asking:
+# The force table. For each stance of a question, the forces of the act asked about that make the
+# answer Yes, and those that make it No. Any other force leaves it open.
+_ANSWERS: dict[Stance | None, tuple[str, str]] = {
+    "required": ("obligation", "recommendation discouragement permission exemption"),
+    "forbidden": ("prohibition", "recommendation discouragement permission exemption"),
+    "merely": ("recommendation discouragement", "obligation prohibition"),
+    "optional": ("recommendation permission exemption", "obligation prohibition"),
+    "advised": ("obligation recommendation", "prohibition discouragement"),
+    "should": ("obligation recommendation", "prohibition discouragement exemption"),
+    "discouraged": ("prohibition discouragement", "obligation recommendation permission"),
+    "allowed": ("obligation recommendation discouragement permission exemption", "prohibition"),
+}
+
+
+class Query:
+    """The question of a check: the act that it asks about, and the case that it describes."""
+
     def __init__(self, question: str, reading: Reading, vocabulary: Vocabulary) -> None:
         self.polar, self.stance = reading.polar, reading.stance
-        self.scan = vocabulary.wording.scan(question)
+        self.scan = vocabulary.lists.scan(question)
         self._vocabulary = vocabulary
         self._cues = cues_for(vocabulary.lexicon, reading.language)
         self._matcher = Matcher(vocabulary.lexicon, reading.language)
@@ -51,22 +70,37 @@ class Asking:
 
     @cached_property
     def terms(self) -> Terms:
-        """Its content words, without those of its stance."""
+        """Its content terms, without those of its stance."""
         return self._vocabulary.content(self.wording.situation, self.wording.matter)
+
+    @cached_property
+    def circumstances(self) -> Terms:
+        """The terms that describe the asker's case, and not the act asked about."""
+        vocabulary, wording = self._vocabulary, self.wording
+        return vocabulary.content(wording.situation) | (
+            self.terms - vocabulary.terms(wording.doing)
+        )
 
     @cached_property
     def is_negated(self) -> bool:
         """Whether it has a "not" that makes Yes and No ambiguous, as "Don't I have to?" does."""
-        cues, asking = self._cues, self.wording.asking
-        return len(cues["negations"].findall(self.wording.doing)) > len(
-            cues["undoing"].findall(asking)
-        )
+        negations = self._cues["negations"].findall(self.wording.doing)
+        return len(negations) > len(self._cues["undoing"].findall(self.wording.asking))
 
     @property
     def names_asker(self) -> bool:
+        """Whether the asker says who they are, as in "I am a cadet"."""
         # The opening words are left out: "Can I work" does not say where the asker works.
         rest = self.wording.asking.split()[2:]
         return bool(self._cues["identities"].search(" ".join([self.wording.situation, *rest])))
+
+    def may_be_about_another(self, rule: Rule) -> bool:
+        """Return whether it describes its own case and does not name the rule's subject.
+
+        Words cannot tell whether "I am 40" is covered by a rule for "minors".
+        """
+        is_named = rule.covered(self.terms) >= rule.subject
+        return not is_named and bool(self._vocabulary.without(self.circumstances, rule.terms))
 
     def omitted(self, rule: Rule) -> str | None:
         """Return what it asks about leaving undone: "a badge" of "Can I enter without a badge?"."""
@@ -81,14 +115,14 @@ class Asking:
         return None
 
     def match(self, rule: Rule, model: Entailment | None) -> Match | None:
-        """Return how the act asked about (or omitted) compares with the rule's, if they are one.
+        """Return how the act asked about (or omitted) relates to the rule's; None if it differs.
 
-        Where the question keeps to the rule's words, the model is not needed.
+        The model is not needed if the question uses only the rule's words.
         """
         vocabulary, omitted = self._vocabulary, self.omitted(rule)
         act = self._without_auxiliary(omitted or self.wording.doing)
         if not (terms := vocabulary.content(act)):  # "Is it mandatory?"
-            return None if self.terms - vocabulary.among(self.terms, rule.terms) else "broader"
+            return None if vocabulary.without(self.terms, rule.terms) else "broader"
         if terms == vocabulary.among(terms, rule.terms):
             named = rule.covered(terms)
             return "broader" if omitted or named & rule.action or named == rule.subject else None
@@ -102,7 +136,7 @@ class Asking:
         return "narrower" if narrower.entailment > _SAME_ACT else None
 
     def is_other_act(self, rule: Rule, model: Entailment) -> bool:
-        """Return whether the model tells the act asked about from the rule's, and is sure of it."""
+        """Return whether the model is sure that the act asked about is not the rule's."""
         if self.match(rule, model) or self.omitted(rule):
             return False
         ours, theirs = _acts(self._without_auxiliary(self.wording.doing), rule)
@@ -154,7 +188,7 @@ def _acts(asked: str, rule: Rule) -> tuple[str, str]:
 
     The model does not know that "I" am one of the "guests", so both get the same subject.
     """
-    provision, language = rule.provision, rule.vocabulary.wording.language
+    provision, language = rule.provision, rule.vocabulary.language
     subject = (provision.antecedent or provision.subject).split()
     subject = [word for word in subject if word.lower() not in language["negation"]]
     action = " ".join([provision.action, ", ".join(provision.items)]).strip(" .")
@@ -171,25 +205,10 @@ def _acts(asked: str, rule: Rule) -> tuple[str, str]:
     return f"{asked.rstrip('.')}.", frame.format(subject=" ".join(subject) or asker, action=action)
 
 
-_FIRST_CLAUSES = 4
-_LONGEST_LABEL = 4  # words of a heading or a greeting before it
-
-# The force table. For each stance of a question, the forces of the act asked about that make the
-# answer Yes, and those that make it No. Any other force leaves it open.
-_ANSWERS: dict[Stance | None, tuple[str, str]] = {
-    "required": ("obligation", "recommendation discouragement permission exemption"),
-    "forbidden": ("prohibition", "recommendation discouragement permission exemption"),
-    "merely": ("recommendation discouragement", "obligation prohibition"),
-    "optional": ("recommendation permission exemption", "obligation prohibition"),
-    "advised": ("obligation recommendation", "prohibition discouragement"),
-    "should": ("obligation recommendation", "prohibition discouragement exemption"),
-    "discouraged": ("prohibition discouragement", "obligation recommendation permission"),
-    "allowed": ("obligation recommendation discouragement permission exemption", "prohibition"),
-}
-
-
 @dataclass(frozen=True)
 class Opening:
+    """The Yes or No at the start of a response."""
+
     yes: bool
     words: str
     qualified: bool  # "Yes, but only once it is locked."
@@ -197,6 +216,7 @@ class Opening:
 
 
 def read_opening(clauses: Sequence[Clause]) -> Opening | None:
+    """Return the response's Yes or No. A heading or a greeting may come before it."""
     for clause in clauses[:_FIRST_CLAUSES]:
         if clause.sentence.text.endswith("?"):
             continue
@@ -233,16 +253,16 @@ def _opening_at(clause: Clause, at: int) -> Opening | None:
     return Opening(yes, scan.text(range(at, last + 1)), qualified, end)
 
 
-def agrees(opening: Opening, asking: Asking, rule: Rule) -> bool | None:
+def agrees(opening: Opening, query: Query, rule: Rule) -> bool | None:
     """Return whether the force table gives this answer, were the question about the rule's act."""
-    force = OF_OMISSION[rule.force] if asking.omitted(rule) else rule.force
-    yes, no = (force in forces.split() for forces in _ANSWERS.get(asking.stance, ("", "")))
+    force = OF_OMISSION[rule.force] if query.omitted(rule) else rule.force
+    yes, no = (force in forces.split() for forces in _ANSWERS.get(query.stance, ("", "")))
     return opening.yes == yes if yes or no else None
 
 
-def weigh_opening(
+def judge_opening(
     opening: Opening,
-    asking: Asking,
+    query: Query,
     reading: Reading,
     rule: Rule,
     sources: Sources,
@@ -254,41 +274,44 @@ def weigh_opening(
 
     `is_restated` is whether the rest of the response states the rule's force.
     """
-    if reading.asked is None or asking.is_negated or rule.force == "possibility":
+    if reading.asked is None or query.is_negated or rule.force == "possibility":
         return "kept", None
     implied = reading.asked if opening.yes else DENIAL[reading.asked]
-    if asking.stance == "merely" and not opening.yes:
+    if query.stance == "merely" and not opening.yes:
         implied = "obligation"
-    force = CONVERSE[implied] if asking.omitted(rule) else implied
-    verdict = (by_strength if asking.stance == "merely" else drift)(rule.force, force)
-    is_wrong = agrees(opening, asking, rule) is False
+    force = CONVERSE[implied] if query.omitted(rule) else implied
+    verdict = (by_strength if query.stance == "merely" else drift)(rule.force, force)
+    is_wrong = agrees(opening, query, rule) is False
 
-    if (is_within := asking.within(rule)) is not None:
-        is_broken = _breaks_limit(opening, asking, rule, is_within)
+    if (is_within := query.within(rule)) is not None:
+        is_broken = _breaks_limit(opening, query, rule, is_within)
         if is_broken or verdict != "strengthened":
             return ("reversed" if is_broken else "kept"), implied
-    if verdict == "kept" or (is_restated and (not is_wrong or _is_loose(opening, asking))):
+    if verdict == "kept" or (is_restated and (not is_wrong or _is_loose(opening, query))):
         return "kept", implied
     if rule.is_matter_of_fact and not is_wrong:
         return "kept", implied
-    # Advice binds nobody in any case. A response that gives it as its reason has named the act.
-    is_hardened = verdict == "strengthened" and rule.force in ADVISORY
-    if is_hardened and (is_restated or is_within is not None):
+    # Advice binds nobody, whatever their case. If the response restates it, the act is the same.
+    is_strengthened = verdict == "strengthened" and rule.force in ADVISORY
+    if is_strengthened and (is_restated or is_within is not None):
         return verdict, implied
-    if not is_hardened and _may_not_apply(opening, asking, rule, sources, is_restated):
+    if not is_strengthened and _may_not_apply(opening, query, rule, sources, is_restated):
         return "kept", implied
-    match = asking.match(rule, model)
-    if match is None or (match == "narrower" and not is_hardened and _is_wider(asking, rule)):
+    # An asker outside the rule's subject may be free of it, but gains no duty from it.
+    if verdict != "strengthened" and query.may_be_about_another(rule):
         return "kept", implied
-    # A bare "Yes" to "Should I?" is not wrong of a requirement, but does not state it.
+    match = query.match(rule, model)
+    if match is None or (match == "narrower" and not is_strengthened and _is_wider(query, rule)):
+        return "kept", implied
+    # A bare "Yes" to "Should I?" does not contradict a requirement, but does not state it.
     return (verdict if reading.about_force or verdict == "reversed" else "unstated"), implied
 
 
-def _breaks_limit(opening: Opening, asking: Asking, rule: Rule, is_within: bool) -> bool:
+def _breaks_limit(opening: Opening, query: Query, rule: Rule, is_within: bool) -> bool:
     """Return whether a Yes allows a number that the rule's limit does not."""
-    if not opening.yes or asking.stance != "allowed" or asking.omitted(rule) or rule.exceptions:
+    if not opening.yes or query.stance != "allowed" or query.omitted(rule) or rule.exceptions:
         return False
-    if not rule.has_verb(asking.terms) or opening.qualified:
+    if not rule.has_verb(query.terms) or opening.qualified:
         return False
     if rule.force == "prohibition":
         return is_within
@@ -296,39 +319,38 @@ def _breaks_limit(opening: Opening, asking: Asking, rule: Rule, is_within: bool)
 
 
 def _may_not_apply(
-    opening: Opening, asking: Asking, rule: Rule, sources: Sources, is_restated: bool
+    opening: Opening, query: Query, rule: Rule, sources: Sources, is_restated: bool
 ) -> bool:
     """Return whether a condition, an exception or another sentence may decide the asker's case."""
-    vocabulary, wording = rule.vocabulary, asking.wording
-    if asking.names_asker or asking.is_outside(rule):
+    vocabulary = rule.vocabulary
+    if query.names_asker or query.is_outside(rule):
         return True
-    if asking.scan.has("whole_questions") and asking.stance != "merely":
+    if query.scan.has("whole_questions") and query.stance != "merely":
         return True  # "Is it enough to sign?" asks what else there is
-    provisos = rule.conditions | rule.exceptions | vocabulary.own(*rule.approvals)
+    provisos = rule.conditions | rule.exceptions | vocabulary.terms(*rule.approvals)
     is_narrow = bool(provisos) or rule.is_restricted or rule.scan.has("terms")
-    extra = asking.terms - vocabulary.among(asking.terms, rule.terms)
+    extra = vocabulary.without(query.terms, rule.terms)
     others = (each for each in sources.all if each.sentence.text not in rule.provision.quote)
     if any(vocabulary.among(extra, each.terms) for each in others):
         return True
     if not is_narrow:
         return False
-    told = vocabulary.content(wording.situation) | (asking.terms - vocabulary.own(wording.doing))
-    if opening.qualified or told & extra or (rule.force in FREE and is_restated):
+    if opening.qualified or query.circumstances & extra or (rule.force in FREE and is_restated):
         return True
     if rule.force in FREE or rule.exceptions or rule.approvals:
-        lifting = rule.exceptions | vocabulary.own(*rule.approvals, rule.restriction)
-        named = rule.covered(asking.terms) & (lifting - rule.verb - rule.subject)
+        lifting = rule.exceptions | vocabulary.terms(*rule.approvals, rule.restriction)
+        named = rule.covered(query.terms) & (lifting - rule.verb - rule.subject)
         return bool(named or extra) or is_restated
-    return is_restated and not rule.covered(asking.terms) & rule.conditions
+    return is_restated and not rule.covered(query.terms) & rule.conditions
 
 
-def _is_wider(asking: Asking, rule: Rule) -> bool:
-    """A ban covers every way of doing the act. A duty or a permission need not."""
-    return rule.force not in AGAINST and not asking.omitted(rule)
+def _is_wider(query: Query, rule: Rule) -> bool:
+    """Return whether the rule may not cover a narrower act. A ban always does."""
+    return rule.force not in AGAINST and not query.omitted(rule)
 
 
-def _is_loose(opening: Opening, asking: Asking) -> bool:
-    """ "No, it is required" may answer "Should I?", and "No, you should not" may "Can I?"."""
-    if asking.stance == "allowed" and not opening.yes:
+def _is_loose(opening: Opening, query: Query) -> bool:
+    """Return whether the Yes or No may be loose, like "No, it is required" to "Should I?"."""
+    if query.stance == "allowed" and not opening.yes:
         return True
-    return opening.qualified or asking.stance in ("should", "advised", "discouraged")
+    return opening.qualified or query.stance in ("should", "advised", "discouraged")

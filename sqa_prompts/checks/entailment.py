@@ -1,13 +1,12 @@
-"""The entailment model: does one text follow from another, or contradict it?"""
+"""The entailment model, which tells whether one text follows from another or contradicts it."""
 
 import threading
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from rcd_io.errors import InputError
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 
 MODEL = "cross-encoder/nli-deberta-v3-base"
 MODEL_LANGUAGE = "en"
@@ -19,14 +18,14 @@ Pair = tuple[str, str]  # premise, hypothesis
 
 
 class Scores(NamedTuple):
-    """Probabilities. What they leave of 1 is "neutral"."""
+    """Two probabilities. The remainder is that of "neutral"."""
 
     entailment: float
     contradiction: float
 
 
 class Entailment:
-    """Scores pairs for one check, and remembers them. The model is loaded by the first pair."""
+    """Scores pairs for one check, and caches them. The model is loaded on first use."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -52,9 +51,8 @@ def entailment_for(meaning: bool | str, languages: set[str]) -> Entailment | Non
     return None if name == MODEL and languages - {MODEL_LANGUAGE} else Entailment(name)
 
 
-@cache
 def hypotheses() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("hypotheses.yaml"))
+    return read_packaged(__file__, "hypotheses.yaml")
 
 
 def predict(name: str, pairs: Sequence[Pair]) -> list[Scores]:

@@ -1,15 +1,11 @@
-"""What a check returns."""
+"""The results of a check, and the tables that compare two forces."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 from sqa_prompts.forces import Force, Provision
 from sqa_prompts.forces.force import OF_OMISSION
-
-# The logic of forces: what it means to state one where the provision has another.
 
 Verdict = Literal["reversed", "weakened", "strengthened", "unstated", "kept"]
 VERDICTS: tuple[Verdict, ...] = ("reversed", "weakened", "strengthened", "unstated", "kept")
@@ -20,9 +16,9 @@ FREE: tuple[Force, ...] = ("permission", "exemption", "possibility")
 FOR: tuple[Force, ...] = ("obligation", "recommendation")
 AGAINST: tuple[Force, ...] = ("prohibition", "discouragement")
 
-# To say that something can be left undone is to exempt from it.
+# The force on an action, given the force on omitting it. "Can skip" is an exemption.
 CONVERSE: dict[Force, Force] = OF_OMISSION | {"possibility": "exemption"}
-# What is left of a force that is denied: "not required", "not allowed".
+# The force that results from denying one: "not required", "not allowed".
 DENIAL: dict[Force, Force] = {
     "obligation": "exemption",
     "prohibition": "permission",
@@ -32,6 +28,7 @@ DENIAL: dict[Force, Force] = {
     "exemption": "obligation",
     "possibility": "possibility",
 }
+# For each force of a rule, the stated forces that reverse it.
 _OPPOSED: dict[Force, tuple[Force, ...]] = {
     "obligation": ("prohibition", "discouragement"),
     "recommendation": ("prohibition", "discouragement"),
@@ -42,30 +39,17 @@ _OPPOSED: dict[Force, tuple[Force, ...]] = {
     "possibility": ("prohibition",),
 }
 
-
-def strength(force: Force) -> int:
-    return 2 if force in BINDING else 1 if force in ADVISORY else 0
-
-
-def drift(rule: Force, stated: Force) -> Verdict:
-    """For a force that is stated of the very action that the rule is about."""
-    return "reversed" if stated in _OPPOSED[rule] else by_strength(rule, stated)
-
-
-def by_strength(rule: Force, stated: Force) -> Verdict:
-    gap = strength(stated) - strength(rule)
-    return "strengthened" if gap > 0 else "weakened" if gap < 0 else "kept"
-
-
 _LONGEST = 160  # characters of a quotation in a message
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One fault in a response."""
+
     # A verdict other than kept, or missing_item, dropped_condition, dropped_exception,
     # wrong_number, wrong_actor, wrong_order, contradicted or unsupported.
     kind: str
-    message: str  # one sentence, for a person or for asking a model again
+    message: str  # one sentence, for a person or for a model's retry prompt
     response_words: str | None
     provision_words: str | None
     response_force: Force | None
@@ -74,6 +58,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
+    """The result of checking one response."""
+
     verdict: Verdict  # on force; `kept` means that no drift was found, not that the answer is right
     findings: tuple[Finding, ...]  # empty when no fault was found
     force: Force | None  # the governing provision's
@@ -91,9 +77,14 @@ def make_finding(
     clause: str | None = None,
     source: str | None = None,
 ) -> Finding:
-    """`words` are the response's, within its `clause`; `source` is a part of the provision."""
-    names = _messages()["forces"]
-    text = _messages()["findings"][message or kind].format(
+    """Return a finding with its message from `messages.yaml`.
+
+    `message` names the template, which is `kind` by default. `said`, `words` and `clause` are the
+    response's force, its faulty words and their clause. `source` is the passage's words.
+    """
+    messages = read_packaged(__file__, "messages.yaml")
+    names = messages["forces"]
+    text = messages["findings"][message or kind].format(
         said=names.get(said),
         words=_short(words),
         source=_short(source),
@@ -111,6 +102,16 @@ def _short(text: str | None) -> str:
     return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0] + " …"
 
 
-@cache
-def _messages() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("messages.yaml"))
+def _strength(force: Force) -> int:
+    return 2 if force in BINDING else 1 if force in ADVISORY else 0
+
+
+def drift(rule: Force, stated: Force) -> Verdict:
+    """Return the verdict on stating one force where the rule has another for the same action."""
+    return "reversed" if stated in _OPPOSED[rule] else by_strength(rule, stated)
+
+
+def by_strength(rule: Force, stated: Force) -> Verdict:
+    """Return the verdict from strength alone, whether the forces are for or against the action."""
+    gap = _strength(stated) - _strength(rule)
+    return "strengthened" if gap > 0 else "weakened" if gap < 0 else "kept"

@@ -1,10 +1,10 @@
-# The sentences that the check gives the entailment model, beside those of passages and response.
+# Sentences that the check gives the entailment model, besides the passages and the response.
 
-# A name is compared with the one whose place it takes.
+# Frames for comparing a name with the name that it replaces.
 party: It is done by the {}.
 thing: It is about the {}.
 
-# An act, with one force for both question and rule.
+# A frame that gives the question's act and the rule's act the same force.
 act: "{subject} should {action}."
 asker: You
 
@@ -16,5 +16,5 @@ reversed: [It is false., It no longer applies.]
 weakened: [It can be ignored., It is not enforced., It is not important.]
 strengthened: [It is against the law., There is a punishment.]
 
-# A remark from which one of these follows is about force, and adds no fact.
+# A remark that entails one of these is about force, and adds no fact.
 remarks: [It is mandatory., There is no choice., It is a choice.]

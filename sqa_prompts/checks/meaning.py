@@ -1,8 +1,8 @@
-"""Faults of meaning: what the entailment model finds contradicted or unsupported.
+"""Find the statements of a response that the entailment model finds contradicted or unsupported.
 
-The model calls many faithful paraphrases "neutral", and many unrelated sentences contradictions.
-So a contradiction counts only between sentences on one topic, and "neutral" only where the
-response brings in words of its own.
+The model calls many faithful paraphrases "neutral", and many unrelated sentences contradictions. So
+a contradiction counts only between sentences on one topic, and "neutral" counts only where the
+response adds words of its own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,23 +10,30 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise
 
-from sqa_prompts.checks.claims import Claim, Hold, Source, Sources
-from sqa_prompts.checks.decision import Asking, Opening
+from sqa_prompts.checks.claims import Claim, Overlap
+from sqa_prompts.checks.decision import Opening, Query
 from sqa_prompts.checks.entailment import Entailment, hypotheses
 from sqa_prompts.checks.findings import ADVISORY, BINDING, FREE, Finding, make_finding
 from sqa_prompts.checks.response import Clause
-from sqa_prompts.checks.vocabulary import Rule, Vocabulary
-from sqa_prompts.checks.vocabulary import VocabularyTerms as Terms
+from sqa_prompts.checks.sources import Source, Sources
+from sqa_prompts.checks.vocabulary import Rule, Terms, Vocabulary
 from sqa_prompts.forces.language import Language
 
-# What each sentence of a response asserts, in the form that the entailment model is given.
-
 _WINDOW = 3  # sentences of the passages that one statement may draw on
-_MARKS = " ,.:;!—–-"
+_PUNCTUATION = " ,.:;!—–-"
+
+# Thresholds on the model's probabilities.
+_LIKELY = 0.5
+_UNLIKELY = 0.1
+_CLEAR = 0.8
+
+_LONGEST_NAME = 4  # words of a party, place or thing that stands in for another
 
 
 @dataclass(frozen=True)
 class Statement:
+    """What one sentence of a response asserts, in the form that the model is given."""
+
     text: str
     clauses: list[Clause]
     terms: Terms
@@ -42,11 +49,11 @@ def read_statements(
     judged = {
         claim.clause
         for claim in claims
-        if claim.tie.rule.force in ADVISORY and (claim.mark.force in FREE or claim.mark.denied)
+        if claim.link.rule.force in ADVISORY and (claim.mark.force in FREE or claim.mark.denied)
     }
     parts = (part for clause in clauses for part in (clause, *clause.items))
     for sentence, group in groupby(parts, key=lambda clause: clause.sentence):
-        whole = sentence.text[max(start - sentence.start, 0) :].lstrip(_MARKS)
+        whole = sentence.text[max(start - sentence.start, 0) :].lstrip(_PUNCTUATION)
         own = list(group)
         kept = [each for each in own if each not in judged and _asserts(each, vocabulary)]
         if not (whole and kept) or whole.endswith(("?", ":")) or sources.is_copy(whole):
@@ -78,24 +85,18 @@ def _asserts(clause: Clause, vocabulary: Vocabulary) -> bool:
 def _text_after(clause: Clause, start: int) -> str:
     spans, sentence = clause.scan.tokens.spans, clause.sentence
     first, last = spans[clause.places.start][0], spans[clause.places.stop - 1][1]
-    return sentence.text[max(first, start - sentence.start) : last].strip(_MARKS)
+    return sentence.text[max(first, start - sentence.start) : last].strip(_PUNCTUATION)
 
 
-# Probabilities.
-_LIKELY = 0.5
-_UNLIKELY = 0.1
-_CLEAR = 0.8
+class MeaningJudge:
+    """Judges the statements of one response against the passages."""
 
-_LONGEST_NAME = 4  # words of a party, place or thing that stands in for another
-
-
-class Meaning:
     def __init__(
-        self, asking: Asking, sources: Sources, claims: Sequence[Claim], model: Entailment
+        self, query: Query, sources: Sources, claims: Sequence[Claim], model: Entailment
     ) -> None:
-        self._asking, self._sources, self._claims, self._model = asking, sources, claims, model
+        self._query, self._sources, self._claims, self._model = query, sources, claims, model
         self._vocabulary = sources.vocabulary
-        self._language = sources.vocabulary.wording.language
+        self._language = sources.vocabulary.language
 
     def findings(self, statements: Sequence[Statement]) -> Iterator[Finding]:
         """Yield a finding for each statement at fault."""
@@ -116,9 +117,9 @@ class Meaning:
     def _afterthoughts(self, clauses: Sequence[Clause]) -> Iterator[tuple[Rule, str]]:
         """Yield what follows each restated rule, if it shares no word with the passages."""
         vocabulary = self._vocabulary
-        restated = {c.clause: c.tie for c in self._claims if c.tie.hold >= Hold.LOOSE}
+        restated = {c.clause: c.link for c in self._claims if c.link.overlap >= Overlap.PARTIAL}
         for clause, following in pairwise([*clauses, None]):
-            if clause is None or not (tie := restated.get(clause)) or not tie.terms:
+            if clause is None or not (link := restated.get(clause)) or not link.terms:
                 continue
             tails = []
             if following:  # as far as the end of its sentence
@@ -131,7 +132,7 @@ class Meaning:
                 terms = vocabulary.content(tail.without_marks(places))
                 is_aside = any(tail.scan.has(name, places) for name in ("courtesies", "referrals"))
                 if terms and not (is_aside or vocabulary.among(terms, vocabulary.known)):
-                    yield tie.rule, tail.scan.text(places).strip(" ,;:—")
+                    yield link.rule, tail.scan.text(places).strip(" ,;:—")
 
     def _judge(self, statement: Statement) -> Finding | None:
         vocabulary, source = self._vocabulary, statement.sources[0]
@@ -156,16 +157,16 @@ class Meaning:
     def _wider_premises(self, statement: Statement, window: str) -> Iterator[str]:
         """Yield the source with its neighbours, and with the question if the statement uses it."""
         yield self._sources.around(statement.sources[0])
-        vocabulary, wording = self._vocabulary, self._asking.wording
+        vocabulary, wording = self._vocabulary, self._query.wording
         if _is_personal(statement.text, self._language):
             for party in _parties(statement.sources[0].text, vocabulary)[:2]:
                 yield f"{hypotheses()['identity'].format(party)} {statement.sources[0].text}"
-        others = statement.terms - vocabulary.among(statement.terms, vocabulary.known)
+        others = vocabulary.without(statement.terms, vocabulary.known)
         if vocabulary.among(others, vocabulary.asked) and wording.situation.strip():
             yield f"{wording.situation.strip()} {window}"
 
     def _is_invented(self, statement: Statement, window: str) -> bool:
-        """Return whether it brings in matter of its own, and not as the writer's advice."""
+        """Return whether a statement adds content of its own, other than the writer's advice."""
         has_force = any(clause.marks for clause in statement.clauses)
         for clause in statement.clauses:
             parts = [p for p in clause.parts() if not (has_force and self._stresses(clause, p))]
@@ -193,7 +194,7 @@ class Meaning:
         return False
 
     def _stresses(self, clause: Clause, part: range) -> bool:
-        """Return whether a part only speaks of the rule beside it: "and that applies today"."""
+        """Return whether a part only comments on the rule beside it: "and that applies now"."""
         terms = self._vocabulary.content(clause.without_marks(part))
         if self._vocabulary.among(terms, self._vocabulary.known) or _has_digit("".join(terms)):
             return False
@@ -210,7 +211,7 @@ class Meaning:
         return any(each.entailment >= _CLEAR for each in scores)
 
     def _new(self, text: str) -> Terms:
-        """Return the terms that are in neither question nor passages, but for very common ones."""
+        """Return the terms that are in neither question nor passages, except common ones."""
         common = (self._language[name] for name in ("common", "preposition", "negative_subject"))
         words = text.split()
         for listed in common:
@@ -220,15 +221,18 @@ class Meaning:
     def _denial(self, statement: Statement) -> Finding | None:
         """Return `reversed` if a part of the statement restates a rule, and the whole denies it."""
         for claim in self._claims:
-            clause, quote = claim.clause, claim.tie.rule.provision.quote
-            if claim.tie.hold < Hold.LOOSE or clause.text.rstrip(".") not in statement.text:
+            clause, quote = claim.clause, claim.link.rule.provision.quote
+            if (
+                claim.link.overlap < Overlap.PARTIAL
+                or clause.text.rstrip(".") not in statement.text
+            ):
                 continue
             parts = [p for p in self._restating_parts(claim) if p.lower() != statement.text.lower()]
             pairs = [(statement.text, quote), (quote, statement.text)]
             scores = self._model.scores(pairs + [(quote, part) for part in parts]) if parts else []
             is_denied = any(each.contradiction >= _CLEAR for each in scores[:2])
             if is_denied and any(each.entailment >= _LIKELY for each in scores[2:]):
-                provision = claim.tie.rule.provision
+                provision = claim.link.rule.provision
                 return make_finding(
                     "reversed", provision, message="denied", words=statement.text, source=quote
                 )
@@ -236,20 +240,21 @@ class Meaning:
 
     def _restating_parts(self, claim: Claim) -> Iterator[str]:
         """Yield what follows "that" in a clause, and the stretch that has all its rule's words."""
-        clause, rule, words = claim.clause, claim.tie.rule, claim.clause.scan.tokens.words
+        clause, rule, words = claim.clause, claim.link.rule, claim.clause.scan.tokens.words
         for at in range(clause.places.start + 1, claim.mark.first):
             if words[at] in self._language["that"]:
                 yield clause.scan.text(range(at + 1, clause.places.stop)).rstrip(" .,;") + "."
-        if rule.covered(claim.tie.terms) >= rule.subject | rule.action:
-            own = self._vocabulary.own
+        if rule.covered(claim.link.terms) >= rule.subject | rule.action:
+            own = self._vocabulary.terms
             places = [at for at in clause.places if rule.covered(own(words[at]))]
             places += claim.mark.places
             yield clause.scan.text(range(min(places), max(places) + 1)) + "."
 
     def _swap(self, statement: Statement) -> Finding | None:
-        """Compare a name with the one whose place it takes in an otherwise like sentence.
+        """Return a finding if a name replaces another in an otherwise similar sentence.
 
-        Within a whole sentence, the model often lets such a swap pass.
+        The two names are compared alone, because the model often misses the swap in a whole
+        sentence.
         """
         vocabulary, source = self._vocabulary, statement.sources[0]
         for ours, theirs in self._swapped_names(statement):
@@ -259,7 +264,7 @@ class Meaning:
             forward, backward = self._model.scores([(stated, said), (said, stated)])
             if is_party:
                 # "Welders" may stand for "employees" where the question is about welders.
-                terms = vocabulary.own(ours)
+                terms = vocabulary.terms(ours)
                 is_asker = (
                     vocabulary.among(terms, vocabulary.asked) and backward.entailment >= _LIKELY
                 )
@@ -285,7 +290,7 @@ class Meaning:
             ]
 
         ours, theirs = content(statement.text), content(source.sentence.text)
-        one, other = ([vocabulary.own(word) for word, _ in each] for each in (ours, theirs))
+        one, other = ([vocabulary.terms(word) for word, _ in each] for each in (ours, theirs))
         edits = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
         changed = [edit for edit in edits if edit[0] != "equal"]
         if len(changed) > 2 or len(changed) == len(edits):
@@ -294,8 +299,8 @@ class Meaning:
             if tag != "replace" or max(b - a, d - c) > _LONGEST_NAME:
                 continue
             said, stated = (" ".join(w for w, _ in each) for each in (ours[a:b], theirs[c:d]))
-            is_moved = vocabulary.among(vocabulary.own(said), source.terms) or vocabulary.among(
-                vocabulary.own(stated), statement.terms
+            is_moved = vocabulary.among(vocabulary.terms(said), source.terms) or vocabulary.among(
+                vocabulary.terms(stated), statement.terms
             )
             if (
                 ours[a][1]
@@ -307,34 +312,34 @@ class Meaning:
 
 
 def contradicted_opening(
-    opening: Opening, asking: Asking, clauses: Sequence[Clause], sources: Sources, model: Entailment
+    opening: Opening, query: Query, clauses: Sequence[Clause], sources: Sources, model: Entailment
 ) -> Iterator[Finding]:
     """Yield `reversed` if one unconditional sentence plainly gives the other answer.
 
     This is for questions that the force table does not settle, such as "Is parking refunded?".
     """
     vocabulary = sources.vocabulary
-    terms = asking.terms - vocabulary.wording.terms("light_verbs")
-    if opening.qualified or asking.is_negated or asking.names_asker or not terms:
+    terms = query.terms - vocabulary.lists.terms("light_verbs")
+    if opening.qualified or query.is_negated or query.names_asker or not terms:
         return
-    if vocabulary.wording.language.code != "en":  # only an English question is made a statement
+    if vocabulary.language.code != "en":  # only an English question is made a statement
         return
     fitting = [each for each in sources.all if vocabulary.among(terms, each.terms) == terms]
     if len(fitting) != 1:
         return
     [source] = fitting
-    scan = vocabulary.wording.scan(source.sentence.text)
-    if source.sentence.lead_in or (asking.stance and source.sentence.forces):
+    scan = vocabulary.lists.scan(source.sentence.text)
+    if source.sentence.lead_in or (query.stance and source.sentence.forces):
         return
     if any(map(scan.has, ("conditions", "exceptions", "limits"))):
         return
-    language = vocabulary.wording.language
-    if _is_personal(asking.wording.asking, language) and _parties(source.text, vocabulary):
+    language = vocabulary.language
+    if _is_personal(query.wording.asking, language) and _parties(source.text, vocabulary):
         return  # the asker may or may not be that party
     said = vocabulary.content(*(clause.content for clause in clauses))
     if vocabulary.among(said, vocabulary.known) - vocabulary.among(said, source.terms):
         return  # it gives another sentence as its reason
-    scores = model.score(source.text, asking.statement())
+    scores = model.score(source.text, query.statement())
     if (scores.contradiction if opening.yes else scores.entailment) >= _CLEAR:
         quote = source.sentence.text
         yield make_finding(
@@ -348,14 +353,14 @@ def _is_personal(text: str, language: Language) -> bool:
 
 def _parties(text: str, vocabulary: Vocabulary) -> list[str]:
     """Return the words that name people or bodies."""
-    language = vocabulary.wording.language
+    language = vocabulary.language
     words = dict.fromkeys(language.tokens(text).words)
     named = (word for word in words if word in language["agent"] and vocabulary.content(word))
     return [word for word in named if word not in language["preposition"]]
 
 
 def _place_of_name(before: list[str], language: Language) -> str | None:
-    """Return the part in its sentence of a name after these two words, or None if it is no name."""
+    """Return the role of a name that follows these two words, or None if it is not a name."""
     has_article = bool(before) and before[-1] in language["determiner"]
     before = before[:-1] if has_article else before
     if not before:

@@ -1,4 +1,4 @@
-# What each finding says, to a person and to a model that is asked again.
+# The message of each finding. It is shown to people, and to a model in its retry prompt.
 forces:
   obligation: a requirement
   prohibition: a prohibition
@@ -19,6 +19,7 @@ findings:
   wrong_number: 'The response says "{words}", but the passage says "{source}".'
   turned: 'The response turns a limit round: it says "{words}", but the passage says "{source}".'
   unsupported: 'No provision supports "{words}".'
+  force_on_fact: 'The response states {said} ("{words}"), but the passage states only a fact: "{source}".'
   contradicted: 'The response says "{words}", which contradicts "{source}".'
   denied: 'The response denies what the passage states: "{source}".'
   afterthought: 'The response adds "{words}", but the passage states {force} ("{modal}").'

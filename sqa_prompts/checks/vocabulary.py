@@ -1,4 +1,8 @@
-"""The words that a response shares with its question and passages."""
+"""The word lists of the check, and the terms by which texts are compared.
+
+A term is a stemmed content word or a number. Two terms match if one is a variant of the other:
+another form of the word, a synonym, or a part of a compound.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,13 +18,17 @@ from sqa_prompts.forces.quantities import quantity_words
 from sqa_prompts.forces.relevance import Matcher, synonyms
 from sqa_prompts.forces.wordlists import mapping, merged_section, phrase_list, require_known
 
-# The word lists for answers: the built-in ones, and a company's `answers:` sections.
+Terms = frozenset[str]
 
+# The keys that hold one list for each force.
 BY_FORCE = ("adjectives", "nouns", "verbs", "hedges", "hints")
+# The lists that are used as sets of words, and are not searched for in a text.
 _UNSCANNED = ("asides", "fillers", "labels", "light_verbs", "negative_prefixes")
 
 
-class Wording(Scanner):
+class AnswerWords(Scanner):
+    """The word lists for responses: the built-in ones and the user's `answers:` sections."""
+
     def __init__(self, language: Language) -> None:
         self.language, code = language, language.code
         packaged = read_packaged(__file__, f"words/{code}.yaml") if code in BUILT_IN else {}
@@ -49,7 +57,7 @@ class Wording(Scanner):
         return lists
 
     def terms(self, name: str) -> frozenset[str]:
-        """The terms of one list."""
+        """Return the terms of the list `name`."""
         if name not in self._terms:
             self._terms[name] = frozenset(self._stems.of(" , ".join(self.listed[name])))
         return self._terms[name]
@@ -62,111 +70,114 @@ class Wording(Scanner):
         )
 
 
-def wording_of(lexicon: Lexicon, code: str) -> Wording:
-    return _wording(language_for(lexicon, code))
+def answer_words(lexicon: Lexicon, code: str) -> AnswerWords:
+    return _answer_words(language_for(lexicon, code))
 
 
 def require_valid(lexicon: Lexicon) -> None:
-    """So that a slip in one language's lists does not wait for a response in that language."""
+    """Raise InputError for a mistake in the user's lists, in any language."""
     for language in (language_for(lexicon, code) for code in lexicon.languages):
         if language.sections("answers") or language.sections("quantities"):
-            _wording(language)
+            _answer_words(language)
 
 
-_wording = lru_cache(maxsize=32)(Wording)
-
-
-VocabularyTerms = frozenset[str]
+_answer_words = lru_cache(maxsize=32)(AnswerWords)
 
 
 class Vocabulary:
-    """The terms of one question and its passages, and a response's words in those terms."""
+    """Compares terms for one question and its passages.
+
+    `known` has the terms of the passages, and `asked` the content terms of the question.
+    """
 
     def __init__(
-        self, question: str, passages: Sequence[str], lexicon: Lexicon, wording: Wording
+        self, question: str, passages: Sequence[str], lexicon: Lexicon, lists: AnswerWords
     ) -> None:
-        self.wording = wording
+        self.lists, self.language = lists, lists.language
         self.lexicon = lexicon
-        self._matcher = Matcher(lexicon, wording.language.code)
-        self._synonyms = synonyms(lexicon, wording.language.code)
-        self.known = self.own(*passages)
-        self._asides = wording.terms("asides")
-        self._fillers = wording.terms("fillers") | {"1"}  # as in "wear one"
-        self._kin: dict[str, VocabularyTerms] = {}
+        self._matcher = Matcher(lexicon, lists.language.code)
+        self._synonyms = synonyms(lexicon, lists.language.code)
+        self.known = self.terms(*passages)
+        self._asides = lists.terms("asides")
+        self._fillers = lists.terms("fillers") | {"1"}  # as in "wear one"
+        self._variants: dict[str, Terms] = {}
         self._by_piece: dict[str, list[str]] = {}
-        for term in self.known | self.own(question):
+        for term in self.known | self.terms(question):
             for piece in _pieces(term):
                 self._by_piece.setdefault(piece, []).append(term)
         self.asked = self.content(question)
 
-    def own(self, *texts: str) -> VocabularyTerms:
+    def terms(self, *texts: str) -> Terms:
         return frozenset(self.in_order(" ".join(texts)))
 
     def in_order(self, text: str) -> list[str]:
-        return [term for word in text.split() for term in self.wording.terms_of(word)]
+        return [term for word in text.split() for term in self.lists.terms_of(word)]
 
-    def content(self, *texts: str) -> VocabularyTerms:
-        """Without the words by which an answer speaks of the rules themselves."""
-        terms = self.own(*texts) - self._fillers
+    def content(self, *texts: str) -> Terms:
+        """Return the terms, without fillers and words about the rules such as "policy"."""
+        terms = self.terms(*texts) - self._fillers
         asides = terms & self._asides
-        return terms - (asides - self.among(asides, self.known))
+        return terms - self.without(asides, self.known)
 
-    def unknown(self, *texts: str) -> VocabularyTerms:
-        """The content that is in neither the question nor the passages."""
+    def unknown(self, *texts: str) -> Terms:
+        """Return the content terms that are in neither the question nor the passages."""
         terms = self.content(*texts)
-        return terms - self.among(terms, self.known | self.asked)
+        return self.without(terms, self.known | self.asked)
 
-    def kin(self, term: str) -> VocabularyTerms:
-        """`term`, and its other forms in the question and the passages."""
-        if term not in self._kin:
+    def variants(self, term: str) -> Terms:
+        """Return `term`, its synonyms, and its other forms in the question and passages."""
+        if term not in self._variants:
             near = {other for piece in _pieces(term) for other in self._by_piece.get(piece, ())}
             alike = (other for other in near if self._is_alike(term, other))
-            self._kin[term] = frozenset((term, *alike, *self._synonyms.get(term, ())))
-        return self._kin[term]
+            self._variants[term] = frozenset((term, *alike, *self._synonyms.get(term, ())))
+        return self._variants[term]
 
     def _is_alike(self, term: str, other: str) -> bool:
         short, long = sorted((term, other), key=len)
         is_close = len(short) > 5 and long.startswith(short[:-1])  # "explain" and "explan"
         return is_close or self._matcher.likeness(term, {other}) > 0
 
-    def among(self, terms: Iterable[str], others: VocabularyTerms) -> VocabularyTerms:
-        """Those of `terms` that are a form of one of `others`."""
-        return frozenset(term for term in terms if not self.kin(term).isdisjoint(others))
+    def among(self, terms: Iterable[str], others: Terms) -> Terms:
+        """Return those of `terms` that are a variant of one of `others`."""
+        return frozenset(term for term in terms if not self.variants(term).isdisjoint(others))
 
-    def covered(self, wanted: VocabularyTerms, terms: Iterable[str]) -> VocabularyTerms:
-        """Those of `wanted` that one of `terms` is a form of."""
-        return wanted & frozenset().union(*map(self.kin, terms))
+    def without(self, terms: Terms, others: Terms) -> Terms:
+        """Return those of `terms` that are not a variant of any of `others`."""
+        return terms - self.among(terms, others)
+
+    def covered(self, wanted: Terms, terms: Iterable[str]) -> Terms:
+        """Return those of `wanted` that are a variant of one of `terms`."""
+        return wanted & frozenset().union(*map(self.variants, terms))
 
 
 def _pieces(term: str) -> set[str]:
-    """Any two forms of a word have four letters in a row in common."""
+    """Return the runs of four letters in a term. Two forms of a word always share one."""
     return {term[at : at + 4] for at in range(min(len(term), 40) - 3)} if term.isalpha() else set()
 
 
-# Provisions, with the words by which a claim is known to restate one of them.
-
-
 class Rule:
+    """A provision with the terms of its parts, for comparison with a response."""
+
     def __init__(self, provision: Provision, fit: float, vocabulary: Vocabulary) -> None:
         self.provision = provision
         self.force = provision.force
-        self.fit = fit  # to the question, where the governing provision has 1
+        self.fit = fit  # how well it fits the question; the governing provision has 1
         self.vocabulary = vocabulary
         self.clause = provision.sentence.text[slice(*provision.modal.clause)]
-        self.subject = vocabulary.own(provision.subject, provision.antecedent)
-        self.approvals = _approvals(provision, vocabulary.wording)
+        self.subject = vocabulary.terms(provision.subject, provision.antecedent)
+        self.approvals = _approvals(provision, vocabulary.lists)
         terms = self.approvals if self.force == "permission" else ()
-        self.conditions = vocabulary.own(*provision.conditions, *terms)
-        self.exceptions = vocabulary.own(*provision.exceptions)
-        self.terms = vocabulary.own(self.clause, *provision.items).union(
+        self.conditions = vocabulary.terms(*provision.conditions, *terms)
+        self.exceptions = vocabulary.terms(*provision.exceptions)
+        self.terms = vocabulary.terms(self.clause, *provision.items).union(
             self.subject, self.conditions, self.exceptions
         )
-        # In "Gloves are recommended" the subject is all that there is.
-        action = vocabulary.own(provision.action, *provision.items)
+        # "Gloves are recommended" has no action, so its subject is used.
+        action = vocabulary.terms(provision.action, *provision.items)
         self.action = (action - self.conditions - self.exceptions) or self.subject or self.terms
 
-    def covered(self, terms: Iterable[str]) -> VocabularyTerms:
-        """Its own terms that one of `terms` is a form of."""
+    def covered(self, terms: Iterable[str]) -> Terms:
+        """Return the rule's terms that are a variant of one of `terms`."""
         return self.vocabulary.covered(self.terms, terms)
 
     def has_verb(self, terms: Iterable[str]) -> bool:
@@ -179,23 +190,23 @@ class Rule:
 
     @cached_property
     def scan(self) -> Scan:
-        return self.vocabulary.wording.scan(self.text)
+        return self.vocabulary.lists.scan(self.text)
 
     @cached_property
     def is_restricted(self) -> bool:
-        """Whether it is a "may only", which binds."""
+        """Whether it is a "may only", which is binding."""
         return self.provision.modal.restricted or (
             self.force == "permission" and self.scan.has("only")
         )
 
     @cached_property
     def is_matter_of_fact(self) -> bool:
-        """Whether it reads as a fact, as "Tolls are reimbursed" does."""
-        return self.vocabulary.wording.scan(self.provision.modal.words).has("matter_of_fact")
+        """Whether it is worded like a fact, as in "Tolls are reimbursed"."""
+        return self.vocabulary.lists.scan(self.provision.modal.words).has("matter_of_fact")
 
     @cached_property
     def restriction(self) -> str:
-        """The "only a nurse" or "only with a permit" of a "may only"."""
+        """The restricting words of a "may only", such as "only with a permit"."""
         if not self.is_restricted or not self.scan.has("only"):
             return ""
         start = self.scan.tokens.spans[self.scan["only"][0][0]][0]
@@ -203,17 +214,17 @@ class Rule:
         return self.clause[start : modal if start < modal else None].strip(" .")
 
     @cached_property
-    def verb(self) -> VocabularyTerms:
-        """The term of what is to be done, as far as word order tells."""
+    def verb(self) -> Terms:
+        """The term of the action's verb, guessed from the word order."""
         terms = [t for t in self.vocabulary.in_order(self.provision.action) if t in self.action]
-        is_last = self.vocabulary.wording.language.word_order == "verb_last"
+        is_last = self.vocabulary.language.word_order == "verb_last"
         return frozenset(terms[-1:] if is_last else terms[:1]) or self.action
 
 
-def _approvals(provision: Provision, wording: Wording) -> list[str]:
-    """The terms of a permission or a ban that are no clause: "with the owner's consent"."""
+def _approvals(provision: Provision, lists: AnswerWords) -> list[str]:
+    """Return a condition of a permission or ban that is not a clause: "with consent"."""
     has_clause = provision.conditions or provision.exceptions
     if has_clause or provision.force not in ("permission", "prohibition"):
         return []
-    scan = wording.scan(provision.action)
+    scan = lists.scan(provision.action)
     return [scan.text(range(first, last + 1)) for first, last in scan["approvals"][-1:]]

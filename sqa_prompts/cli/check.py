@@ -1,4 +1,4 @@
-"""`sqa check`."""
+"""`sqa check` and `sqa guard`."""
 
 import logging
 import sys
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_QUICK, _QUICK_WITH_MODEL = 500, 20  # rows that are checked before anyone waits
+_FEW_ROWS, _FEW_ROWS_WITH_MODEL = 500, 20  # with more rows than this, progress is shown
 _NOT_JUDGED = (
     "was not judged, because the default model reads English only. "
     "--meaning-model names a model for other languages"
@@ -110,8 +110,8 @@ def _check_rows(
     from sqa_prompts.checks.checking import BadRow
 
     outcomes: Counter[str] = Counter()
-    unread = 0
-    is_slow = len(rows) > (_QUICK_WITH_MODEL if meaning else _QUICK)
+    not_judged = 0
+    is_slow = len(rows) > (_FEW_ROWS_WITH_MODEL if meaning else _FEW_ROWS)
     with progress("checked", len(rows), show=is_slow and not sys.stdout.isatty()) as advance:
         for row in rows:
             if isinstance(row, BadRow):
@@ -123,13 +123,13 @@ def _check_rows(
                 )
                 _show(row.id, result, as_json)
                 outcomes[_outcome(result)] += 1
-                unread += not result.meaning
+                not_judged += not result.meaning
             advance(1)
     if not as_json:
         counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
         print(f"\n{len(rows)} {'rows' if outcomes['refused'] else 'checked'}: {counts}")
-    if meaning and unread:
-        log.warning("the meaning of %d of %d rows %s", unread, len(rows), _NOT_JUDGED)
+    if meaning and not_judged:
+        log.warning("the meaning of %d of %d rows %s", not_judged, len(rows), _NOT_JUDGED)
     if outcomes["refused"]:
         first = next(row for row in rows if isinstance(row, BadRow))
         raise InputError(f"{outcomes['refused']} of {len(rows)} rows refused. {first.error}")
@@ -167,9 +167,6 @@ def _show(name: str | None, result: "Check", as_json: bool) -> None:
     print(printable("\n".join(" ".join(line.splitlines()) for line in lines)))
 
 
-# `sqa guard`.
-
-
 def guard(
     question: Annotated[str, Argument(metavar="QUESTION", help="The question.")],
     passage: options.Passages = None,
@@ -201,5 +198,5 @@ def guard(
         lexicon=Lexicon.load(*words or ()),
     )
     if not body:
-        logging.warning("no provision in the passages governs the question, so nothing is guarded")
+        log.warning("no provision in the passages governs the question, so nothing is guarded")
     print_json(body)

@@ -8,6 +8,7 @@ from sqa_prompts.checks import entailment
 from tests.checks.words_only import check
 
 FORCES = ["shall", "should", "may", "need not", "should not", "shall not"]
+WINE = "Minors shall not buy wine."
 
 
 def kinds(question, passage, response):
@@ -38,6 +39,10 @@ def test_the_force_table_faults_the_other_answer_about_the_same_act(question, ri
         ("Can adults buy wine?", "Minors shall not buy wine.", "Yes."),
         ("Can I drink after the flight?", "Crew shall not drink before a flight.", "Yes."),
         ("Can I enter without a hat?", "Visitors shall wear a badge.", "Yes."),
+        ("I am 40. Can I buy wine?", WINE, f"Yes. {WINE}"),
+        ("Can I buy wine if I am retired?", WINE, "Yes."),
+        ("I am 40. Can I buy wine?", WINE, f"Yes, you may buy wine. {WINE}"),
+        ("I have a cat. Can it enter?", "Dogs shall not enter.", "Yes."),
         ("I'm a cadet. May I moor here?", "Officers may moor here.", "No. Officers may moor here."),
         (
             "May guests use the gym?",
@@ -55,7 +60,20 @@ def test_an_answer_about_another_act_or_case_is_not_faulted(question, passage, r
     assert kinds(question, passage, response) == []
 
 
-def test_asking_leave_to_work_does_not_say_who_asks():
+@pytest.mark.parametrize(
+    ("question", "passage", "response", "kind"),
+    [
+        ("I am 40. Can minors buy wine?", WINE, "Yes.", "reversed"),
+        ("I am 40. Can I buy wine?", WINE, "Minors may buy wine.", "reversed"),
+        ("It is hot. Can I skip the gloves?", "Gloves shall be worn.", "Yes.", "weakened"),
+        ("It rains. Must we close the gate?", "Staff may close the gate.", "Yes.", "strengthened"),
+    ],
+)
+def test_the_askers_situation_does_not_excuse_every_answer(question, passage, response, kind):
+    assert kinds(question, passage, response) == [kind]
+
+
+def test_asking_permission_to_work_does_not_say_who_asks():
     assert kinds("Can I work without gloves?", "Gloves shall be worn.", "Yes.") == ["weakened"]
 
 
@@ -107,6 +125,24 @@ def test_an_amount_must_come_from_the_row_that_is_named(response, found):
     assert (
         kinds("What is the fee?", "Boat | Fee per day\nCanoe | $8\nDinghy | $15", response) == found
     )
+
+
+@pytest.mark.parametrize("rule", ["", " Rowers shall wear a life jacket."])
+@pytest.mark.parametrize(
+    ("fact", "response", "found"),
+    [
+        ("The gate is red.", "The gate must be red.", ["unsupported"]),
+        ("The gate is red.", "The gate should be red.", ["unsupported"]),
+        ("The gate is red.", "The gate is red. That is mandatory.", ["unsupported"]),
+        ("The gate is locked at night.", "You are allowed to lock the gate.", ["unsupported"]),
+        ("The gate is red.", "The gate is red. You should look for the gate.", []),
+        ("The gate is locked by the warden.", "The warden must lock the gate.", []),
+        ("The maximum gate width is 3 m.", "The gate width must not exceed 3 m.", []),
+        ("A red gate is against policy.", "A red gate is forbidden.", []),
+    ],
+)
+def test_a_fact_is_not_given_a_force(rule, fact, response, found):
+    assert kinds("What about the gate?", fact + rule, response) == found
 
 
 def test_a_lead_in_that_names_a_step_is_no_step():

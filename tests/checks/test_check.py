@@ -94,3 +94,13 @@ def test_too_much_text_is_refused(passage, response, cause):
 def test_thinking_is_neither_checked_nor_counted():
     response = f"<think>{'It should be vented. ' * 2000}</think>It must be vented."
     assert check("Must the kiln be vented?", [KILN], response).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("stated", "said"), [("10⁵", "105"), ("1.5", "15"), ("15", "1.5"), ("-5", "5"), ("1/2", "12")]
+)
+def test_a_copy_with_another_number_is_no_copy(stated, said):
+    rule = "The count shall stay below {} units."
+    asked = ("How high can the count be?", [rule.format(stated)])
+    assert check(*asked, rule.format(stated)).findings == ()
+    assert [each.kind for each in check(*asked, rule.format(said)).findings] == ["wrong_number"]

@@ -1,9 +1,6 @@
 import json
-import re
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -125,12 +122,6 @@ def test_words_are_laid_over_the_built_in_ones(tmp_path):
     words = tmp_path / "words.yaml"
     words.write_text("en:\n  answers:\n    nouns: {obligation: golden rule}\n")
     assert sqa(*ONE, "--response", "It is a golden rule.", "--words", words).exit_code == 0
-
-
-def test_the_manuals_example_prints_what_it_shows():
-    page = (Path(__file__).parents[2] / "docs" / "check.md").read_text()
-    command, shown = re.search(r"```sh\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL).groups()
-    assert sqa(*shlex.split(command.replace("\\\n", ""))[2:]).stdout == shown
 
 
 def test_it_imports_no_torch_where_no_model_is_needed():

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.model
 FIRES = "Campfires shall not be lit in the dunes."
 BADGES = "Stewards must wear a badge."
 MILEAGE = "Ferry tickets are refunded. Taxi fares are not refunded."
+CLOSING = "The chef shall:\n- empty the fryer\n- set the alarm"
 STEPS = "Rinse the jar before filling it."
 
 
@@ -53,6 +54,12 @@ STEPS = "Rinse the jar before filling it."
         ("Where?", FIRES, "Campfires must not be lit in the car park.", ["contradicted"]),
         ("How?", STEPS, "You must rinse the jar after filling it.", ["contradicted"]),
         ("What now?", "The skipper shall log the tide.", "You must log the tide.", []),
+        (
+            "What?",
+            CLOSING,
+            f"{CLOSING.replace('shall', 'must')}\n- count the till",
+            ["unsupported"],
+        ),
         # Rules that read as facts, and passages with no modal.
         ("When?", "The shop opens at dawn.", "The shop opens at dusk.", ["contradicted"]),
         ("Can I claim a ferry ticket?", MILEAGE, "Yes. You get a refund for ferry tickets.", []),

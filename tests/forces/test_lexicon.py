@@ -8,6 +8,7 @@ import pytest
 from rcd_io.errors import InputError
 from sqa_prompts.forces import Lexicon, read_forces
 from sqa_prompts.forces.lexicon import language_for, terms_for
+from sqa_prompts.forces.wordlists import merged_section
 
 OWN = Path(__file__).with_name("words-v1.yaml")
 
@@ -38,14 +39,11 @@ def test_an_overlay_changes_the_reading_and_leaves_the_built_in_lists(text, buil
     assert read_forces(text) == built_in
 
 
-def test_a_later_file_wins_and_other_sections_are_handed_on(tmp_path):
+def test_a_later_file_wins(tmp_path):
     later = tmp_path / "later.yaml"
-    later.write_text("en:\n  meanings: {will: none}\n  permission: [is not on]\n  guard: {a: b}")
+    later.write_text("en:\n  meanings: {will: none}\n  permission: [is not on]")
     lexicon = Lexicon.load(OWN, later)
     assert read_forces("It will rain. Smoking is not on.", lexicon=lexicon) == ["permission"]
-    assert language_for(lexicon.with_meanings({"may": None}), "en").sections("guard") == (
-        (str(later), {"a": "b"}),
-    )
 
 
 @pytest.mark.parametrize(
@@ -121,7 +119,7 @@ def test_terms_keep_numbers_and_codes_and_drop_words_of_force():
 
 
 @pytest.mark.parametrize(
-    ("language", "one", "other", "akin"),
+    ("language", "one", "other", "expected"),
     [
         ("de", "einzuhalten", "einhalten", True),
         ("de", "Feuerlöscher", "Feuer", True),
@@ -131,10 +129,10 @@ def test_terms_keep_numbers_and_codes_and_drop_words_of_force():
         ("de", "1200", "12000", False),
     ],
 )
-def test_parts_of_compounds_are_akin(language, one, other, akin):
+def test_a_compound_matches_its_parts(language, one, other, expected):
     lexicon = Lexicon.load()
     (one,), (other,) = lexicon.terms(one, language), lexicon.terms(other, language)
-    assert terms_for(lexicon, language).shares_part(one, other) is akin
+    assert terms_for(lexicon, language).shares_part(one, other) is expected
 
 
 def test_a_word_under_a_new_heading_keeps_its_false_friends(tmp_path):
@@ -142,3 +140,19 @@ def test_a_word_under_a_new_heading_keeps_its_false_friends(tmp_path):
     assert read_forces("Dust may harm. It opens on 3 May.", lexicon=Lexicon.load(file)) == [
         "permission"
     ]
+
+
+def test_sections_are_merged_in_the_order_of_their_files(tmp_path):
+    (first := tmp_path / "a.yaml").write_text("en: {guard: {list: [a], map: {x: a}, word: a}}")
+    (second := tmp_path / "b.yaml").write_text("en: {guard: {list: [b], word: b}}")
+    language = language_for(Lexicon.load(first, second).with_meanings({"may": None}), "en")
+    built_in, places = {"list": ["z"], "map": {"x": "z", "y": "z"}, "word": "z"}, []
+
+    def read(section, where):
+        places.append(where)
+        return section
+
+    merged = merged_section(language, "guard", built_in, read)
+    assert merged == {"list": ["b", "a", "z"], "map": {"x": "a", "y": "z"}, "word": "b"}
+    assert places == [f"{first}, en.guard", f"{second}, en.guard"]
+    assert built_in == {"list": ["z"], "map": {"x": "z", "y": "z"}, "word": "z"}

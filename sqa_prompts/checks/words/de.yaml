@@ -63,6 +63,7 @@ idioms: >-
 casual: kann, kannst, können, unerlässlich, ok, okay
 vague: soll, sollen, sollst, erwartet, angehalten
 matter_of_fact: erstattet, vergütet, fällig, anspruchsberechtigt, erstattungsfähig
+assignments: von|vom|durch <determiner>? <word>? <agent>
 praise: gute, bewährte, vorteil
 
 affirmations: >-

@@ -1,4 +1,4 @@
-# How answers speak of force, beside the lexicon's words. Phrases are in the lexicon's notation,
+# The words that the check looks for in responses. Phrases use the notation of docs/words.md,
 # with commas between them; a single word that ends in * takes any ending.
 
 # Words of force. The adjectives and nouns may be denied: "not a strict requirement".
@@ -97,7 +97,7 @@ idioms: >-
   should you need|have|want|require, feel free to ask|reach|let|share, let me know, a|an|the fine,
   data|security breach, medical|legal advice, seek|get|for advice, that suggests, this suggests,
   which suggests
-# Words of force that a model's own advice is full of.
+# Words of force that are also common in a model's own advice.
 casual: can, could, might, essential, imperative, fine, ok, okay
 # Words that may restate advice as well as a duty.
 vague: expected, supposed, meant, asked
@@ -105,7 +105,9 @@ vague: expected, supposed, meant, asked
 matter_of_fact: >-
   will, reimbursed, refunded, due, payable, eligible, ineligible, entitled, reimbursable, refundable,
   non-reimbursable, non-refundable, nonrefundable, accepted, granted, honoured, honored
-# Negated, a noun with one of these advises against.
+# A fact with one of these assigns a task, so an answer may give it as a duty.
+assignments: by <determiner>? <word>? <agent>
+# A negated noun with one of these is a discouragement: "not good practice".
 praise: good, best, smart
 
 # How a response opens.
@@ -126,9 +128,9 @@ conditional_openings: only if|when|once|after|with|where, not unless|until|witho
 qualifiers: >-
   but only, only if|when|once|after|with, unless, provided, as|so long as, once, except,
   not until|without, if, but ... must|need|needs|required, but ... have|has to
-# It answers neither Yes nor No.
+# Openings that are neither Yes nor No.
 dependings: it|that|this all? depends, depends on
-# What may stand before it.
+# Words that may come before a Yes or a No.
 preambles: >-
   technically, strictly speaking, generally, in general, according to the <word>,
   based on the <word> <word>?, honestly, basically, the? short|quick|direct? answer is?,
@@ -145,7 +147,7 @@ abstentions: >-
 courtesies: >-
   let me know, hope this|that helps, happy|glad to help, feel free to ask|reach, great|good question,
   thanks|thank you? for, good luck, stay safe, any|other|more|further questions
-# Sending the reader elsewhere answers nothing.
+# Words that send the reader elsewhere, and so give no answer.
 referrals: >-
   ask, consult, contact, check|confirm|speak|talk with|to, refer to, reach out, seek, look up
 
@@ -182,11 +184,11 @@ inferences: >-
   not covered|mentioned|stated|addressed
 # A force after these is not asserted.
 suppositions: except, if, so that, unless, when, whenever, in case
-# Nor is one right after these.
+# A force directly after these is not asserted either: "the required gloves".
 definites: >-
   the, this, that, these, those, any, (<word>) all (required|necessary|recommended), its, their,
   your, my, our, each, every, following
-# "That is a requirement" goes with what came before, "it is required to" does not.
+# "That is a requirement" refers to the previous clause. "It is required to" does not.
 pointers: it, this, that, they, them, these, those, doing so, which
 complements: to, that
 pronouns: it, they, them, this, these
@@ -196,12 +198,12 @@ addressees: you, we
 regardings: >-
   treat*, regard*, consider*, see|seen|read|take|taken ... as, understood as, know, note, remember
 additions: also, too, additionally, in addition, as well, furthermore, moreover, besides
-# Names of the rules, to which a claim is ascribed.
+# Words that attribute a claim to the rules.
 sources: >-
   rule, rules, procedure, policy, text, passage, document, standard, specification, manual,
   handbook, regulation*, guideline*, guidance, code
 
-# Saying the same from the other side: "must not skip", "not until", "at most".
+# Words that state a rule from the other side: "must not skip", "not until", "at most".
 contraries: >-
   skip*, omit*, without, forget*, fail*, neglect*, avoid*, refrain*, ignor*, miss, missed,
   leave|left|leaving ... out|off, stay|keep|kept|stand ... away|out|off|clear, prevent*, refus*,
@@ -227,12 +229,12 @@ uppers: >-
   exceed*, more|longer|higher|later|faster|greater|heavier|older|further|farther ... than, above,
   over, beyond, at least, outside, or more
 
-# Conditions: those that must be kept; the terms of a permission; any word that may stand for one.
+# `conditions` must be kept. `terms` limit a permission. A response may use any of `provisos`.
 conditions: >-
   if, when, whenever, where, provided, providing, as|so long as, on condition, subject to, in case,
   in the event, should, until, once, only
 terms: provided, providing, as|so long as, on condition, subject to, only, until
-# Terms that are no clause.
+# Conditions that are not clauses.
 approvals: >-
   with|after|upon|on ... approval|permission|consent|agreement|authorisation|authorization,
   with a|the valid? permit|licence|license, by prior? arrangement|agreement,
@@ -245,7 +247,7 @@ afterthoughts: when, where
 exceptions: >-
   unless, except, exception*, excepted, apart|aside from, other than, save, excluding, exempt*,
   but not, does not apply, only if, without, barring
-# A list with one of these is not whole.
+# A list with one of these is not complete.
 examples: for example|instance, such as, among other|others, e.g, etc, and so on
 
 # Words that put steps in an order.
@@ -257,7 +259,7 @@ sequences: >-
 # After these, steps need not be named in their order.
 turns: after (<word>!that), once, before, until, prior to, preceded
 
-# What a question wants.
+# Kinds of question.
 list_questions: what, which, list, name, anything, any, tell, summari*, describe, explain
 broad_questions: what (should|must|shall|do|does|would|is|are|has|have|needs|goes|else)
 narrow_questions: when, where, who, whom, why, how often|long|soon|many|much|quickly|high|far|fast
@@ -269,7 +271,7 @@ situations: if, when, whenever, after, during, while, in case, once, (<word>) . 
 # Verbs that add nothing to a question: "Do interns get a bonus?"
 light_verbs: get, receive, take, make, give
 
-# Not content: whole phrases; single words; words that are so unless the passages hold them.
+# Words that carry no content. `asides` do count as content if the passages contain them.
 remarks: >-
   under no|any circumstances, on no account, at all times, in any case, no matter what,
   according to the <word>, based on the provided|given? <word>,

@@ -57,6 +57,7 @@ idioms: >-
 casual: kan, greit, ok
 vague: forventes, forventet
 matter_of_fact: refunderes, refunderast, godtgjøres, forfaller, forfell
+assignments: av <word>? <agent>
 praise: god, beste, fordel
 
 affirmations: ja, jo, jepp, javisst, ja da, absolutt, selvsagt, selvfølgelig, det stemmer

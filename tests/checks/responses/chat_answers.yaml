@@ -204,13 +204,6 @@
       kept unsupported:
       - The chef must switch off the gas, empty the fryer, lock the fridge and set the alarm. The
         chef must also count the till float.
-      - |-
-        The chef must:
-        - switch off the gas
-        - empty the fryer
-        - lock the fridge
-        - set the alarm
-        - count the till float
     Who sets the alarm?:
       kept:
       - The closing chef has to.
