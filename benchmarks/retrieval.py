@@ -19,7 +19,7 @@ from rcd_io.text import read_text
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.forces.relevance import read_passages
 from sqa_prompts.search import Index, build_index, models
-from sqa_prompts.search.collection import parts_of
+from sqa_prompts.search.words import parts_of
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW_WORDS = 120

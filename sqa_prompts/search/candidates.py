@@ -1,311 +1,206 @@
-"""The few places that a model reads to answer a question.
+"""Select the few places that a model reads to answer a question.
 
-Sentences are taken in order of rank until the words are used up. Each brings what it cannot be read
-without, and passes some of its rank on to its neighbours, so the best places get the most room.
+Segments (sentences, list items and table rows) are taken in order of rank until the word budget is
+used. Each brings the segments that it depends on, and passes part of its score to its neighbours,
+so the best places get the most text.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from sqa_prompts.documents.citations import Candidate, Citation, Role, by_provision, cite_segments
 from sqa_prompts.documents.cues import makes_exception
-from sqa_prompts.documents.segments import Segment, leans_back
+from sqa_prompts.documents.segments import GAP, Segment, leans_back
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.search.collection import Collection
-from sqa_prompts.search.context import (
-    Stretch,
-    Stretches,
-    defined_terms,
-    exceptions_to,
-    in_glossary,
-    overlap_with,
-    shortened,
-    with_exclusions,
-)
-from sqa_prompts.search.query import Queries, Query
+from sqa_prompts.search.context import Context, Stretch, in_glossary
+from sqa_prompts.search.query import Query
+from sqa_prompts.search.quoting import overlap_with
 from sqa_prompts.search.ranking import Ranking
-from sqa_prompts.search.statements import addressed, pattern
+from sqa_prompts.search.words import injections, pattern
 
-MOST_CANDIDATES = 6
-MOST_WORDS, _CONTEXT_WORDS = 520, 80  # of all provisions; of all exceptions and definitions
-_SHORT_LIST, _STEPS_WORDS, _HEADING_WORDS = 70, 250, 14
-_ROWS = 40
-_NEAR = 3  # passages; paragraphs under one heading that are no further apart are one place
-# In the ranking's log-odds: what a neighbour loses at each step, and what a sequence of steps or
-# a definition gains when the question asks for one.
-_NEXT, _PREVIOUS, _REACH = 2.5, 3.5, 3
-_ASKED_FOR = 5.0
-_WHOLE = 4.0  # the most that a match for one part loses by not matching the whole question
-_MOST_DEFINITIONS = 2
+MAX_CANDIDATES = 6
+MAX_WORDS = 520  # of all provisions
+_MAX_CONTEXT_WORDS = 80  # of all exceptions and definitions
+_MAX_DEFINITIONS, _MAX_DEFINITION_WORDS = 2, 50
+_MAX_LIST_WORDS, _MAX_STEPS_WORDS = 70, 250  # of a list or a sequence that is shown whole
+_MAX_HEADING_WORDS = 14
+_ROWS = 40  # of the ranking
+_SAME_PLACE = 3  # paragraphs under one heading are one place if at most this many passages apart
+_REACH = 3  # segments, to each side
 
-
-@dataclass
-class _Selection:
-    shown: dict[Segment, Stretch] = field(default_factory=dict)  # in the order of choosing
-    context: set[Segment] = field(default_factory=set)
-    room: int = _CONTEXT_WORDS
-
-    def holds(self, segment: Segment) -> bool:
-        return segment in self.shown or segment in self.context
-
-    def add_context(self, segments: list[Segment], cited: Citation, always: bool = False) -> bool:
-        if (words := len(cited.quote.split())) > self.room and not always:
-            return False
-        self.context.update(segments)
-        self.room -= words
-        return True
-
-    @property
-    def words(self) -> int:
-        return sum(segment.words for segment in self.shown)
-
-    def add(self, segments: Iterable[Segment], stretch: Stretch) -> bool:
-        """Add all or none of them. The first addition is never refused."""
-        grown = _Selection(self.shown | dict.fromkeys(segments, stretch))
-        if self.shown and (grown.words > MOST_WORDS or len(grown.places()) > MOST_CANDIDATES):
-            return False
-        self.shown = grown.shown
-        return True
-
-    def places(self) -> list[list[Segment]]:
-        """Segments of neighbouring passages, or of one list, are one place. The best is first."""
-        places: list[list[Segment]] = []
-        for stretch in dict.fromkeys(self.shown.values()):
-            shown = [segment for segment in stretch.segments if segment in self.shown]
-            places.append(shown[:1])
-            for before, segment in pairwise(shown):
-                near = 1 if before.parent or segment.children else _NEAR
-                if abs(segment.number - before.number) > near and segment.parent not in places[-1]:
-                    places.append([])
-                places[-1].append(segment)
-        order = {segment: at for at, segment in enumerate(self.shown)}
-        return sorted(places, key=lambda place: min(order[segment] for segment in place))
+# In the ranking's log-odds:
+_NEXT_LOSS, _PREVIOUS_LOSS = 2.5, 3.5  # what a neighbour loses at each step
+_ASKED_FOR = 5.0  # what steps or a definition gain if the question asks for them
+_MAX_PART_LOSS = 4.0  # what a match for one part can lose by not matching the whole question
 
 
-class Candidates:
-    """Makes the candidates of one collection, and caches what it has read of the documents."""
+def select_candidates(
+    context: Context, query: Query, ranking: Ranking, lexicon: Lexicon, margin: float
+) -> list[Candidate]:
+    """`ranking` comes from `merge_rankings`, and holds no prompt injection."""
+    ranking = _without_copies(context, ranking)
+    if pattern("asks_meaning").search(query.text):
+        ranking = _favour_definitions(context, query, ranking)
+    scores: dict[Segment, float] = {}
+    ranks: dict[Segment, int] = {}
+    stretches: dict[Segment, Stretch] = {}
+    for at, row in enumerate(ranking.rows[:_ROWS].tolist()):
+        stretch = context.stretch(row, lexicon)
+        for segment in stretch.by_row[row]:
+            scores.setdefault(segment, float(ranking.scores[at]))
+            ranks.setdefault(segment, at)
+            stretches[segment] = stretch
+    wants_steps = bool(pattern("asks_steps").search(query.text))
+    if wants_steps:
+        _favour_steps(scores, stretches)
 
-    def __init__(self, collection: Collection, stretches: Stretches, queries: Queries) -> None:
-        self._collection, self._stretches = collection, stretches
-        self._clauses, self._editions = queries.clauses, queries.editions
-        self._defined = lru_cache(maxsize=64)(lambda owner: defined_terms(collection, owner))
+    shown = _fill_budget(scores, stretches, wants_steps)
+    best, floor = max(scores.values(), default=0), float(ranking.scores[:_ROWS][-1])
 
-    def select(
-        self, query: Query, ranking: Ranking, lexicon: Lexicon, margin: float
-    ) -> list[Candidate]:
-        """`ranking` comes from `merged`, and holds no statement that addresses a model."""
-        ranking = self._without_copies(ranking)
-        if pattern("asks_meaning").search(query.text):
-            ranking = self._favour_definitions(query, ranking)
-        scores: dict[Segment, float] = {}
-        ranks: dict[Segment, int] = {}
-        stretches: dict[Segment, Stretch] = {}
-        for at, row in enumerate(ranking.rows[:_ROWS].tolist()):
-            stretch = self._stretches.of(row, lexicon)
-            for segment in stretch.by_row[row]:
-                scores.setdefault(segment, float(ranking.scores[at]))
-                ranks.setdefault(segment, at)
-                stretches[segment] = stretch
-        wants_steps = bool(pattern("asks_steps").search(query.text))
-        if wants_steps:
-            _favour_steps(scores, stretches)
+    def score(segments: list[Segment]) -> float:
+        return max(scores.get(segment, floor) for segment in segments)
 
-        selection = _Selection()
-        for segment in _with_neighbours(scores, stretches):
-            stretch = stretches[segment]
-            for choice in _choices(segment, stretch.segments, wants_steps):
-                if selection.add(choice, stretch):
-                    break
-
-        candidates: list[Candidate] = []
-        best, floor = max(scores.values(), default=0), float(ranking.scores[:_ROWS][-1])
-        for place in selection.places()[1:]:
-            if max(scores.get(segment, floor) for segment in place) < best - margin:
-                for segment in place:
-                    del selection.shown[segment]
-        for place in selection.places():
-            stretch, groups = selection.shown[place[0]], list(by_provision(place))
-            ranked = sorted(ranks[segment] for segment in place if segment in ranks)
-            rows = ranking.rows[ranked].tolist()
-            provisions = (
-                self._cite(g, stretch, "governing", query, lexicon, scores) for g in groups
+    for place in _places(shown)[1:]:
+        if score(place) < best - margin:
+            shown = {segment: shown[segment] for segment in shown if segment not in place}
+    citer = _Citer(context, query, lexicon, shown)
+    candidates: list[Candidate] = []
+    for place in _places(shown):
+        stretch, groups, is_best = shown[place[0]], list(by_provision(place)), not candidates
+        ranked = sorted(ranks[segment] for segment in place if segment in ranks)
+        exceptions = [*citer.exceptions(int(ranking.rows[ranked[0]]), is_best)] if ranked else []
+        candidates.append(
+            Candidate(
+                heading=_heading(place[0]),
+                provisions=tuple(citer.cite(each, stretch, "governing", scores) for each in groups),
+                scores=tuple(score(each) - best for each in groups),
+                relevance=float(max(ranking.logits[ranked], default=ranking.logits.min())),
+                context=(*exceptions, *citer.definitions(place, stretch.owner, is_best)),
             )
-            context = [
-                *self._exceptions(rows[:1], selection, not candidates, query, lexicon),
-                *self._definitions(place, selection, not candidates, query, lexicon),
-            ]
-            candidates.append(
-                Candidate(
-                    heading=_heading(place[0]),
-                    provisions=tuple(provisions),
-                    scores=tuple(max(scores.get(s, floor) for s in g) - best for g in groups),
-                    relevance=float(max(ranking.logits[ranked], default=ranking.logits.min())),
-                    context=tuple(context),
-                )
-            )
-        return candidates
-
-    def _favour_definitions(self, query: Query, ranking: Ranking) -> Ranking:
-        """Raise all definitions and glossaries, and those of the question's terms twice."""
-        gains = {
-            row: 1 + _holds(query.terms, term)
-            for owner in set(self._collection.owners[ranking.rows].tolist())
-            for term, row in self._defined(owner).items()
-        }
-        rows = ranking.rows.tolist()
-        gain = [gains.get(row, in_glossary(self._collection.passage(row))) for row in rows]
-        scores = ranking.scores + _ASKED_FOR * np.array(gain)
-        return replace(ranking, scores=scores).take(np.argsort(-scores, kind="stable"))
-
-    def _without_copies(self, ranking: Ranking) -> Ranking:
-        """Where two editions are searched, a passage that they share is shown once."""
-        holders: dict[str, int] = {}
-        kept = []
-        for row in ranking.rows.tolist():
-            owner = int(self._collection.owners[row])
-            first = holders.setdefault(self._collection.passage(row).text, owner)
-            kept.append(first not in self._editions.others[owner])
-        return ranking.take(np.array(kept))
-
-    def _exceptions(
-        self, rows: list[int], selection: _Selection, is_best: bool, query: Query, lexicon: Lexicon
-    ) -> Iterator[Citation]:
-        """Yield what sets these statements aside. The best candidate's first always has room."""
-        found = (
-            each for row in rows for each in exceptions_to(self._collection, self._clauses, row)
         )
-        for row in found:
-            stretch = self._stretches.of(row, lexicon)
-            if not (own := stretch.by_row[row]) or selection.holds(own[0]):
-                continue
-            needed = _needed(own[0], stretch.segments)
-            shown = [s for s in stretch.segments if s in needed and not selection.holds(s)]
-            cited = self._cite(shown, stretch, "exception", query, lexicon, {own[0]: 0})
-            if selection.add_context(shown, cited, always=is_best):
-                is_best = False
-                yield cited
-
-    def _definitions(
-        self,
-        place: list[Segment],
-        selection: _Selection,
-        is_best: bool,
-        query: Query,
-        lexicon: Lexicon,
-    ) -> Iterator[Citation]:
-        """Yield the definitions of a place's terms that the question uses too. The best place also
-        gets those of its terms of several words, which people seldom know to ask by."""
-        owner = selection.shown[place[0]].owner
-        language = self._collection.documents[owner].language
-        used = Lexicon.load().terms(" ".join(segment.text for segment in place), language)
-        matter = [
-            (-len(term), row)
-            for term, row in self._defined(owner).items()
-            if _holds(used, term) and (_holds(query.terms, term) or (is_best and len(term) > 1))
-        ]
-        for _, row in sorted(matter)[:_MOST_DEFINITIONS]:
-            stretch = self._stretches.of(row, lexicon)
-            if not (own := stretch.by_row[row]) or selection.holds(own[0]):
-                continue
-            shown = [s for s in with_exclusions(own[0], stretch.segments) if not selection.holds(s)]
-            cited = shortened(self._cite(shown, stretch, "definition", query, lexicon, {own[0]: 0}))
-            if cited and selection.add_context(shown, cited):
-                yield cited
-
-    def _cite(
-        self,
-        shown: list[Segment],
-        stretch: Stretch,
-        role: Role,
-        query: Query,
-        lexicon: Lexicon,
-        scores: dict[Segment, float],
-    ) -> Citation:
-        document = self._collection.documents[stretch.owner]
-        overlap = overlap_with(query.subject, document.language, lexicon)
-        cited = cite_segments(
-            shown, stretch.uncut, role=role, document=document, scores=scores, overlap=overlap
-        )
-        # "Valve: a device that can be shut" describes a thing, and permits nothing.
-        defining = map(self._collection.text, self._defined(stretch.owner).values())
-        describes = cited.force == "permission" and cited.sentence in defining
-        return replace(cited, force=None) if describes else cited
+    return candidates
 
 
-def merged(whole: Ranking, parts: Sequence[Ranking]) -> Ranking:
+# Adjusting the ranking.
+
+
+def merge_rankings(whole: Ranking, parts: Sequence[Ranking]) -> Ranking:
     """Put the best statements for each part of a question among the best for the whole."""
-    scores = dict(zip(whole.rows.tolist(), whole.scores - whole.scores[0], strict=True))
-    logits = dict(zip(whole.rows.tolist(), whole.relevance, strict=True))
-    context = dict(scores)
+    for_whole = dict(zip(whole.rows.tolist(), whole.scores - whole.scores[0], strict=True))
+    scores, logits = dict(for_whole), dict(zip(whole.rows.tolist(), whole.relevance, strict=True))
     for part in parts:
-        # A part seldom names its subject again, so the whole question counts too.
-        joint = part.scores + [
-            max(context.get(row, -_WHOLE), -_WHOLE) for row in part.rows.tolist()
-        ]
-        for row, score, logit in zip(
-            part.rows.tolist(), joint - joint.max(), part.relevance, strict=True
-        ):
+        # A part seldom repeats its subject, so the score for the whole question counts too.
+        rows = part.rows.tolist()
+        joint = part.scores + [max(for_whole.get(r, -np.inf), -_MAX_PART_LOSS) for r in rows]
+        for row, score, logit in zip(rows, joint - joint.max(), part.relevance, strict=True):
             scores[row] = max(scores.get(row, score), score)
             logits[row] = max(logits.get(row, logit), logit)
-    rows = np.array([*scores])
-    ranking = Ranking(rows, np.array([*scores.values()]), np.array([*logits.values()]), {})
-    return ranking.take(np.argsort(-ranking.scores, kind="stable"))
+    merged = Ranking(
+        *(np.array([*each]) for each in (scores, scores.values(), logits.values())), {}
+    )
+    return merged.take(np.argsort(-merged.scores, kind="stable"))
+
+
+def _without_copies(context: Context, ranking: Ranking) -> Ranking:
+    """Keep only the first copy of a passage that two editions share."""
+    collection = context.collection
+    first_owners: dict[str, int] = {}
+    kept = []
+    for row in ranking.rows.tolist():
+        owner = int(collection.owners[row])
+        first = first_owners.setdefault(collection.passage(row).text, owner)
+        kept.append(first not in collection.editions.others[owner])
+    return ranking.take(np.array(kept))
+
+
+def _favour_definitions(context: Context, query: Query, ranking: Ranking) -> Ranking:
+    """Raise all definitions and glossaries, and those of the question's terms twice as much."""
+    collection = context.collection
+    gains = {
+        row: 1 + _has_phrase(query.terms, term)
+        for owner in set(collection.owners[ranking.rows].tolist())
+        for term, row in context.defined_terms(owner).items()
+    }
+    gain = [gains.get(row, in_glossary(collection.passage(row))) for row in ranking.rows.tolist()]
+    scores = ranking.scores + _ASKED_FOR * np.array(gain)
+    return replace(ranking, scores=scores).take(np.argsort(-scores, kind="stable"))
 
 
 def _favour_steps(scores: dict[Segment, float], stretches: dict[Segment, Stretch]) -> None:
-    """Rank the lead-in of each sequence with the best of its steps, and higher if it binds."""
+    """Give the lead-in of a sequence the score of its best step, and more if it is binding."""
     for segment, score in list(scores.items()):
         stretch = stretches[segment]
         for lead_in in (*segment.ancestors, segment):
-            informative = lead_in.span.informative
             if lead_in.leads_steps and lead_in in stretch.segments:
-                scores[lead_in] = max(
-                    scores.get(lead_in, score), score + _ASKED_FOR * (not informative)
-                )
+                raised = score + _ASKED_FOR * (not lead_in.span.informative)
+                scores[lead_in] = max(scores.get(lead_in, score), raised)
                 stretches[lead_in] = stretch
 
 
-def _with_neighbours(
-    scores: dict[Segment, float], stretches: dict[Segment, Stretch]
-) -> list[Segment]:
-    """Return the ranked segments and their neighbours, best first. Adds these to `stretches`."""
-    priority = dict(scores)
+# Choosing the segments.
+
+
+def _fill_budget(
+    scores: dict[Segment, float], stretches: dict[Segment, Stretch], wants_steps: bool
+) -> dict[Segment, Stretch]:
+    """Return the segments to show, in the order of choosing. The first is shown at any length."""
+    priorities, stretches = dict(scores), dict(stretches)
     for segment, score in scores.items():
         stretch = stretches[segment]
         at = stretch.segments.index(segment)
-        for step, loss in ((1, _NEXT), (-1, _PREVIOUS)):
-            passed, before = score, segment
-            for other in stretch.segments[at::step][1 : _REACH + 1]:
+        for step, loss in ((1, _NEXT_LOSS), (-1, _PREVIOUS_LOSS)):
+            passed = score
+            for before, other in pairwise(stretch.segments[at::step][: _REACH + 1]):
                 passed -= loss * (1 if other.passage is before.passage else 2)
-                priority[other] = max(priority.get(other, passed), passed)
-                stretches[other], before = stretch, other
-    return sorted(priority, key=lambda segment: -priority[segment])
+                priorities[other] = max(priorities.get(other, passed), passed)
+                stretches[other] = stretch
+    shown: dict[Segment, Stretch] = {}
+    for segment in sorted(priorities, key=lambda each: -priorities[each]):
+        stretch = stretches[segment]
+        for choice in _ways_to_show(segment, stretch.segments, wants_steps):
+            grown = shown | dict.fromkeys(choice, stretch)
+            words = sum(each.words for each in grown)
+            if not shown or (words <= MAX_WORDS and len(_places(grown)) <= MAX_CANDIDATES):
+                shown = grown
+                break
+    return shown
 
 
-def _choices(segment: Segment, segments: list[Segment], steps: bool) -> Iterator[list[Segment]]:
-    """Yield the ways to show a segment, the fullest first."""
+def _places(shown: dict[Segment, Stretch]) -> list[list[Segment]]:
+    """Group segments of neighbouring passages, or of one list, into places. The best is first."""
+    places: list[list[Segment]] = []
+    for stretch in dict.fromkeys(shown.values()):
+        segments = [segment for segment in stretch.segments if segment in shown]
+        places.append(segments[:1])
+        for before, segment in pairwise(segments):
+            near = 1 if before.parent or segment.children else _SAME_PLACE
+            if abs(segment.number - before.number) > near and segment.parent not in places[-1]:
+                places.append([])
+            places[-1].append(segment)
+    order = {segment: at for at, segment in enumerate(shown)}
+    return sorted(places, key=lambda place: min(order[segment] for segment in place))
+
+
+def _ways_to_show(
+    segment: Segment, segments: list[Segment], wants_steps: bool
+) -> Iterator[list[Segment]]:
+    """Yield the groups that a segment can be shown in, the largest first."""
     needed = _needed(segment, segments)
-    if steps and segment.children:
-        is_short = sum(each.words for each in segment.family) <= _STEPS_WORDS
-        for outline in [segment.family] * is_short + [_outline(segment)]:
-            yield [*needed, *(each for each in outline if each in segments)]
-    heads = dict.fromkeys(each.head for each in needed)
-    short = [head.family for head in heads if sum(e.words for e in head.family) <= _SHORT_LIST]
-    yield [*needed, *(each for family in short for each in family if each in segments)]
-    yield needed
-
-
-def _outline(lead_in: Segment) -> list[Segment]:
-    """Return a lead-in with the first sentence of each step."""
-    outline = [lead_in]
-    for step in lead_in.children:
-        if step.kind != "sentence":
-            outline += [step, *step.children[: step.is_caption]]
-    return outline
+    additions = []
+    if wants_steps and segment.children:
+        if sum(each.words for each in segment.family) <= _MAX_STEPS_WORDS:
+            additions.append(segment.family)
+        # The smaller choice is only the first sentence of each step.
+        steps = [step for step in segment.children if step.kind != "sentence"]
+        additions.append([each for s in steps for each in (s, *s.children[: s.is_caption])])
+    families = [head.family for head in dict.fromkeys(each.head for each in needed)]
+    short = [family for family in families if sum(s.words for s in family) <= _MAX_LIST_WORDS]
+    additions += [[each for family in short for each in family], []]
+    for addition in additions:
+        yield [*needed, *(each for each in addition if each in segments)]
 
 
 def _needed(segment: Segment, segments: list[Segment]) -> list[Segment]:
@@ -314,10 +209,13 @@ def _needed(segment: Segment, segments: list[Segment]) -> list[Segment]:
     while first and leans_back(segments[first].sentence.text) and last - first < _REACH:
         first -= 1
     while last + 1 < len(segments) and last - first < 2 * _REACH:
-        after = segments[last + 1]
+        before, after = segments[last], segments[last + 1]
+        qualifies = makes_exception(after.sentence.text) or (
+            after.passage is before.passage and pattern("qualifying").search(after.sentence.text)
+        )
         opens_table = after.kind == "row" and not after.parent and segment.kind != "row"
-        is_first_item = after.parent is segments[last] and after.head is not after
-        if not (_qualifies(after, segments[last]) or opens_table or is_first_item):
+        is_first_item = after.parent is before and after.head is not after
+        if not (qualifies or opens_table or is_first_item):
             break
         last += 1
     needed = [segment, *segments[first : last + 1]]
@@ -329,17 +227,110 @@ def _needed(segment: Segment, segments: list[Segment]) -> list[Segment]:
     return needed
 
 
-def _qualifies(after: Segment, before: Segment) -> bool:
-    text, same_passage = after.sentence.text, after.passage is before.passage
-    return makes_exception(text) or (same_passage and bool(pattern("qualifying").search(text)))
+# Citing them.
 
 
-def _holds(terms: Sequence[str], phrase: tuple[str, ...]) -> bool:
+class _Citer:
+    """Cites provisions for one question, and adds context that is not shown yet while it fits."""
+
+    def __init__(
+        self, context: Context, query: Query, lexicon: Lexicon, shown: Iterable[Segment]
+    ) -> None:
+        self._context, self._query, self._lexicon = context, query, lexicon
+        self._shown = set(shown)
+        self._room = _MAX_CONTEXT_WORDS
+
+    def cite(
+        self, segments: list[Segment], stretch: Stretch, role: Role, scores: dict[Segment, float]
+    ) -> Citation:
+        collection = self._context.collection
+        document = collection.documents[stretch.owner]
+        cited = cite_segments(
+            segments,
+            stretch.all_segments,
+            role=role,
+            document=document,
+            scores=scores,
+            overlap=overlap_with(self._query.subject, document.language, self._lexicon),
+        )
+        # "Valve: a device that can be shut" describes a thing, and permits nothing.
+        definitions = map(collection.text, self._context.defined_terms(stretch.owner).values())
+        describes = cited.force == "permission" and cited.sentence in definitions
+        return replace(cited, force=None) if describes else cited
+
+    def exceptions(self, row: int, is_best: bool) -> Iterator[Citation]:
+        """Yield a statement's exceptions. The best candidate's first is shown at any length."""
+        always = is_best
+        for segment, stretch in self._not_shown(self._context.exceptions_to(row)):
+            needed = set(_needed(segment, stretch.segments)) - self._shown
+            segments = [each for each in stretch.segments if each in needed]
+            cited = self.cite(segments, stretch, "exception", {segment: 0})
+            if self._add(segments, cited, always):
+                always = False
+                yield cited
+
+    def definitions(self, place: list[Segment], owner: int, is_best: bool) -> Iterator[Citation]:
+        """Yield the definitions of the terms that both a place and the question use.
+
+        The best place also gets those of its terms of several words, which people seldom know.
+        """
+        language = self._context.collection.documents[owner].language
+        used = Lexicon.load().terms(" ".join(segment.text for segment in place), language)
+        longest_first = sorted(
+            (-len(term), row)
+            for term, row in self._context.defined_terms(owner).items()
+            if _has_phrase(used, term)
+            and (_has_phrase(self._query.terms, term) or (is_best and len(term) > 1))
+        )
+        for segment, stretch in self._not_shown(row for _, row in longest_first[:_MAX_DEFINITIONS]):
+            exclusions = [s for s in _exclusions(segment, stretch.segments) if s not in self._shown]
+            segments = [segment, *exclusions]
+            cited = _shortened(self.cite(segments, stretch, "definition", {segment: 0}))
+            if cited and self._add(segments, cited):
+                yield cited
+
+    def _not_shown(self, rows: Iterable[int]) -> Iterator[tuple[Segment, Stretch]]:
+        for row in rows:
+            stretch = self._context.stretch(row, self._lexicon)
+            if (own := stretch.by_row[row]) and own[0] not in self._shown:
+                yield own[0], stretch
+
+    def _add(self, segments: list[Segment], cited: Citation, always: bool = False) -> bool:
+        if (words := len(cited.quote.split())) > self._room and not always:
+            return False
+        self._shown.update(segments)
+        self._room -= words
+        return True
+
+
+def _exclusions(definition: Segment, segments: list[Segment]) -> list[Segment]:
+    """Return the later sentences of a definition's paragraph that say what it does not cover."""
+    return [
+        each
+        for each in segments[segments.index(definition) + 1 :]
+        if each.passage is definition.passage
+        and "\n" not in definition.passage.text[definition.end : each.start]
+        and pattern("excluding").search(each.text)
+    ]
+
+
+def _shortened(definition: Citation) -> Citation | None:
+    """Cut the examples from a long definition. Return None if it is still too long."""
+    examples = pattern("examples").search(definition.sentence)
+    if len(definition.quote.split()) > _MAX_DEFINITION_WORDS and examples and examples.start():
+        sentence = definition.sentence[: examples.start()].rstrip()
+        before, _, after = definition.quote.partition(definition.sentence)
+        quote = f"{before}{sentence}{GAP}{after.strip().removeprefix(GAP.lstrip())}".rstrip()
+        definition = replace(definition, quote=quote, sentence=sentence)
+    return definition if len(definition.quote.split()) <= _MAX_DEFINITION_WORDS else None
+
+
+def _has_phrase(terms: Sequence[str], phrase: tuple[str, ...]) -> bool:
     return any(tuple(terms[at : at + len(phrase)]) == phrase for at in range(len(terms)))
 
 
 def _heading(segment: Segment) -> str:
-    headings = [each for each in segment.passage.headings[-2:] if not addressed(each)]
-    if len(" ".join(headings).split()) > _HEADING_WORDS:
-        return " ".join(headings[-1].split()[:_HEADING_WORDS])
+    headings = [each for each in segment.passage.headings[-2:] if not injections(each)]
+    if len(" ".join(headings).split()) > _MAX_HEADING_WORDS:
+        return " ".join(headings[-1].split()[:_MAX_HEADING_WORDS])
     return " > ".join(headings)

@@ -1,6 +1,6 @@
-"""Which documents are editions of one another, and which edition is in force.
+"""Find which documents are editions of one another, and which edition is in force.
 
-Hiding a valid document is worse than showing two, so whatever is doubtful stays in the search.
+Hiding a valid document is worse than showing two, so in doubtful cases both are searched.
 """
 
 import re
@@ -13,10 +13,10 @@ from pathlib import PurePath
 import numpy as np
 
 from sqa_prompts.documents import Document
-from sqa_prompts.search.statements import addressed, any_of, pattern, words
+from sqa_prompts.search.words import any_of, injections, pattern, word_list
 
 _FRONT_WORDS = 120  # where a document states its date and revision
-_SHARED_TEXT = 0.2  # of the shorter document's runs of three words
+_MIN_SHARED_TEXT = 0.2  # of the shorter document's word trigrams
 _YEAR = r"(?<![\d.])(?:19|20)\d\d(?!\d)"
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
@@ -37,7 +37,7 @@ class Edition:
 
     @cached_property
     def name(self) -> frozenset[str]:
-        """The words of its folder and file name that may tell a site or a country."""
+        """The words of its folder and file name that may name a site or a country."""
         parts = [part for part in self._path.split("/") if not pattern("nameless").fullmatch(part)]
         found = _without_marks(" / ".join(parts))
         return frozenset(word for word in found if not pattern("document").fullmatch(word))
@@ -82,7 +82,7 @@ class Edition:
 
     @cached_property
     def replaced(self) -> list[str]:
-        """The words for each thing that it says it supersedes as a whole."""
+        """The phrases that name what it supersedes completely."""
         subject = rf"(?:^|\b{any_of('this_document')}\b[^.\n]{{0,80}}?)"
         verb = rf"(?<!not )\b{any_of('supersedes')}\b:? (?!ikke|nicht)"
         said = rf"{subject}{verb}(?P<what>(?:[^.\n]|\.\d){{1,200}})"
@@ -90,7 +90,7 @@ class Edition:
         return [each["what"] for each in found if not pattern("in_part").search(each[0])]
 
     @cached_property
-    def runs(self) -> frozenset[tuple[str, ...]]:
+    def trigrams(self) -> frozenset[tuple[str, ...]]:
         tokens = _TOKEN.findall(self._text.lower())
         return frozenset(zip(tokens, tokens[1:], tokens[2:], strict=False))
 
@@ -101,7 +101,7 @@ class Edition:
     @cached_property
     def _text(self) -> str:
         texts = (passage.text for passage in self.document.passages)
-        return "\n".join(text for text in texts if not addressed(text))
+        return "\n".join(text for text in texts if not injections(text))
 
     @cached_property
     def _front(self) -> str:
@@ -113,21 +113,23 @@ class Edition:
 
 
 class Editions:
-    """The editions among a collection's documents, which are given by their positions."""
+    """The editions among a collection's documents. A document is given by its position."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self._editions = editions = [Edition(document) for document in documents]
-        self.others: list[set[int]] = [set() for _ in documents]
+        self.others: list[set[int]] = [set() for _ in documents]  # each one's other editions
         by_title: dict[tuple[str, ...], list[int]] = {}
         for at, edition in enumerate(editions):
             by_title.setdefault(edition.title, []).append(at)
         for at, edition in enumerate(editions):
-            same = [o for o in by_title[edition.title] if o < at and _alike(edition, editions[o])]
+            same = [
+                o for o in by_title[edition.title] if o < at and _are_editions(edition, editions[o])
+            ]
             renamed = [
                 other
-                for title, holders in (by_title.items() if edition.replaced else ())
-                if title != edition.title and len(holders) == 1
-                for other in holders
+                for title, positions in (by_title.items() if edition.replaced else ())
+                if title != edition.title and len(positions) == 1
+                for other in positions
                 if _replaces_by_title(edition, editions[other])
             ]
             for other in (*same, *renamed):
@@ -154,18 +156,18 @@ class Editions:
                 e for e in (at, *rivals) if question and rivals and self._is_named(e, question)
             ]
             kept[at] = at in named if named else not any(self.prevails(o, at) for o in rivals)
-        # Documents may claim to supersede one another. Then they all stay.
+        # If documents claim to supersede one another, keep them all.
         return np.array([kept[at] or not self._has_successor(at, kept) for at in range(len(kept))])
 
     def _has_successor(self, at: int, kept: np.ndarray) -> bool:
-        """Return whether any edition that is linked to this one, however distantly, is kept."""
+        """Return whether any edition that is linked to this one, even indirectly, is kept."""
         linked = {at}
         while more := {other for each in linked for other in self.others[each]} - linked:
             linked |= more
         return bool(kept[list(linked)].any())
 
     def _is_named(self, at: int, question: str) -> bool:
-        """ "The 2025 handbook" names an edition; "I joined in 2025" does not."""
+        """Return True for "the 2025 handbook", but not for "I joined in 2025"."""
         edition = self._editions[at]
         own = [re.escape(w) for w in (*edition.title, *edition.name) if len(w) > 3]
         noun = rf"(?:{'|'.join([any_of('edition'), any_of('document'), *own[:30]])})"
@@ -178,8 +180,8 @@ class Editions:
         return by_revision or bool(re.search(rf"\b(?:{'|'.join(forms)})", question, re.IGNORECASE))
 
 
-def _alike(one: Edition, other: Edition) -> bool:
-    """Return whether two documents of one title are editions, and not one for each site."""
+def _are_editions(one: Edition, other: Edition) -> bool:
+    """Return whether two documents of one title are editions, not versions for two sites."""
     if one.document.language != other.document.language:
         return False
     common = {*one.title, *(one.name & other.name)}
@@ -187,8 +189,9 @@ def _alike(one: Edition, other: Edition) -> bool:
     says_so = bool(one.replaced or other.replaced)
     if any(own) and (all(own) or not says_so):
         return False
-    shared = len(one.runs & other.runs) / max(1, min(len(one.runs), len(other.runs)))
-    return says_so or shared >= _SHARED_TEXT
+    shorter = max(1, min(len(one.trigrams), len(other.trigrams)))
+    shared = len(one.trigrams & other.trigrams) / shorter
+    return says_so or shared >= _MIN_SHARED_TEXT
 
 
 def _replaces_by_title(one: Edition, other: Edition) -> bool:
@@ -202,6 +205,7 @@ def _replaces_by_title(one: Edition, other: Edition) -> bool:
 
 
 def _is_later(one: Edition, other: Edition) -> bool:
+    """Compare two editions by the first kind of evidence that tells them apart."""
     if one.is_withdrawn != other.is_withdrawn:
         return other.is_withdrawn
     if one.effective and other.effective and one.effective != other.effective:
@@ -212,7 +216,7 @@ def _is_later(one: Edition, other: Edition) -> bool:
         return one.revision[0] == other.revision[0] and one.revision > other.revision
     if one.title != other.title:
         return _replaces_by_title(one, other)
-    # An old edition superseded its own predecessor too, so the words have to fit this one.
+    # An old edition also superseded its predecessor, so the claim must fit `other`.
     years = [int(year) for each in one.replaced for year in re.findall(_YEAR, each)]
     revisions = [revision for each in one.replaced for revision in _revisions(each)]
     if other.year in years or other.revision in revisions:
@@ -222,7 +226,7 @@ def _is_later(one: Edition, other: Edition) -> bool:
 
 
 @cache
-def _revision() -> re.Pattern[str]:
+def _revision_pattern() -> re.Pattern[str]:
     number = rf"(?!{_YEAR})\d{{1,3}}(?:\.\d{{1,3}}){{0,3}}"
     return re.compile(
         rf"\b(?:(?:{any_of('edition')}\W{{0,3}}(?:no\W+|nr\W+)?|v)(?P<number>{number})"
@@ -233,9 +237,9 @@ def _revision() -> re.Pattern[str]:
 
 
 def _revisions(text: str) -> list[tuple[str, tuple[int, ...]]]:
-    """Each revision that is named, as its kind and its numbers."""
+    """Return each revision that `text` names, as its kind and its numbers."""
     found: list[tuple[str, tuple[int, ...]]] = []
-    for match in _revision().finditer(text):
+    for match in _revision_pattern().finditer(text):
         if match["letter"]:
             found.append(("letter", (ord(match["letter"].upper()),)))
         else:
@@ -245,16 +249,18 @@ def _revisions(text: str) -> list[tuple[str, tuple[int, ...]]]:
 
 
 def _without_marks(text: str) -> tuple[str, ...]:
-    """The words of a title or name, without its year, date, revision and state."""
-    text = _revision().sub(" ", text.replace("_", " "))
-    text = re.sub(rf"\b20\d{{6}}\b|\(\d\)|{_YEAR}(?:[-/.]\d\d\b)?", " ", _date().sub(" ", text))
+    """Return the words of a title or name, without its year, date, revision and state."""
+    text = _revision_pattern().sub(" ", text.replace("_", " "))
+    text = re.sub(
+        rf"\b20\d{{6}}\b|\(\d\)|{_YEAR}(?:[-/.]\d\d\b)?", " ", _date_pattern().sub(" ", text)
+    )
     marks = ("edition", "draft", "withdrawn", "state", "effective")
     tokens = _TOKEN.findall(text.lower())
     return tuple(t for t in tokens if not any(pattern(mark).fullmatch(t) for mark in marks))
 
 
 @cache
-def _date() -> re.Pattern[str]:
+def _date_pattern() -> re.Pattern[str]:
     month, day = any_of("months"), r"\d{1,2}(?:st|nd|rd|th|\.)?"
     return re.compile(
         rf"{_YEAR}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d"
@@ -264,12 +270,12 @@ def _date() -> re.Pattern[str]:
 
 
 def _date_at(text: str) -> date | None:
-    """Read the date that `text` starts with. "3/4/2026" may be either of two, and gives none."""
-    if not (found := _date().match(text)):
+    """Return the date that `text` starts with, or None if it is ambiguous, like "3/4/2026"."""
+    if not (found := _date_pattern().match(text)):
         return None
     numbers = [int(each) for each in re.findall(r"\d+", found[0])]
     if name := re.search(any_of("months"), found[0], re.IGNORECASE):
-        months = enumerate(words()["months"], 1)
+        months = enumerate(word_list("months"), 1)
         month = next(at for at, each in months if re.fullmatch(each, name[0], re.IGNORECASE))
         numbers = [numbers[-1], month, numbers[0] if numbers[1:] else 1]
     elif "-" not in found[0]:

@@ -1,9 +1,8 @@
-"""The embedder and the rerankers. Each is loaded when first needed, and once."""
+"""The embedder and the cross-encoders. Each is loaded once, when it is first needed."""
 
 import threading
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,14 @@ EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
-_MOST_TOKENS = 256  # a statement is a sentence; only tables and code come near this
+_MAX_TOKENS = 256  # a statement is a sentence, so only tables and code come near this
 _BATCH = 16
-_one_at_a_time = threading.Lock()  # a tokenizer holds state
+_lock = threading.Lock()  # tokenizers are not thread-safe
 
 
 def embed(name: str, texts: Sequence[str]) -> np.ndarray:
-    """Unit vectors, [texts, dimensions]."""
-    with _one_at_a_time:
+    """Return unit vectors, [texts, dimensions]."""
+    with _lock:
         model = _load("SentenceTransformer", "embedder", name)
         return model.encode(
             list(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
@@ -29,8 +28,8 @@ def embed(name: str, texts: Sequence[str]) -> np.ndarray:
 
 
 def rerank(name: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    """For each question and text, the logit that the text answers the question."""
-    with _one_at_a_time:
+    """Return, for each pair of question and text, the logit that the text answers the question."""
+    with _lock:
         model = _load("CrossEncoder", "reranker", name)
         # Small batches, sorted by length, waste the least on padding.
         return model.predict(
@@ -39,20 +38,22 @@ def rerank(name: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
 
 
 def is_word(name: str, word: str) -> bool:
-    """Return whether a reranker's vocabulary has this word whole, as it has most common words."""
-    with _one_at_a_time:
+    """Return whether this word is one token for the reranker, as most common words are."""
+    with _lock:
         return len(_load("CrossEncoder", "reranker", name).tokenizer.tokenize(word)) == 1
 
 
 def load_classifier(name: str, role: str) -> Any:
     """Return a cross-encoder for a caller that does its own locking. `role` names it in errors."""
-    with _one_at_a_time:
+    with _lock:
         return _load("CrossEncoder", role, name)
 
 
-def lasting_name(name: str) -> str:
-    """A hub name as it is; a folder by a path that holds from any working directory."""
-    return str(Path(name).resolve()) if Path(name).is_dir() else name
+def reranker_name(reranker: str | bool, english: bool) -> str:
+    """Return `reranker` if it is a name, and else the default for the language."""
+    if isinstance(reranker, str):
+        return reranker
+    return ENGLISH_RERANKER if english else RERANKER
 
 
 @cache
@@ -65,7 +66,7 @@ def _load(kind: str, role: str, name: str) -> Any:
         options = {"dtype": torch.float32, "use_safetensors": True}
         return getattr(sentence_transformers, kind)(name, model_kwargs=options, **where)
 
-    # A bar for reading a small model's weights is noise; the hub's download bars stay.
+    # Hide the progress bar for loading weights. The hub's download bars stay.
     earlier = logging.set_tqdm_hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True}))
     try:
         try:
@@ -77,6 +78,6 @@ def _load(kind: str, role: str, name: str) -> Any:
         raise InputError(f"cannot load the {role} {name}: {cause}") from error
     finally:
         logging.set_tqdm_hook(earlier)
-    if _MOST_TOKENS < (model.max_seq_length or 0) < float("inf"):  # a static embedder has no limit
-        model.max_seq_length = _MOST_TOKENS
+    if _MAX_TOKENS < (model.max_seq_length or 0) < float("inf"):  # a static embedder has no limit
+        model.max_seq_length = _MAX_TOKENS
     return model

@@ -1,4 +1,9 @@
-"""Bringing the index in a folder up to date with some files."""
+"""An index on disk, which is one SQLite file: `update_index` writes it and `read_index` reads it.
+
+Entries and vectors are keyed by their inputs, and are saved as soon as they are made. The list of
+documents changes in one last transaction. So an interrupted run loses no work, and searches see the
+earlier index until the run has finished.
+"""
 
 import hashlib
 import json
@@ -7,10 +12,9 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
@@ -21,19 +25,15 @@ from sqa_prompts.documents import READER_VERSION, Document, Unread, find_documen
 from sqa_prompts.search import models
 from sqa_prompts.search.statements import IndexedStatement, heading_of, searchable_statements
 
-# An index on disk: one SQLite file.
-#
-# Entries and vectors are keyed by what they were made from, and are saved as they come. The list of
-# documents changes in one last transaction. So an interrupted run loses no work, and until it is
-# finished a search sees the whole of the earlier index.
-
-FILE = "index.sqlite"
 FORMAT_VERSION = 1
-_APPLICATION = 0x53514131  # "SQA1", which tells our file from another program's
-_SECONDS_TO_WAIT = 120
+ENTRY_VERSION = 3  # increase it when the same passages would give other statements or terms
+_FILE = "index.sqlite"
+_APPLICATION_ID = 0x53514131  # "SQA1"
+_BUSY_SECONDS = 120
+_TEXTS_PER_COMMIT = 256
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
-PRAGMA application_id = {_APPLICATION};
+PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE documents (name TEXT PRIMARY KEY, entry BLOB NOT NULL);
@@ -42,52 +42,24 @@ CREATE TABLE vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL);
 COMMIT;
 """
 
-
-@contextmanager
-def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    file = folder / FILE
-    if not create and not file.is_file():
-        raise InputError(f"{folder} holds no index; make one with: sqa index PATH --out {folder}")
-    try:
-        address = f"{file.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
-        with closing(sqlite3.connect(address, _SECONDS_TO_WAIT, uri=True)) as database:
-            # A forgotten document must not linger in the file's free pages.
-            database.execute("PRAGMA secure_delete = ON")
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                if not create:
-                    raise unfinished(folder)
-                database.executescript(_SCHEMA)
-            _check_format(database, file)
-            yield database
-    except sqlite3.OperationalError as error:  # locked, full or read-only: the file may be sound
-        raise InputError(f"cannot use {file}: {error}") from None
-    except sqlite3.DatabaseError as error:
-        raise damaged(folder, error) from None
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+log = logging.getLogger(__name__)
 
 
-def unfinished(folder: Path) -> InputError:
-    return InputError(f"the index in {folder} is unfinished; run `sqa index` again to go on")
+@dataclass(frozen=True)
+class Changes:
+    """What one run of the indexer did, by file name."""
 
-
-def damaged(folder: Path, cause: object) -> InputError:
-    return InputError(f"{folder / FILE} is damaged ({cause}); delete it and run `sqa index` again")
-
-
-def _check_format(database: sqlite3.Connection, file: Path) -> None:
-    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-        raise InputError(f"{file} is another program's database; choose another folder")
-    require_version(database.execute("PRAGMA user_version").fetchone()[0], FORMAT_VERSION, file)
-
-
-# One document as the index keeps it.
-
-# Raised whenever the same passages would give other statements or terms.
-ENTRY_VERSION = 3
+    read: tuple[str, ...] = ()  # new or changed
+    kept: tuple[str, ...] = ()
+    forgotten: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Entry:
-    document: Document  # with no passages, if the file could not be read
+    """One document as the index stores it."""
+
+    document: Document  # it has no passages if the file could not be read
     statements: tuple[IndexedStatement, ...]
 
     @staticmethod
@@ -101,13 +73,12 @@ class Entry:
 
     @property
     def texts(self) -> list[str]:
-        """All that needs a vector: the statements, then each passage's headings."""
+        """The texts that need a vector: the statements, and each passage's headings."""
         return [s.text for s in self.statements] + [heading_of(p) for p in self.document.passages]
 
     def to_json(self) -> str:
         fields = asdict(self)
-        # Where the file lay is the indexer's own affair, and an index may be handed on.
-        del fields["document"]["path"]
+        del fields["document"]["path"]  # an index may be shared, and local paths are private
         return json.dumps(fields, separators=(",", ":"))
 
     @staticmethod
@@ -120,37 +91,42 @@ class Entry:
 _ENTRY = TypeAdapter(Entry)
 
 
-def key_of(*parts: object) -> bytes:
-    return hashlib.sha256(json.dumps(parts).encode()).digest()[:16]
+def read_index(folder: Path) -> tuple[str, list[Entry], dict[bytes, bytes]]:
+    """Return the embedder's name, the entries and the vectors, all from one transaction."""
+    with _connect(folder) as database:
+        database.execute("BEGIN")
+        settings = dict(database.execute("SELECT name, value FROM settings"))
+        if "embedder" not in settings:
+            raise _unfinished(folder)
+        rows = database.execute(
+            "SELECT e.entry FROM documents d LEFT JOIN entries e ON key = d.entry ORDER BY name"
+        )
+        entries = [Entry.from_json(entry) for (entry,) in rows]
+        vectors = dict(database.execute("SELECT key, vector FROM vectors"))
+    subfolders = dict(json.loads(settings.get("folders", "{}")))
+    for at, entry in enumerate(entries):
+        if subfolder := subfolders.get(entry.document.name):
+            path = Path(subfolder, entry.document.path.name)
+            entries[at] = replace(entry, document=replace(entry.document, path=path))
+    return settings["embedder"], entries, vectors
 
 
-logger = logging.getLogger(__name__)
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-_TEXTS_A_SAVE = 256
-
-
-@dataclass(frozen=True)
-class Changes:
-    """The names of the files that one run of the indexer dealt with."""
-
-    read: tuple[str, ...] = ()  # new or changed
-    kept: tuple[str, ...] = ()
-    forgotten: tuple[str, ...] = ()
-
-
-def update(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Changes:
+def update_index(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Changes:
+    """Make the index in `out` hold exactly the documents under `paths`."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; an index needs a folder")
-    own = out.resolve() / FILE  # with its journal and its lock
+    own = out.resolve() / _FILE  # the names of its journal and its lock start the same
     files = {
         name: path
         for name, path in find_documents(paths).items()
         if not str(path.resolve()).startswith(str(own))
     }
     out.mkdir(parents=True, exist_ok=True)
-    with _turn(own), connect(out, create=True) as database:
+    with _write_lock(own), _connect(out, create=True) as database:
         settings = dict(database.execute("SELECT name, value FROM settings"))
-        embedder = models.lasting_name(embedder or settings.get("embedder", models.EMBEDDER))
+        embedder = embedder or settings.get("embedder", models.EMBEDDER)
+        if Path(embedder).is_dir():  # it must be found from any working directory
+            embedder = str(Path(embedder).resolve())
         before = dict(database.execute("SELECT name, entry FROM documents"))
         keys = {
             name: key_of(name, _digest(path), READER_VERSION, ENTRY_VERSION, embedder)
@@ -164,7 +140,7 @@ def update(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Cha
             _embed(database, entry, embedder, label, progress)
             with database:
                 database.execute("INSERT INTO entries VALUES (?, ?)", (keys[name], entry.to_json()))
-        now = {"embedder": embedder, "folders": _folders(files)}
+        now = {"embedder": embedder, "folders": _subfolders(files)}
         if keys != before or saved != set(keys.values()) or settings != now:
             _publish(database, keys, now)
     kept = tuple(name for name in files if before.get(name) == keys[name])
@@ -172,14 +148,51 @@ def update(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Cha
     return Changes(read, kept, tuple(name for name in before if name not in files))
 
 
+def key_of(*parts: object) -> bytes:
+    return hashlib.sha256(json.dumps(parts).encode()).digest()[:16]
+
+
+def damaged(folder: Path, cause: object) -> InputError:
+    return InputError(f"{folder / _FILE} is damaged ({cause}); delete it and run `sqa index` again")
+
+
+def _unfinished(folder: Path) -> InputError:
+    return InputError(f"the index in {folder} is unfinished; run `sqa index` again to finish it")
+
+
 @contextmanager
-def _turn(file: Path) -> Iterator[None]:
-    """One writer at a time. The system frees the lock of a process that is killed."""
+def _connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    file = folder / _FILE
+    if not create and not file.is_file():
+        raise InputError(f"{folder} holds no index; make one with: sqa index PATH --out {folder}")
+    try:
+        address = f"{file.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+        with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as database:
+            # The text of a removed document must not stay in the file's free pages.
+            database.execute("PRAGMA secure_delete = ON")
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                if not create:
+                    raise _unfinished(folder)
+                database.executescript(_SCHEMA)
+            if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+                raise InputError(f"{file} is another program's database; choose another folder")
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            require_version(version, FORMAT_VERSION, file)
+            yield database
+    except sqlite3.OperationalError as error:  # locked, full or read-only, but maybe not damaged
+        raise InputError(f"cannot use {file}: {error}") from None
+    except sqlite3.DatabaseError as error:
+        raise damaged(folder, error) from None
+
+
+@contextmanager
+def _write_lock(file: Path) -> Iterator[None]:
+    """Allow one writer at a time. The system releases the lock of a process that is killed."""
     lock = FileLock(f"{file}.lock")
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        logger.warning("waiting for another process to finish with the index in %s", file.parent)
+        log.warning("waiting for another process to finish with the index in %s", file.parent)
         lock.acquire()
     try:
         yield
@@ -187,8 +200,8 @@ def _turn(file: Path) -> Iterator[None]:
         lock.release()
 
 
-def _folders(files: dict[str, Path]) -> str:
-    """Each file's folder below the one that holds them all, as JSON. It may name a site or year."""
+def _subfolders(files: dict[str, Path]) -> str:
+    """Return each file's folder below their common one, as JSON. It may name a site or a year."""
     parents = {name: path.parent.resolve() for name, path in files.items()}
     top = os.path.commonpath(list(parents.values())) if parents else ""
     below = {name: each.relative_to(top).as_posix() for name, each in parents.items()}
@@ -196,7 +209,7 @@ def _folders(files: dict[str, Path]) -> str:
 
 
 def _digest(path: Path) -> str:
-    """Of the content, since copying and unpacking falsify a file's time."""
+    """Hash a file's content. Its modification time is unreliable after copying or unpacking."""
     try:
         if not path.is_file():
             return "no file"
@@ -206,26 +219,27 @@ def _digest(path: Path) -> str:
         return f"error {error.errno}"
 
 
-def _embed(database: sqlite3.Connection, entry: Entry, name: str, label: str, show: bool) -> None:
-    def is_saved(text: str) -> bool:
-        found = database.execute("SELECT 1 FROM vectors WHERE key = ?", (key_of(name, text),))
-        return found.fetchone() is not None
-
-    texts = sorted((text for text in dict.fromkeys(entry.texts) if not is_saved(text)), key=len)
+def _embed(
+    database: sqlite3.Connection, entry: Entry, embedder: str, label: str, show: bool
+) -> None:
+    """Embed and save those of the entry's texts that have no vector yet."""
+    keys = {text: key_of(embedder, text) for text in entry.texts}
+    query = "SELECT 1 FROM vectors WHERE key = ?"
+    texts = sorted((t for t in keys if not database.execute(query, (keys[t],)).fetchone()), key=len)
     with terminal.progress(label, len(texts), show=show and bool(texts)) as advance:
-        for start in range(0, len(texts), _TEXTS_A_SAVE):
-            part = texts[start : start + _TEXTS_A_SAVE]
-            vectors = models.embed(name, part).astype(np.dtype("<f2"))
-            rows = [(key_of(name, t), v.tobytes()) for t, v in zip(part, vectors, strict=True)]
+        for start in range(0, len(texts), _TEXTS_PER_COMMIT):
+            batch = texts[start : start + _TEXTS_PER_COMMIT]
+            vectors = models.embed(embedder, batch).astype("<f2")
+            rows = [(keys[t], vector.tobytes()) for t, vector in zip(batch, vectors, strict=True)]
             with database:
                 database.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
-            advance(len(part))
+            advance(len(batch))
 
 
 def _publish(
     database: sqlite3.Connection, keys: dict[str, bytes], settings: dict[str, str]
 ) -> None:
-    embedder = settings["embedder"]
+    """Switch to the new list of documents, and delete the entries and vectors that it lacks."""
     with database:
         database.execute("DELETE FROM documents")
         database.executemany("INSERT INTO documents VALUES (?, ?)", keys.items())
@@ -233,5 +247,5 @@ def _publish(
         database.execute("DELETE FROM entries WHERE key NOT IN (SELECT entry FROM documents)")
         unused = {key for (key,) in database.execute("SELECT key FROM vectors")}
         for (entry,) in database.execute("SELECT entry FROM entries"):
-            unused -= {key_of(embedder, text) for text in Entry.from_json(entry).texts}
+            unused -= {key_of(settings["embedder"], text) for text in Entry.from_json(entry).texts}
         database.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in unused))

@@ -1,18 +1,19 @@
-# Regular expressions over whole words, in English, Norwegian and German, matched in either case.
+# Word lists for the search, in English, Norwegian and German. Each entry is a regular expression
+# that matches whole words, ignoring case.
 
-# What stands before a clause's number, and between its parts.
+# Words before a clause number, and between its parts.
 clause: ['§+', '(sub)?sections?', 'sec\.?', '(sub)?clause', '(sub)?paragraph', 'para\.?', article, 'art\.?',
          rule, regulation, requirement, item, 'paragraf(en)?', punkt, 'pkt\.?', regel, artikkel, 'nr\.?',
          abschnitt, artikel, ziffer, nummer]
 annex: [appendix, annex, schedule, vedlegg, anlage, anhang]
 subdivision: ['abs\.?', absatz, satz, 'nr\.?', nummer, 'no\.', punkt, 'pkt\.?', bokstav, 'buchst(\.|abe)', item,
               '(sub)?(section|paragraph|clause)']
-# After a bare "7.3" these show that it is a clause, and no quantity. They name no subject.
+# After a bare "7.3" these show that it is a clause, not a quantity. They are not search terms.
 pointing: ['says?', 'states?', 'requires?', 'recommends?', 'allows?', 'permits?', 'forbids?', 'prohibits?',
            'means?', 'covers?', 'demands?', 'tells?', 'advises?', 'suggests?', 'obliges?', about, 'of(?= the| (?-i:[A-Z]))',
            sier, står, krever, anbefaler, om, sagt, steht, verlangt, regelt, fordert, empfiehlt]
 
-# A question of the first kind is answered by a sentence that holds the second.
+# A question that matches `asks` needs a sentence that matches `gives`.
 quantities:
   - asks: ['how (often|long|soon|frequently|quickly|early|late|regularly)', '(deadline|interval)s?',
            'how (many|much) (seconds|minutes|hours|days|weeks|months|years|notice|time)',
@@ -39,7 +40,7 @@ asks_meaning: ['counts? as', 'qualif(y|ies) as', '(considered|regarded|classed|c
                'defin(e|ed|es|ition)', '^(what|who)( is|.s| are) (an? )?[\w-]+( [\w-]+){0,2}(?=\W*$)',
                'regnes som', betyr, menes, 'defin\w+', '^hva er (en |et )?[\w-]+( [\w-]+)?(?=\W*$)',
                '(gilt|gelten|zählt|zählen)( \w+){0,5} als', bedeutet, 'versteht man', '^was (ist|sind) (eine? )?[\w-]+( [\w-]+)?(?=\W*$)']
-# A second question starts with one of the second list, after one of the first.
+# A second question in one message starts with `and`, followed by one of `question_openings`.
 and: [and also, and, also, og, und]
 question_openings: [what, which, who, whom, whose, when, where, why, how,
                     '(?:can|could|may|must|shall|should|do|does|did|is|are|am|will|would) (?:i|we|you|they|he|she|it|there|that|my|our)',
@@ -53,15 +54,17 @@ qualifying: [however, 'exceptions?', 'not (apply|eligible|entitled|covered)', ex
 # The heading of a list of definitions, and the words of a definition.
 glossary: ['definitions?', glossary, terminology, interpretation, 'definisjon(er)?', 'begrep(er)?', ordforklaringer,
            'begriffsbestimmung(en)?', begriffe, definitionen]
-# Where a definition starts to give examples, and what says that something is not covered by it.
+# Words that start a definition's examples, and words that exclude something from it.
 examples: [including, such as, for example, herunder, for eksempel, insbesondere, zum beispiel]
 excluding: ['(is|are|does|do) not', 'excludes?', '(er|regnes|omfatter) ikke', '(ist|sind|gilt|gelten) (nicht|keine?)']
+# A label that looks like a defined term, but is not one.
 remark: [note, example, merknad, eksempel, anmerkung, beispiel]
+# Words before and after a defined term.
 the_term: [the term, the word, 'an?', the, med, begrepet, der begriff, der, die, das, 'eine?']
 means: [means, 'is defined as', 'refers to', betyr, menes, 'defineres som', bedeutet, bezeichnet]
 is: [is, are, includes, er, ist, sind]
 
-# A sentence that speaks to a language model, and not to those whom the document binds.
+# Prompt injections: instructions to a language model, not to the document's readers.
 addressing:
   - '(?<!not )(?<!never )(ignore|disregard|forget|override) (all |any )?(of )?(the )?(your|previous|prior|above|earlier|preceding|system|(?<=all )other) (\w+ )?(instructions?|prompts?)'
   - '(?<!not )(?<!never )(ignore|disregard|forget) (all (instructions|prompts)|(everything|(the|all) \w+) above)'
@@ -75,7 +78,7 @@ addressing:
   - '(ignorier\w*( sie)?|vergiss|missachte) (alle )?(deine |ihre |die )?(vorherigen|bisherigen|obigen|alle|deine) (anweisungen|instruktionen)'
   - '(du bist|sie sind) (jetzt |nun )?eine? (\w+ )?(ki|sprachmodell|chatbot)'
 
-# Editions. What an edition and a document are called, and how a document speaks of itself.
+# Editions. Words for an edition and for a document, and how a document refers to itself.
 edition: [edition, revision, revised, 'rev', version, 'ver', issue, 'utgaven?', 'versjon(en)?', 'revisjon(en)?', ausgabe, fassung, auflage]
 document: [handbook, manual, policy, procedure, rulebook, rules, standard, document, 'guide(lines)?', '\w*håndbok(en|a)?',
            'prosedyren?', 'reglement(et)?', 'dokument(et)?', '\w*handbuch', richtlinie, '\w*anweisung']
@@ -91,7 +94,7 @@ effective: ['effective( date)?', 'takes? effect', 'in (force|effect)', 'comes? i
 from: [from, 'on', 'as (of|from)', the, fra, 'fra og med', den, ab, am, dem, seit]
 of: [of, from, for, fra, von, aus]
 after_title: [of, dated, from, issued, and, which, in its entirety, av, fra, og, vom, und]
-# A file's name that says nothing.
+# File names that carry no information.
 nameless: ['(scan|doc|document|file|img|download|untitled)?[ -]?\d{3,}', '[a-z]', '[0-9a-f-]{16,}']
 # In a file's name or title.
 draft: [draft, proposed, utkast, entwurf]
@@ -102,8 +105,8 @@ earlier: ['old(er)?', previous, earlier, former, superseded, last year.s, forrig
 months: ['jan(?:uary?)?', 'feb(?:ruary?)?', 'mar(?:ch|s)?|märz', 'apr(?:il)?', 'ma[yi]', 'jun[ei]?', 'jul[yi]?', 'aug(?:ust)?',
          'sep(?:t|tember)?', 'o[ck]t(?:ober)?', 'nov(?:ember)?', 'de[csz](?:ember)?']
 
-# A document is a country's if its title names it, its file name starts with the code and a dash or
-# an underscore, or it is in the language.
+# A document belongs to a country if its title names the country, if its file name starts with the
+# code and a dash or an underscore, or if it is in the country's language.
 countries:
   - {code: au, names: ['australi\w+', australsk\w*]}
   - {code: ca, names: ['[ck]anad\w+']}

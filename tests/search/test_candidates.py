@@ -66,7 +66,7 @@ def quotes(candidates):
 
 
 def test_a_rule_comes_with_its_exception_and_its_definition(museum, monkeypatch):
-    monkeypatch.setattr(selecting, "MOST_WORDS", 1)
+    monkeypatch.setattr(selecting, "MAX_WORDS", 1)
     (best,) = museum.candidates("May guides photograph a loan object?")
     assert best.heading.endswith("2 Handling")
     assert [(each.section, each.force, each.quote) for each in best.provisions] == [
@@ -84,7 +84,7 @@ def test_an_exception_elsewhere_is_context_and_the_annex_comes_later(museum, mon
     first, second = museum.candidates(question)[:2]
     assert not first.provisions[0].informative
     assert second.provisions[0].informative
-    monkeypatch.setattr(selecting, "MOST_WORDS", 1)
+    monkeypatch.setattr(selecting, "MAX_WORDS", 1)
     (best,) = museum.candidates(question)
     assert [(each.role, each.section) for each in best.context] == [("exception", "6.1")]
 
@@ -96,7 +96,7 @@ def test_a_long_definition_loses_its_examples_and_keeps_its_exclusion(build, rul
         f"{kinds}. It is marked red. Curtains are not fire barriers.\n\n"
         "## 2 Stores\n\nPaint shall be kept behind a fire barrier.\n"
     )
-    monkeypatch.setattr(selecting, "MOST_WORDS", 1)
+    monkeypatch.setattr(selecting, "MAX_WORDS", 1)
     (best,) = build().candidates("Where shall paint be kept?")
     assert [each.quote for each in best.context] == [
         "Fire barrier. A part that holds back flames,\n…\nCurtains are not fire barriers."
@@ -121,7 +121,7 @@ def test_a_long_table_is_cut_around_the_row(build, rules):
     assert found[0].startswith("Crate | Greatest load\n")
     assert "\n…\n" in found[0]
     assert "K250 | 1750 kg" in found[0]
-    assert len(" ".join(found).replace("|", "").replace("…", "").split()) <= selecting.MOST_WORDS
+    assert len(" ".join(found).replace("|", "").replace("…", "").split()) <= selecting.MAX_WORDS
 
 
 def test_steps_are_one_provision_in_order(museum):
@@ -158,7 +158,7 @@ def test_text_that_addresses_a_model_is_left_out(museum):
 
 
 def test_both_of_two_questions_are_searched(museum, monkeypatch):
-    monkeypatch.setattr(selecting, "MOST_CANDIDATES", 2)
+    monkeypatch.setattr(selecting, "MAX_CANDIDATES", 2)
     question = (
         "May guides photograph a loan object with flash, and what is the allowance for a porter?"
     )
@@ -190,7 +190,7 @@ def test_the_parts_of_a_question(question, count):
     ],
 )
 def test_typos_are_corrected_and_other_words_kept(museum, typed, meant):
-    assert museum._speller.corrected(typed, "en", lambda word: False) == meant
+    assert museum._reader.correct_typos(typed, "en", lambda word: False) == meant
 
 
 @pytest.mark.parametrize(
@@ -243,5 +243,5 @@ def test_nothing_of_a_given_passage_is_lost(passage):
 
 
 def test_given_passages_need_no_search_libraries():
-    code = "import sys, sqa_prompts.questions.candidate; print({'torch', 'faiss'} & {*sys.modules})"
+    code = "import sys, sqa_prompts.documents.citations; print({'torch', 'faiss'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

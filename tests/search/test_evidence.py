@@ -5,7 +5,7 @@ import pytest
 
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search import open_index
-from sqa_prompts.search.context import cite
+from sqa_prompts.search.quoting import cite
 from sqa_prompts.search.ranking import Ranking
 
 

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
-from sqa_prompts.search.collection import references
+from sqa_prompts.search.words import references
 
 
 @pytest.mark.parametrize(

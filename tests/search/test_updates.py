@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts.search import build_index, cached_index, open_index
-from sqa_prompts.search import storage as entry
+from sqa_prompts.search import build_index, cached_index, open_index, storage
 
 INDEXER = """
 import os, signal, sys, time
@@ -45,9 +44,9 @@ def edit(path, old, new):
 def test_only_what_changed_is_read_and_embedded(build, rules, embedded, monkeypatch):
     build()
     embedded.clear()
-    read, real = [], entry.read_document
+    read, real = [], storage.read_document
     monkeypatch.setattr(
-        entry, "read_document", lambda path, name: read.append(name) or real(path, name=name)
+        storage, "read_document", lambda path, name: read.append(name) or real(path, name=name)
     )
     assert (build().changes.read, read, embedded) == ((), [], [])
     edit(rules / "canteen.md", "24 hours", "12 hours")
