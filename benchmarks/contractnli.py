@@ -1,10 +1,10 @@
-"""Evidence recall on ContractNLI (Koreeda and Manning, CC BY 4.0), beside three baselines.
+"""Measure evidence recall on ContractNLI (Koreeda and Manning, CC BY 4.0), with three baselines.
 
 python benchmarks/contractnli.py CONTRACTNLI/dev.json --contracts 20
 
 Each hypothesis that a contract entails or contradicts is searched for in that contract. Passages
 differ in length, so each method returns the same number of words. A span that the annotators marked
-is found if half of its runs of three words are among them.
+is found if half of its word trigrams are among them.
 """
 
 import argparse
@@ -23,13 +23,13 @@ from sqa_prompts.search import build_index
 BUDGETS = (300, 600)  # words
 
 
-def runs(text: str) -> set[tuple[str, ...]]:
+def trigrams(text: str) -> set[tuple[str, ...]]:
     words = re.findall(r"\w+", text.lower())
     return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def recall(spans: list[set[tuple[str, ...]]], texts: list[str], budget: int) -> float:
-    returned = runs(" ".join(" ".join(texts).split()[:budget]))
+    returned = trigrams(" ".join(" ".join(texts).split()[:budget]))
     return float(np.mean([2 * len(span & returned) >= len(span) for span in spans]))
 
 
@@ -54,7 +54,7 @@ def main() -> None:
         parts = [" ".join(text[start:end].split()) for start, end in windows(text)]
         baselines = Baselines(parts)
         for label, marked in contract["annotation_sets"][0]["annotations"].items():
-            spans = [runs(text[slice(*contract["spans"][at])]) for at in marked["spans"]]
+            spans = [trigrams(text[slice(*contract["spans"][at])]) for at in marked["spans"]]
             if not (spans := [span for span in spans if span]):
                 continue
             question = data["labels"][label]["hypothesis"]

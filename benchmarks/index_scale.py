@@ -1,11 +1,11 @@
-"""Indexing time, memory and the time of a warm search, as a collection grows tenfold.
+"""Measure indexing time, memory and the time of a warm search, as a collection grows tenfold.
 
 python benchmarks/index_scale.py DOCUMENTS benchmarks/cases/documents-dev.jsonl
 
-The copies are Markdown, with a word of their own in every sentence and heading, so that no vector
-is shared. The default embedder would take most of an hour on a CPU, at a fixed price a sentence. So
-this one only averages MiniLM's word vectors, which leaves the index's own costs in plain view.
-With --no-models the vectors are random and nothing is reranked: the index's costs and no others.
+The copies are Markdown. Each has its own word in every sentence and heading, so that no vector is
+shared. The default embedder has a fixed cost for each sentence, and would take most of an hour on a
+CPU. So this embedder only averages MiniLM's word vectors, and the index's own costs show. With
+--no-models, the vectors are random and nothing is reranked.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from sqa_prompts.documents import Document, read_documents
-from sqa_prompts.search import build_index
+from sqa_prompts.search import build_index, models
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 QUESTIONS = 8
@@ -61,13 +61,11 @@ def random_vectors(name: str, texts: list[str]) -> np.ndarray:
 
 
 def measure(folder: Path, embedder: Path, questions: list[str]) -> dict[str, float]:
-    from sqa_prompts.search import models
-
     searches = {"search with no reranker": False, "search": True}
     if not embedder.exists():
         models.embed = random_vectors
         del searches["search"]
-    models.embed(str(embedder), ["Loading a model is no part of indexing."])
+    models.embed(str(embedder), ["Load the model before the timing starts."])
     out = folder.with_name(f"{folder.name}-index")
     figures = timed("indexing", lambda: build_index(folder, out, embedder=str(embedder)))
     figures["peak memory, MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -81,8 +79,8 @@ def measure(folder: Path, embedder: Path, questions: list[str]) -> dict[str, flo
     return figures | {"passages": sum(len(index.document(n).passages) for n in index.documents)}
 
 
-def alone(function: Any, *arguments: Any) -> Any:
-    """In a process of its own, which has a peak of its own."""
+def in_new_process(function: Any, *arguments: Any) -> Any:
+    """Run `function` in a new process, so that its peak memory is measured separately."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -99,14 +97,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         embedder = Path(scratch, "embedder")
         if not given.no_models:
-            alone(save_embedder, embedder)
+            in_new_process(save_embedder, embedder)
         figures = []
         for copies in (1, 10):
             (folder := Path(scratch, f"times-{copies}")).mkdir()
             for copy in range(copies):
                 for document in documents:
                     write_copy(document, copy, folder)
-            figures.append(alone(measure, folder, embedder, questions))
+            figures.append(in_new_process(measure, folder, embedder, questions))
     for name, once in figures[0].items():
         print(
             f"{name:36} {once:10.3f} {figures[1][name]:10.3f} {figures[1][name] / once:6.2f} times"

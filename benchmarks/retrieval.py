@@ -1,4 +1,4 @@
-"""How often the governing provision is found, cited and read rightly, beside three baselines.
+"""Measure how often the search finds the governing provision, compared with three baselines.
 
 python benchmarks/retrieval.py DOCUMENTS benchmarks/cases/documents-fresh.jsonl
 """
@@ -27,7 +27,7 @@ BASELINES = ("MiniLM", "BM25", "fused")
 
 
 def plain_text(path: Path) -> str:
-    """What a library gives with no knowledge of rulebooks."""
+    """Extract the text with a general library, which knows nothing of clauses."""
     if path.suffix == ".pdf":
         import pypdfium2
 
@@ -62,9 +62,9 @@ class Baselines:
         lexical = np.zeros(len(self.counts))
         for word in re.findall(r"\w+", question.lower()):
             counts = np.array([counts[word] for counts in self.counts])
-            holders = np.count_nonzero(counts)
-            rarity = log(1 + (len(counts) - holders + 0.5) / (holders + 0.5))
-            lexical += rarity * counts / (counts + self.damping)
+            frequency = np.count_nonzero(counts)
+            idf = log(1 + (len(counts) - frequency + 0.5) / (frequency + 0.5))
+            lexical += idf * counts / (counts + self.damping)
         dense = self.vectors @ models.embed(MINILM, [question])[0]
         orders = [np.argsort(-scores, kind="stable") for scores in (dense, lexical)]
         fused = sum(1 / (61 + np.argsort(order)) for order in orders)
@@ -72,18 +72,19 @@ class Baselines:
 
 
 def holds(row: dict[str, Any], document: str, text: str) -> bool:
-    """Whether this is the governing provision, spacing and punctuation aside."""
+    """Return whether `text` holds the labelled provision, ignoring spacing and punctuation."""
     anchor, text = (re.sub(r"\W", "", each.lower()) for each in (row["anchor"], text))
     return document == row["document"] and anchor in text
 
 
 def is_clause(row: dict[str, Any], section: str | None) -> bool:
-    """The labelled clause, or a subclause of it."""
+    """Return whether `section` is the labelled clause or one of its subclauses."""
     wanted = parts_of(row["section"])
     return parts_of(section or "")[: len(wanted)] == wanted
 
 
 def score(index: Index, row: dict[str, Any]) -> dict[str, bool]:
+    """Score the hits and the citations of `Index.evidence`."""
     evidence = index.evidence(row["question"])
     kind = "answerable" if row["document"] else "unanswerable"
     form = "yes/no" if read_passages(row["question"], (), Lexicon.load()).polar else "open"
@@ -115,7 +116,7 @@ def score(index: Index, row: dict[str, Any]) -> dict[str, bool]:
 
 
 def score_candidates(index: Index, row: dict[str, Any]) -> tuple[dict[str, bool], int]:
-    """Where among the candidates the provision is, and how many words they have."""
+    """Return where the provision is among the candidates, and how many words they have."""
     found = [(*each.provisions, *each.context) for each in index.candidates(row["question"])]
     right = [any(holds(row, c.document, c.quote) for c in cited) for cited in found]
     marks = {"candidates: in any": any(right), "candidates: in the first": any(right[:1])}

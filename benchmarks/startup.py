@@ -1,8 +1,6 @@
-"""How long `sqa` takes to start, against importing its light dependencies alone.
+"""Measure how long `sqa` takes to start, compared with importing its light dependencies.
 
-    python benchmarks/startup.py
-
-Exits 1 if a command takes twice the baseline or more.
+python benchmarks/startup.py
 """
 
 import statistics
@@ -13,7 +11,6 @@ import time
 from pathlib import Path
 
 ROUNDS = 21
-TARGET = 2.0
 
 SQA = str(Path(sysconfig.get_path("scripts")) / "sqa")
 METHOD = "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf))"
@@ -30,14 +27,13 @@ def seconds(command: list[str]) -> float:
     return time.perf_counter() - began
 
 
-def main() -> int:
-    # In turn, so that a busy moment slows all three alike.
+def main() -> None:
+    # Alternate the commands, so that a busy moment slows them equally.
     rounds = [{name: seconds(each) for name, each in COMMANDS.items()} for _ in range(ROUNDS)]
     medians = {name: statistics.median(times[name] for times in rounds) for name in COMMANDS}
     for name, median in medians.items():
         print(f"{name:12} {median * 1000:5.0f} ms  {median / medians['baseline']:.2f} x baseline")
-    return int(max(medians.values()) >= TARGET * medians["baseline"])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -99,7 +99,7 @@ def merge_rankings(whole: Ranking, parts: Sequence[Ranking]) -> Ranking:
             scores[row] = max(scores.get(row, score), score)
             logits[row] = max(logits.get(row, logit), logit)
     merged = Ranking(
-        *(np.array([*each]) for each in (scores, scores.values(), logits.values())), {}
+        np.array([*scores]), np.array([*scores.values()]), np.array([*logits.values()]), {}
     )
     return merged.take(np.argsort(-merged.scores, kind="stable"))
 

@@ -1,4 +1,4 @@
-"""An embedder that knows only spelling, for the tests in which no model's judgement matters."""
+"""An embedder that compares only spelling, for the tests that need no real model."""
 
 import zlib
 

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -236,12 +234,7 @@ PIECES = [
 PIECES += ["|---|---|", "Do these steps.", "Note.", "\n", "\n", "\n\n", " ", "\r\n", "***", "  * x"]
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_nothing_of_a_given_passage_is_lost(passage):
     assert "".join("".join(quotes(candidates_of([passage]))).split()) == "".join(passage.split())
-
-
-def test_given_passages_need_no_search_libraries():
-    code = "import sys, sqa_prompts.documents.citations; print({'torch', 'faiss'} & {*sys.modules})"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,4 +1,4 @@
-"""What is cited once the provision is chosen; test_real.py has the choosing."""
+"""What `Index.evidence` cites for a chosen provision. test_real.py tests the choice."""
 
 import numpy as np
 import pytest

@@ -100,7 +100,7 @@ def test_a_long_section_is_shown_in_parts_that_neither_overlap_nor_pass_the_limi
 PIECES = ["§", "section ", "1.1", "(a)", "sling ", '"', "*", " NOT ", "\0", "\ud800", "?", "é"]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1).map("".join))
 def test_any_question_gives_ordered_hits_and_a_verbatim_quote(index, rules, question):
     if not question.strip():

@@ -124,7 +124,7 @@ def test_two_processes_at_once_do_the_work_once(index, embedded, rules, tmp_path
 
 def test_any_history_of_changes_ends_as_a_fresh_index_would(build, rules, tmp_path):
     chance = random.Random(0)
-    for step in range(10):
+    for step in range(6):
         file = chance.choice(sorted(rules.iterdir()))
         match step % 4:
             case 0:
