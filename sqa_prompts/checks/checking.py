@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from rcd_io.errors import InputError
@@ -65,9 +64,9 @@ def check(
     written_in = {lexicon.language_of(each[:_SAMPLE], reading.language) for each in passages}
     model = entailment_for(meaning, {language, *written_in})
 
-    labels = {
-        *chain(*(answer_words(lexicon, c).listed["labels"] for c in ("en", reading.language)))
-    }
+    # A word-for-word copy of the passages cannot have drifted.
+    lists = (answer_words(lexicon, code) for code in ("en", reading.language))
+    labels = {label for each in lists for label in each.listed["labels"]}
     if copied := copied_passages(passages, response, labels):
         quoted = tuple(each for each in provisions if each.passage_index in copied)
         return Check("kept", (), quoted[0].force if quoted else None, quoted, bool(model))
@@ -105,21 +104,21 @@ def check(
         findings += forces_on_facts(facts, sources)
         findings += wrong_order(clauses, sources, query)
         if not model:
-            faulted = [each.response_words for each in findings if each.kind == "unsupported"]
+            reported = [each.response_words for each in findings if each.kind == "unsupported"]
             added = unsupported_claims(judge, clauses, vocabulary)
-            findings += [each for each in added if each.response_words not in faulted]
+            findings += [each for each in added if each.response_words not in reported]
 
-    # MeaningJudge. The model is not asked about what is already faulted.
+    # Meaning. The model is not asked about what is already faulted.
     if model and not is_copy and verdict in ("kept", "unstated"):
-        reader = MeaningJudge(query, sources, claims, model)
-        findings += reader.afterthoughts(clauses)
+        meaning_judge = MeaningJudge(query, sources, claims, model)
+        findings += meaning_judge.afterthoughts(clauses)
         faulted = [each.response_words for each in findings if each.response_words]
         statements = [
             each
             for each in read_statements(clauses, start, sources, claims)
             if not any(words.rstrip(".").lower() in each.text.lower() for words in faulted)
         ]
-        findings += reader.findings(statements)
+        findings += meaning_judge.findings(statements)
 
     restated = tuple(rule.provision for rule in rules)
     force = restated[0].force if restated else None

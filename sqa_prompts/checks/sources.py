@@ -17,9 +17,8 @@ from sqa_prompts.forces.relevance import own_words
 _OF_A_NUMBER = re.compile(
     r"(?<=\d)[.,:/–-](?=\d)|(?<![\w%°])[−–-](?=\d)|(?<=\S )[<>](?==? ?\d)|[≤≥$€£%]"
 )
-
-
 _AS_LETTERS = str.maketrans(".,:/−–-<≤>≥$€£%", "ppcfmmmllggdesh")
+
 _CELL = re.compile(r"\s*\|\s*")
 _LONGEST_PREMISE = 900  # characters; the entailment model reads 256 tokens
 

@@ -51,6 +51,7 @@ OTHER_SIDE: dict[Side, Side] = {"above": "below", "below": "above"}
 _MOST_BETWEEN = 2  # words, as in "over a full 5 m"
 _LONGEST_PHRASE = 4
 
+# Unlike the usual tokens, these keep signs and currencies, and split "10mm" in two.
 _TOKEN = re.compile(
     r"(?<![\w.,:/])(?:\d{1,2}:\d\d|(?:\d{1,2} )?[1-9]/(?:1[026]|[2-8])(?![\d/])"
     r"|\d{1,3}(?:[ \xa0\u202f]\d{3})+(?!\d)|\d+(?:[.,]\d+)*)"

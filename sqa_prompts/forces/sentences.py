@@ -15,6 +15,7 @@ from sqa_prompts.forces.lexicon import Lexicon, language_for, meanings_for
 from sqa_prompts.forces.modals import read_modals
 from sqa_prompts.forces.phrases import fold
 
+# Blocks: wrapped lines, list markers and clause numbers.
 WRAPPED = 45  # characters; a shorter line was ended on purpose, and not wrapped
 WRAPPED_ITEM = 62  # the same, for a list item whose next line is not indented
 _OPENERS = ("stop", "negation", "negative_subject")
@@ -35,6 +36,7 @@ _LABEL = re.compile(
 _LINE = re.compile(r"[^\n\r\f\u2028]*(?:\r\n|[\n\r\f\u2028]|$)")
 _RULE = re.compile(r"[-=_*~`|:+> \t]*")
 
+# Sentence boundaries.
 LONGEST = 3_000  # characters; a longer sentence is read in pieces
 _END = re.compile(r"[.!?][\"'”“»«’)\]*_]{0,4}\s+(?=\S)")
 _LAST_WORD = re.compile(r"[^\s(\[\"„“«*_/]*$")
@@ -44,6 +46,7 @@ _INITIALS = re.compile(r"([^\W\d]\.)+[^\W\d]")
 _ITEM = re.compile(r"\(?(\d{1,2}|[b-z])[.)]\s")
 _SPLITTING_NUMBER = re.compile(r"(\d{1,4}(?:\.\d{1,4}){1,7}\.?|\(\d{1,3}\))\s+(?=[A-ZÆØÅÄÖÜ])")
 
+# Lists.
 DEEPEST = 8  # levels of nested lists
 _INLINE = re.compile(r"(?<=[\s:;,])(?:\(?(?:[a-z]|[ivx]{2,4}|\d{1,2})\)|\d{1,2}\.|•)\s+")
 _FIRST = (*FIRST_COUNTERS, "•")
