@@ -53,7 +53,7 @@ FILES = [
     ("huge.yaml", RUN, 10**11, "64,000,000 bytes"),
     ("huge.txt", PROVISIONS, 10**11, "32,000,000 bytes"),
     ("huge.pdf", PROVISIONS, 10**11, "200,000,000 bytes"),
-    ("zeros.csv", ASK, 200 * M, "NUL|not a text"),
+    ("zeros.csv", ASK, 200 * M, "this kind of file"),
     ("line.csv", ASK, lambda: "a" * 17 * M, "16,000,000 characters"),
     ("lines.csv", ASK, lambda: "\n" * 11 * M, "10,000,000 lines"),
     ("wide.csv", ASK, lambda: "a," * M, "16,384 columns"),
