@@ -100,7 +100,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             self._check_limits(size := size + len(part))
         return "".join(parts)
 
-    def call(self, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, /, *args: Any, **kwargs: Any) -> Any:
         self._check_limits(0)
         return super().call(*args, **kwargs)
 
