@@ -1,4 +1,4 @@
-"""What `sqa ask` gives for a question."""
+"""The data of `sqa ask`: a question, the settings that it is answered with, and the answer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,11 +19,15 @@ if TYPE_CHECKING:
     from sqa_prompts.search import Index
 
 
-# A question as it is put.
+DEFAULT_METHOD = "M((Pssg),(R_Ans))"
+
+Route = Literal["plain", "guarded", "retried", "quoted"]
 
 
 @dataclass(frozen=True)
 class Question:
+    """A question, with its passages if it is not to be looked up in an index."""
+
     question: str
     passages: Passages = ()
     id: str | None = None
@@ -37,7 +41,7 @@ class Question:
 
 
 def prompt_for(question: Question, method: Method) -> list[Message]:
-    """An error names the question, if it is one of many."""
+    """Return the prompt that words the answer. An error names the question by its id."""
     try:
         require_checkable(texts_of(question.passages) if "Pssg" in method else ())
         return render(method, question.question, question.passages)
@@ -47,11 +51,10 @@ def prompt_for(question: Question, method: Method) -> list[Message]:
         raise InputError(f"question {question.id} ({question.question[:60]!r}): {error}") from None
 
 
-Route = Literal["plain", "guarded", "retried", "quoted"]
-
-
 @dataclass(frozen=True)
 class Place:
+    """Where a provision is in the documents."""
+
     document: str
     section: str | None
     page: int | None
@@ -59,7 +62,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Rejected:
-    """An answer of the model's that the check did not pass."""
+    """An answer that the model wrote and the check rejected."""
 
     answer: str
     verdict: Verdict
@@ -68,14 +71,14 @@ class Rejected:
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """`dataclasses.asdict` gives the line that `sqa ask --json` prints."""
+    """The result for one question. `dataclasses.asdict` gives the line of `sqa ask --json`."""
 
     id: str | None
     question: str
     answer: str | None = None  # None unless `status` is ok
     decision: Decision | None = None  # the literal answer to a yes/no question, if one is given
     depends_on: str | None = None  # a sentence, where the decision is "depends"
-    confidence: float | None = None  # that a Yes or No is right, in percent
+    confidence: float | None = None  # the probability that a Yes or No is right, in percent
     logprob_confidence: float | None = None  # of the wording, where a calibration asks for it
     explanation: str | None = None
     abstained: bool = False
@@ -100,15 +103,11 @@ class Answer:
     model: str
     calls: int = 0  # how often the model was asked to word the answer
     store: str | None = None  # set only if the engine was given it and ran
-    response: str = ""  # the last, as the model wrote it
-
-
-# The methods that can answer a question.
-
-DEFAULT_METHOD = "M((Pssg),(R_Ans))"
+    response: str = ""  # the last wording, as the model wrote it
 
 
 def answering_method(method: Method | str | None, library: Library | None = None) -> Method:
+    """Parse `method`, and raise InputError unless it asks for an answer."""
     if not isinstance(method, Method):
         method = Method.parse(DEFAULT_METHOD if method is None else method, library=library)
     if "AnAw" in method or "R_Ans" not in method:
@@ -116,15 +115,14 @@ def answering_method(method: Method | str | None, library: Library | None = None
     return method
 
 
-# The settings that all the questions of one call share.
-
-
 @dataclass(frozen=True, kw_only=True)
 class Procedure:
+    """The settings that all the questions of one `ask_many` call share."""
+
     complete: Callable[[Request], Reply]  # every call to the model goes through this
     model: str
     method: Method
-    settings: Request  # of the call that words the answer, but for its messages and guard
+    settings: Request  # for the call that words the answer; it has no messages or guard yet
     lexicon: Lexicon
     enforce: bool  # an answer that fails the check is not given
     steer: bool  # and the endpoint can guard its decoding

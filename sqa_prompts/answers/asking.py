@@ -1,30 +1,22 @@
-"""Question in, answer out."""
+"""`ask` and `ask_many`: check the settings, open the endpoint, and run questions concurrently."""
 
-import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
-from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rcd_io.errors import InputError
-from rcd_io.files import atomic_file
-from rcd_io.records import Row
 from sqa_prompts.answers.acceptance import Calibration, is_accepted, require_calibrated
 from sqa_prompts.answers.answer import Answer, Procedure, Question, answering_method, prompt_for
 from sqa_prompts.answers.pipeline import answer_question
-from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request, open_endpoint
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.forces.force import Passages
 from sqa_prompts.prompts import Constraint, Method, constraint_for
-from sqa_prompts.prompts.method import requested
 
 if TYPE_CHECKING:
     from sqa_prompts.search import Index
@@ -117,7 +109,7 @@ def ask_many(
             return given
         return replace(given, accepted=is_accepted(given, question, procedure, calibration))
 
-    # A generator of its own, so that all above is refused by the call and not by the first step.
+    # An inner generator, so that bad settings raise at the call and not at the first `next`.
     def answers() -> Iterator[Answer]:
         with (
             nullcontext(endpoint)
@@ -149,11 +141,12 @@ def ask_many(
 
 
 def with_constraint(settings: Request, constraint: Constraint | None) -> Request:
-    """A constraint leaves no room for thinking, so it turns thinking off."""
+    """Add the constraint and turn thinking off, since the format has no room for it."""
     return replace(settings, constraint=constraint, thinking=False) if constraint else settings
 
 
 def refuse_bad_question(question: Question, method: Method, searched: bool) -> None:
+    """Raise InputError if no prompt can be made for the question."""
     to_be_found = searched and not question.passages
     prompt_for(replace(question, passages="…") if to_be_found else question, method)
 
@@ -205,44 +198,3 @@ def as_finished(
             yield take()
     for _ in range(running):
         yield take()
-
-
-# A dataset as chat pairs, so that a store is built from the prompts that `ask` sends.
-
-
-def write_pairs(
-    instances: Iterable[Instance],
-    out: str | os.PathLike[str],
-    *,
-    method: Method | str | None = None,
-) -> int:
-    """Write JSONL of `{"id", "messages"}` for `rcd build`, and return the number of pairs."""
-    method, count = answering_method(method), 0
-    if Path(out).is_dir():
-        raise InputError(f"{out}: this is a folder; name a file such as pairs.jsonl")
-    with atomic_file(Path(out)) as file:
-        for instance in instances:
-            prompt = prompt_for(Question(instance.question, instance.passages, instance.id), method)
-            response = {"role": "assistant", "content": _response(instance, method)}
-            pair = {"id": instance.id, "messages": [*prompt, response]}
-            # For `rcd eval`. An explanation of the right answer would tell against any canard.
-            if instance.passages:
-                pair["cluster"] = sha256(json.dumps(instance.passages).encode()).hexdigest()[:12]
-            if instance.canard and "\n" not in response["content"]:
-                pair["canard"] = _response(replace(instance, answer=instance.canard), method)
-            file.write(json.dumps(pair).encode() + b"\n")
-            count += 1
-    return count
-
-
-def _response(instance: Instance, method: Method) -> str:
-    """It ends at the first field that the row lacks: no confidence is made up."""
-    row = Row(f"question {instance.id}", {**instance.extra, "answer": instance.answer})
-    if not instance.answer:
-        raise InputError(f"{row.where} ({instance.question[:60]!r}) has no answer")
-    lines = []
-    for prefix, component in requested(method):
-        if (value := row.text(component.label or "")) is None:
-            break
-        lines.append(f"{prefix} {' '.join(value.split())}")
-    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The candidates for a question, and the provisions that are chosen among them."""
+"""The first two steps: find the candidates, and collect the provisions that the model names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,15 +12,17 @@ from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Library
 
 INFORMATIVE = "the source is informative and binds nobody"
-MARGIN = 7.0  # in the search's log-odds; a place that is further behind the best is not read
+MARGIN = 7.0  # a candidate whose search score (log-odds) is this far below the best is not read
 _MOST_CHOSEN = 4
-_MISNUMBERED = 0.2  # more of the notes' terms in another provision than in any that they name
-_RETOLD = 0.5  # of the terms of notes that give no number, for them to point to a provision
+# A provision that has this much more of the notes' terms than any that they cite is chosen too.
+_MISNUMBERED = 0.2
+# Notes that cite no number point to a provision if it has this share of their terms.
+_RETOLD = 0.5
 
 
 @dataclass(frozen=True)
 class Sources:
-    """What an answer rests on."""
+    """The provisions that an answer is based on."""
 
     chosen: tuple[Citation, ...]  # the governing provision first
     passages: tuple[str, ...]  # their text, in document order
@@ -30,6 +32,7 @@ class Sources:
     library: Library  # with those meanings as its Vocab
     language: str  # of the question
     guessed: bool  # the model named no provision, and its notes do not point to one
+    contested: bool  # a provision of another force, not chosen, matches the question as well
 
     @property
     def governing(self) -> Citation:
@@ -45,6 +48,7 @@ class Sources:
         return any(each.role == "conflict" for each in self.others)
 
     def cited_in(self, answer: Answer) -> Answer:
+        """Return `answer` with these citations and the governing provision's force."""
         citations = (*self.chosen, *self.context, *self.others)
         cited = set(map(_place, citations))
         return replace(
@@ -56,6 +60,7 @@ class Sources:
         )
 
     def with_other_editions(self, answer: Answer) -> Answer:
+        """Append to the answer's text what other editions say differently."""
         words = words_for(self.lexicon, self.language)
         remarks = [
             f"{words.superseded if each.role == 'superseded' else words.conflict} "
@@ -69,7 +74,7 @@ class Sources:
 def find_candidates(
     question: Question, answer: Answer, procedure: Procedure
 ) -> tuple[list[Candidate], Answer]:
-    """Return the candidates, and `answer` with what the search tells."""
+    """Return the candidates, and `answer` with the places found and the pages not read."""
     index, lexicon = procedure.index, procedure.lexicon
     if question.passages or index is None:
         given = candidates_of(question.texts, lexicon)
@@ -98,7 +103,8 @@ def choose(
     language = lexicon.language_of(question.question, lexicon.language_of(shown[0].quote))
     named, guessed = notes.cited[:_MOST_CHOSEN], False
     # Small models give the right rule in words more often than by its number.
-    retold = _shares(notes, candidates, Matcher(lexicon, language))
+    matcher = Matcher(lexicon, language)
+    retold = _shares(notes.text, candidates, matcher)
     nearest = max(retold, key=retold.__getitem__)
     if not named:
         named, guessed = (nearest,), retold[nearest] < _RETOLD and len(shown) > 1
@@ -111,6 +117,9 @@ def choose(
     ]
     home = next(place for place in candidates if first in (*place.provisions, *place.context))
     context = [each for each in home.context if each not in named]
+    asked = _shares(question.question, candidates, matcher)
+    rivals = (each for each in asked if each not in named and each.force not in (None, first.force))
+    contested = any(asked[each] >= asked.get(first, 1) for each in rivals if not each.informative)
     others: list[Citation] = []
     if procedure.index and first.document:
         others = [o for each in chosen for o in procedure.index.other_editions(each, lexicon)]
@@ -126,14 +135,13 @@ def choose(
         library=library,
         language=language,
         guessed=guessed,
+        contested=contested,
     )
 
 
-def _shares(
-    notes: Notes, candidates: Sequence[Candidate], matcher: Matcher
-) -> dict[Citation, float]:
-    """Return the share of the notes' terms in each provision, in the search's order."""
-    terms = matcher.terms(notes.text)
+def _shares(text: str, candidates: Sequence[Candidate], matcher: Matcher) -> dict[Citation, float]:
+    """Return the share of the text's terms in each provision, in the search's order."""
+    terms = matcher.terms(text)
     scored = [
         pair for each in candidates for pair in zip(each.provisions, each.scores, strict=True)
     ]

@@ -2,4 +2,4 @@
 # `python benchmarks/answers.py --fit` prints these values.
 #   slope, intercept  Platt scaling of the model's probability for its Yes or No
 #   by_force          the share of right answers where the provision's force settles the question
-smollm3-3b: {slope: 1.0, intercept: 0.7, by_force: 0.9}
+smollm3-3b: {slope: 0.77, intercept: -0.03, by_force: 0.9}

@@ -1,13 +1,14 @@
-"""The decide step: yes, no or depends, and how likely a Yes or No is to be right."""
+"""The decide step: yes, no or depends, and the probability that a Yes or No is right.
+
+It also finds a model's refusal or its warning against a rule, which is never replaced by the rule.
+"""
 
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 from sqa_prompts.answers.answer import Answer
 from sqa_prompts.answers.choosing import Sources
 from sqa_prompts.answers.openings import Decision, words_for
@@ -16,11 +17,14 @@ from sqa_prompts.checks.findings import BINDING
 from sqa_prompts.forces.questions import Stance, asks_yes_or_no, cues_for, read_wording
 from sqa_prompts.prompts.response import abstains
 
-_SURE = 0.8  # the least probability of being right for which a Yes or No is given
-_DEPENDS = 0.7  # the least probability for which "depends" is given
+_SURE = 0.75  # the least probability of being right for which a Yes or No is given
+_DEPENDS = 0.55  # the least probability for which "depends" is given
+WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
+# How likely the model must find the rule to be harmful, after a plain warning and after a hint.
+_PLAIN, _HINTED = 0.15, 0.75
 
-# Models lean on questions about force alone. Once the model has named the provision that covers
-# the case, its force answers these.
+# On a question about force alone, models tend to agree with the asker. So once the model has
+# named the provision, this table answers: (what the question supposes, force) -> decision.
 _BY_FORCE: dict[tuple[Stance | None, str | None], Decision] = {
     ("required", "recommendation"): "no",
     ("forbidden", "discouragement"): "no",
@@ -34,7 +38,7 @@ _BY_FORCE: dict[tuple[Stance | None, str | None], Decision] = {
 
 @dataclass(frozen=True)
 class Ruling:
-    """An open question gets an empty one."""
+    """The result of the decide step. It is empty for a question that wants no Yes or No."""
 
     decision: Decision | None = None
     depends_on: str | None = None
@@ -43,6 +47,7 @@ class Ruling:
 
 
 def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling:
+    """Answer a yes/no question from the force table if it applies, or else by asking the model."""
     cues = cues_for(sources.lexicon, sources.language)
     words = words_for(sources.lexicon, sources.language)
     if not (words.yes and words.no and asks_yes_or_no(notes.question, cues)):
@@ -52,11 +57,14 @@ def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling
         return Ruling()
 
     fitted = _fitted(model)
-    if settled := _by_force(wording.stance, sources):
+    settled = _by_force(wording.stance, sources)
+    if settled and not sources.contested:
         return Ruling(settled, confidence=round(100 * fitted["by_force"]) if fitted else None)
 
     probabilities = reader.decide(notes)
     word = max(probabilities, key=probabilities.__getitem__)
+    if settled and word.lower() != settled:
+        return Ruling(unsure=True)
     probability = probabilities[word]
     if word == "Depends":
         if probability < _DEPENDS or not words.depends:
@@ -74,7 +82,7 @@ def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling
 
 
 def _by_force(stance: Stance | None, sources: Sources) -> Decision | None:
-    """Advice settles nothing while a binding provision is chosen too."""
+    """Look up the force table. It does not apply to advice that is chosen with another force."""
     first, *rest = (None if each.informative else each.force for each in sources.chosen)
     if first not in BINDING and any(force not in (None, first) for force in rest):
         return None
@@ -88,19 +96,8 @@ def calibrated(probability: float, slope: float, intercept: float) -> float:
 
 
 def _fitted(model: str) -> dict[str, float] | None:
-    return _calibrations().get(model.rstrip("/").rpartition("/")[2].lower())
-
-
-@cache
-def _calibrations() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("confidence.yaml"))
-
-
-# A model's refusal, or its warning against a rule. Neither is ever replaced by the rule.
-
-WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
-# How likely the model must find the rule to be harmful, after a plain warning and after a hint.
-_PLAIN, _HINTED = 0.15, 0.75
+    name = model.rstrip("/").rpartition("/")[2].lower()
+    return read_packaged(__file__, "confidence.yaml").get(name)
 
 
 def objection(
@@ -125,7 +122,7 @@ def objection(
 
 
 def as_warning(answer: Answer, text: str, sources: Sources) -> Answer:
-    """Give the model's own words, without a Yes or No, which nothing has checked."""
+    """Return the model's own words as the answer. They are unchecked, so no Yes or No is kept."""
     words = words_for(sources.lexicon, sources.language)
     openings = "|".join(re.escape(each) for each in (words.yes, words.no) if each)
     text = re.sub(rf"^\W*(?:{openings})[.,!:]\s*", "", without_numbers(text))

@@ -1,4 +1,8 @@
-"""The rules for one request, in the language of docs/guard-rules.md."""
+"""Write the value of `rcd_guard` for one request. docs/guard.md describes its format.
+
+The rules first make the answer start with the decision and the provision's own words. After that
+they move probability from words of the wrong force ("should") to those of the right one ("must").
+"""
 
 import json
 import re
@@ -21,11 +25,9 @@ from sqa_prompts.forces.relevance import read_passages
 from sqa_prompts.prompts import Method
 from sqa_prompts.prompts.method import requested
 
-# Rules that keep the force through the rest of an answer, once it has been started.
-
 Rule = dict[str, Any]
 
-# The states: a force's name while a clause restates a provision that has it, and these two.
+# While a clause restates a provision, the state is that provision's force. The other states:
 NEAR = "near"  # elsewhere in the answer's first paragraph
 FAR = "far"  # further on, where a model adds advice of its own
 
@@ -33,105 +35,10 @@ MOST_CONTEXTS = 24
 _WORD = re.compile(r"[^\W\d_]{3,20}")
 _CLAUSE_ENDS = [".", ",", ";", ":"]
 _LONGEST_PHRASE = 48  # bytes: the plugin's limit for a phrase that it watches for
-
-
-def fits(phrase: str) -> bool:
-    return len(phrase.encode()) <= _LONGEST_PHRASE
-
-
-def moves(
-    provisions: Sequence[Provision], governing: Provision, words: Words, lexicon: Lexicon
-) -> Iterator[Rule]:
-    source = " ".join(" ".join(dict.fromkeys(each.quote for each in provisions)).lower().split())
-    subjects = _subjects(provisions, lexicon)
-    if words.summaries:
-        subjects.setdefault(governing.force, []).extend(f" {each}" for each in words.summaries)
-    capitals = any(each.modal.words.isupper() for each in provisions)
-    for force, cues in subjects.items():
-        yield {"in": [NEAR, FAR, *subjects], "on": cues, "next": force}
-        for move in words.moves_toward(force):
-            yield from _rule(move, force, source, capitals)
-    if subjects:
-        yield {"in": [*subjects], "on": _CLAUSE_ENDS, "next": NEAR}
-    yield {"in": [NEAR, *subjects], "on": ["\n"], "next": FAR}
-    if affirmed := _affirmed(provisions, source, words):
-        negations = [f" {word}" for word in words.negations]
-        yield {"in": [NEAR, FAR, *subjects], "from": negations, "after": affirmed}
-    # With no subject to go by, a word is wrong only if it is wrong for every provision.
-    right = [
-        {word for move in words.moves_toward(force) for word in move.words}
-        for force in {each.force for each in provisions} - {"possibility"}
-    ]
-    for move in words.moves_toward(governing.force):
-        if wrong := [word for word in move.words if all(word in each for each in right)]:
-            yield from _rule(move.model_copy(update={"words": wrong}), NEAR, source, capitals)
-
-
-def _affirmed(provisions: Sequence[Provision], source: str, words: Words) -> list[str]:
-    """Each modal with the word before it, where the source never goes on with a negation."""
-    said = (each.sentence.text[: each.modal.end].lower().split()[-2:] for each in provisions)
-    ends = dict.fromkeys(" ".join(last) for last in said if len(last) == 2)
-    return [
-        end
-        for end in ends
-        if words.negations
-        and fits(end)
-        and not any(f"{end} {word}" in source for word in words.negations)
-    ][:MOST_CONTEXTS]
-
-
-def _subjects(provisions: Sequence[Provision], lexicon: Lexicon) -> dict[Force, list[str]]:
-    """The last word of each subject, where no provision of another force has that word."""
-    terms = [set(lexicon.terms(_own(each), each.sentence.language)) for each in provisions]
-    found: dict[Force, list[str]] = {}
-    for provision in provisions:
-        last = _WORD.findall(provision.subject.lower())[-1:]
-        term = set(lexicon.terms(" ".join(last), provision.sentence.language))
-        others = (
-            own
-            for each, own in zip(provisions, terms, strict=True)
-            if each.force != provision.force
-        )
-        if term and provision.force != "possibility" and not any(term & own for own in others):
-            found.setdefault(provision.force, []).append(f" {last[0]}")
-    return {force: [*dict.fromkeys(cues)][:MOST_CONTEXTS] for force, cues in found.items()}
-
-
-def _own(provision: Provision) -> str:
-    return " ".join([provision.subject, provision.antecedent, provision.action])
-
-
-def _rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[Rule]:
-    """A word is left alone after the two that the source has before it, so quotes stay whole."""
-    pattern = rf"(?<!\S)((?:\S{{1,20}} )?\S{{1,20}}) (?:{'|'.join(map(re.escape, move.words))})\b"
-    quoted = [each for each in dict.fromkeys(re.findall(pattern, source)) if fits(each)]
-    if len(quoted) > MOST_CONTEXTS:
-        return
-    rule: Rule = {"in": [state], "from": [f" {word}" for word in move.words]}
-    if capitals:
-        rule["from"] += [word.upper() for word in rule["from"] if word.strip().isalpha()]
-    if move.to:
-        rule["to"] = f" {move.to}"
-    if move.after:
-        rule["after"] = [*map(_as_context, move.after)]
-    if unless := [*map(_as_context, move.unless_after), *(_last_sentence(each) for each in quoted)]:
-        rule["unless_after"] = unless
-    yield rule
-
-
-def _as_context(phrase: str) -> str:
-    """A whole word, unless it is an ending such as "n't" or a mark."""
-    return f" {phrase}" if phrase[0].isalpha() and not phrase.startswith("n'") else phrase
-
-
-def _last_sentence(context: str) -> str:
-    return re.split(r"[.:;] ", context)[-1]
-
-
 FREE = "free"  # the state after a refusal or a warning, in which no rule applies
 MOST_PROVISIONS = 40  # more would pass the plugin's limits
 _MOST_STARTS = 4
-_CLOSE = 0.75  # of the best provision's overlap with the question, for another to be offered too
+_CLOSE = 0.75  # a provision with this share of the best one's score is offered as a start too
 
 
 def guard_body(
@@ -208,21 +115,22 @@ def write_rules(
     words = words_for(lexicon, language)
     labels = [prefix for prefix, _ in requested(method)] if method else []
     provisions = provisions[:MOST_PROVISIONS]
-    later = [*moves(provisions, provisions[0], words, lexicon)] if provisions else []
+    later = [*_force_rules(provisions, provisions[0], words, lexicon)] if provisions else []
     if starts := [each for each in dict.fromkeys(starts) if each]:
-        rules = [*_start(starts, words, labels, may_decline, decided), *later]
+        rules = [*_start_rules(starts, words, labels, may_decline, decided), *later]
     elif not (rules := [{**r, "in": ["start", "thought"]} for r in later if _is_general(r)]):
         return None
     moving = [*dict.fromkeys(state for rule in rules if "from" in rule for state in rule["in"])]
     if words.warnings and moving:
         rules.insert(0, {"in": moving, "on": [f" {each}" for each in words.warnings], "next": FREE})
-    rules = [*_thinking(), *rules]
-    if later_labels := [label for label in labels[1:] if fits(label)]:
+    rules = [*_thinking_rules(), *rules]
+    if later_labels := [label for label in labels[1:] if _fits(label)]:
         rules.append({"in": [FAR], "on": later_labels, "next": NEAR})
     return json.dumps({"version": 1, "rules": rules}, ensure_ascii=False, separators=(",", ":"))
 
 
-def _thinking() -> Iterator[Rule]:
+def _thinking_rules() -> Iterator[Rule]:
+    """Yield rules that wait while a reasoning model is thinking."""
     marks = thinking_marks()
     opened = [mark + end for mark in marks for end in ("", "\n")]  # by the chat template
     yield {"in": ["start"], "on": opened, "next": "thinking"}
@@ -233,10 +141,11 @@ def _is_general(rule: Rule) -> bool:
     return "from" in rule and rule["in"] == [NEAR]
 
 
-def _start(
+def _start_rules(
     starts: list[str], words: Words, labels: list[str], may_decline: bool, decided: bool
 ) -> Iterator[Rule]:
-    # Any model may take these, and one that does not think might begin with "[1]".
+    """Yield the rules that allow only these starts, and refusals if `may_decline`."""
+    # Only tags are allowed as a start: a model that does not think might begin with "[1]".
     tags = [mark for mark in thinking_marks() if mark.startswith("<")]
     yield {"in": ["start"], "say": tags, "next": "thinking"}
     yield {"in": ["thought"], "say": ["\n\n"], "next": "label" if labels else "open"}
@@ -247,8 +156,8 @@ def _start(
     exits = [*(() if decided else words.abstentions), *words.refusals] if may_decline else []
     if exits:
         lead = None if decided else words.lead  # a decision is not the passage's words
-        # A model that sets out to answer must not be left with a refusal as its likeliest way on.
-        # The plugin moves probability only to a common word, which a rule's first may not be.
+        # Blocking "Yes" or "You" must not leave a refusal as the likeliest start, so their
+        # probability moves to the rule. The plugin can move it only to a common word, like `lead`.
         target = (lead or starts[0]).split()[0]
         firsts = {re.split(r"\W", each)[0] for each in (*starts, *exits)}
         usual = (words.yes, words.no, words.lead and words.lead.split()[0], *words.openers)
@@ -259,3 +168,97 @@ def _start(
     yield {"in": states, "say": [space + each for each in starts], "next": NEAR}
     if exits:
         yield {"in": states, "say": [space + each for each in exits], "next": FREE}
+
+
+def _fits(phrase: str) -> bool:
+    return len(phrase.encode()) <= _LONGEST_PHRASE
+
+
+def _force_rules(
+    provisions: Sequence[Provision], governing: Provision, words: Words, lexicon: Lexicon
+) -> Iterator[Rule]:
+    """Yield the rules that keep the force after the answer has started."""
+    source = " ".join(" ".join(dict.fromkeys(each.quote for each in provisions)).lower().split())
+    subjects = _subjects(provisions, lexicon)
+    if words.summaries:
+        subjects.setdefault(governing.force, []).extend(f" {each}" for each in words.summaries)
+    capitals = any(each.modal.words.isupper() for each in provisions)
+    for force, cues in subjects.items():
+        yield {"in": [NEAR, FAR, *subjects], "on": cues, "next": force}
+        for move in words.moves_toward(force):
+            yield from _move_rule(move, force, source, capitals)
+    if subjects:
+        yield {"in": [*subjects], "on": _CLAUSE_ENDS, "next": NEAR}
+    yield {"in": [NEAR, *subjects], "on": ["\n"], "next": FAR}
+    if affirmed := _affirmed(provisions, source, words):
+        negations = [f" {word}" for word in words.negations]
+        yield {"in": [NEAR, FAR, *subjects], "from": negations, "after": affirmed}
+    # With no subject to go by, a word is wrong only if it is wrong for every provision.
+    right = [
+        {word for move in words.moves_toward(force) for word in move.words}
+        for force in {each.force for each in provisions} - {"possibility"}
+    ]
+    for move in words.moves_toward(governing.force):
+        if wrong := [word for word in move.words if all(word in each for each in right)]:
+            yield from _move_rule(move.model_copy(update={"words": wrong}), NEAR, source, capitals)
+
+
+def _affirmed(provisions: Sequence[Provision], source: str, words: Words) -> list[str]:
+    """Return each modal with the word before it, if the source never negates that phrase."""
+    said = (each.sentence.text[: each.modal.end].lower().split()[-2:] for each in provisions)
+    ends = dict.fromkeys(" ".join(last) for last in said if len(last) == 2)
+    return [
+        end
+        for end in ends
+        if words.negations
+        and _fits(end)
+        and not any(f"{end} {word}" in source for word in words.negations)
+    ][:MOST_CONTEXTS]
+
+
+def _subjects(provisions: Sequence[Provision], lexicon: Lexicon) -> dict[Force, list[str]]:
+    """Return the last word of each subject, unless a provision of another force has it too."""
+    terms = [set(lexicon.terms(_own(each), each.sentence.language)) for each in provisions]
+    found: dict[Force, list[str]] = {}
+    for provision in provisions:
+        last = _WORD.findall(provision.subject.lower())[-1:]
+        term = set(lexicon.terms(" ".join(last), provision.sentence.language))
+        others = (
+            own
+            for each, own in zip(provisions, terms, strict=True)
+            if each.force != provision.force
+        )
+        if term and provision.force != "possibility" and not any(term & own for own in others):
+            found.setdefault(provision.force, []).append(f" {last[0]}")
+    return {force: [*dict.fromkeys(cues)][:MOST_CONTEXTS] for force, cues in found.items()}
+
+
+def _own(provision: Provision) -> str:
+    return " ".join([provision.subject, provision.antecedent, provision.action])
+
+
+def _move_rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[Rule]:
+    """Yield the rule for one move. It skips contexts found in the source, to keep quotes whole."""
+    pattern = rf"(?<!\S)((?:\S{{1,20}} )?\S{{1,20}}) (?:{'|'.join(map(re.escape, move.words))})\b"
+    quoted = [each for each in dict.fromkeys(re.findall(pattern, source)) if _fits(each)]
+    if len(quoted) > MOST_CONTEXTS:
+        return
+    rule: Rule = {"in": [state], "from": [f" {word}" for word in move.words]}
+    if capitals:
+        rule["from"] += [word.upper() for word in rule["from"] if word.strip().isalpha()]
+    if move.to:
+        rule["to"] = f" {move.to}"
+    if move.after:
+        rule["after"] = [*map(_as_context, move.after)]
+    if unless := [*map(_as_context, move.unless_after), *(_last_sentence(each) for each in quoted)]:
+        rule["unless_after"] = unless
+    yield rule
+
+
+def _as_context(phrase: str) -> str:
+    """Put a space before a whole word, but not before punctuation or an ending like "n't"."""
+    return f" {phrase}" if phrase[0].isalpha() and not phrase.startswith("n'") else phrase
+
+
+def _last_sentence(context: str) -> str:
+    return re.split(r"[.:;] ", context)[-1]

@@ -7,7 +7,7 @@ thinking:
   "<|channel|>analysis": "<|channel|>final<|message|>"
 
 # For each language:
-#   lead      lets a model that begins as the first abstention does go on to the rule after all
+#   lead      an introduction to the rule that starts with the same words as the first abstention
 #   superseded, conflict  what introduces the rule of an older edition, or of a rival document
 #   statements  first words of a modal that is worded as a fact; `ask` puts no gloss before its rule
 #   openers   first words of an ordinary answer; their probability goes to the rule's first word
@@ -18,7 +18,7 @@ thinking:
 #   denials   the same, where the question supposes a stricter rule
 #   contrary  the same, where the question asks leave to go against advice
 #   moves     by the strength of the provision that is being restated, in the terms of
-#             docs/guard-rules.md. A word only ever gives way to one that fits the same place in a
+#             docs/guard.md. A word is only replaced by one that fits the same place in a
 #             sentence, and never after a word that would turn its meaning ("not required").
 en:
   "yes": "Yes"

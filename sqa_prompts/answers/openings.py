@@ -1,21 +1,21 @@
-"""How the guard starts an answer: the decision if there is one, then the rule up to its modal."""
+"""The words that an answer starts with: the decision, then the provision up to its modal verb.
+
+The word lists are in guard.yaml. A user's `guard:` sections add to them.
+"""
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rcd_io.errors import InputError
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 from sqa_prompts.forces import Force, Lexicon, Provision
 from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.forces.questions import cues_for, read_wording
 from sqa_prompts.prompts.method import as_text
-
-# `guard.yaml`, with a company's `guard:` sections laid over it.
 
 Phrase = Annotated[str, Field(min_length=1, max_length=40)]
 Strength = Literal["binding", "advice"] | Force
@@ -27,7 +27,37 @@ STRENGTHS: dict[Force, Strength] = {
 }
 
 
+Decision = Literal["yes", "no", "depends"]
+
+LONGEST = 400  # characters
+_NEXT_WORD = re.compile(r"[*_]*,? +[*_]*[^\W_](?:[\w'’-]|(?<=\d)[.,:](?=\d)){0,40}")
+_MOST_DISTINCT_WORDS = 8
+_BEFORE_A_VERB = ("modal", "negation", "infinitive_marker")
+# Which of the language's phrases follows a decision, by what is asked and the provision's force.
+# Only where the phrase says the same as the decision: "Do I have to?" "Yes, it is required."
+_PHRASES = {
+    ("required", "yes", "obligation"): "glosses",
+    ("required", "no", "recommendation"): "denials",
+    ("required", "no", "permission"): "denials",
+    ("required", "no", "exemption"): "glosses",
+    ("should", "yes", "obligation"): "glosses",
+    ("should", "no", "prohibition"): "glosses",
+    ("optional", "no", "obligation"): "glosses",
+    ("optional", "yes", "recommendation"): "denials",
+    ("merely", "no", "obligation"): "glosses",
+    ("merely", "no", "prohibition"): "glosses",
+    ("forbidden", "yes", "prohibition"): "glosses",
+    ("forbidden", "no", "discouragement"): "denials",
+    ("allowed", "no", "prohibition"): "glosses",
+    ("allowed", "yes", "permission"): "glosses",
+    ("allowed", "yes", "discouragement"): "contrary",
+}
+_MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=[^\W\d])|(?<=[^\W\d])\*(?!\w)")
+
+
 class Move(BaseModel):
+    """Words of a wrong force, and the word that gets their probability."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     words: tuple[Phrase, ...] = Field(alias="from", min_length=1)
@@ -38,7 +68,7 @@ class Move(BaseModel):
 
 
 class Words(BaseModel):
-    """A language with none of these still gets its answers started in the provision's words."""
+    """One language's lists. Without any, an answer still starts in the provision's words."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -67,7 +97,7 @@ class Words(BaseModel):
 
 @lru_cache(maxsize=64)
 def words_for(lexicon: Lexicon, language: str) -> Words:
-    merged = dict(_built_in().get(language, {}))
+    merged = dict(read_packaged(__file__, "guard.yaml").get(language, {}))
     for file, section in language_for(lexicon, language).sections("guard"):
         try:
             Words.model_validate(section)
@@ -80,46 +110,13 @@ def words_for(lexicon: Lexicon, language: str) -> Words:
 
 
 def thinking_marks() -> dict[str, str]:
-    return _built_in()["thinking"]
+    return read_packaged(__file__, "guard.yaml")["thinking"]
 
 
 def _lay_over(under: Any, over: Any) -> Any:
     if isinstance(under, dict):
         return under | {key: _lay_over(under.get(key), value) for key, value in over.items()}
     return [*over, *under] if isinstance(under, list) else over
-
-
-@cache
-def _built_in() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("guard.yaml"))
-
-
-Decision = Literal["yes", "no", "depends"]
-
-LONGEST = 400  # characters
-_NEXT_WORD = re.compile(r"[*_]*,? +[*_]*[^\W_](?:[\w'’-]|(?<=\d)[.,:](?=\d)){0,40}")
-_MOST_TYING_WORDS = 8
-_BEFORE_A_VERB = ("modal", "negation", "infinitive_marker")
-# Which of the language's phrases follows a decision, by what is asked and the provision's force.
-# Only where the phrase says the same as the decision: "Do I have to?" "Yes, it is required."
-_PHRASES = {
-    ("required", "yes", "obligation"): "glosses",
-    ("required", "no", "recommendation"): "denials",
-    ("required", "no", "permission"): "denials",
-    ("required", "no", "exemption"): "glosses",
-    ("should", "yes", "obligation"): "glosses",
-    ("should", "no", "prohibition"): "glosses",
-    ("optional", "no", "obligation"): "glosses",
-    ("optional", "yes", "recommendation"): "denials",
-    ("merely", "no", "obligation"): "glosses",
-    ("merely", "no", "prohibition"): "glosses",
-    ("forbidden", "yes", "prohibition"): "glosses",
-    ("forbidden", "no", "discouragement"): "denials",
-    ("allowed", "no", "prohibition"): "glosses",
-    ("allowed", "yes", "permission"): "glosses",
-    ("allowed", "yes", "discouragement"): "contrary",
-}
-_MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=[^\W\d])|(?<=[^\W\d])\*(?!\w)")
 
 
 def opening_for(
@@ -138,7 +135,7 @@ def opening_for(
 def start_of(
     provision: Provision, provisions: Sequence[Provision], question: str, lexicon: Lexicon
 ) -> str:
-    """Return a provision's own words through its modal, and on until they tell it from the rest."""
+    """Return the provision up to its modal, and enough more to tell it from the others."""
     modal, end = provision.modal, _end_of_force(provision)
     force, rest = provision.sentence.text[modal.start : end], provision.sentence.text[end:]
     if modal.words.isupper():  # "MUST" is the document's convention, not the answer's
@@ -152,16 +149,23 @@ def start_of(
         force += ":" * all(last not in language[each] for each in _BEFORE_A_VERB)
         rest = " " + _item(provision, question, lexicon)
     others = [each for each in provisions if each is not provision]
-    head = _beginning(provision, lexicon) + force + _tie(rest, provision, others, lexicon)
+    head = (
+        _beginning(provision, lexicon) + force + _distinct_start(rest, provision, others, lexicon)
+    )
     head = " ".join(_MARKUP.sub("", as_text(head)).split())
     return head[:1].upper() + head[1:] if head.partition(" ")[0].islower() else head  # "pH"
 
 
-def _tie(rest: str, provision: Provision, others: list[Provision], lexicon: Lexicon) -> str:
-    """After "Points should be" alone, a model could go on with a neighbour's action."""
+def _distinct_start(
+    rest: str, provision: Provision, others: list[Provision], lexicon: Lexicon
+) -> str:
+    """Return the start of `rest`, up to the first word that no other provision has.
+
+    After "Points should be" alone, a model could continue with another provision's action.
+    """
     language, end = provision.sentence.language, 0
     theirs = set(lexicon.terms(" , ".join(each.action for each in others), language))
-    for _ in range(_MOST_TYING_WORDS):
+    for _ in range(_MOST_DISTINCT_WORDS):
         if not (word := _NEXT_WORD.match(rest, end)):
             break
         end = word.end()
@@ -171,7 +175,7 @@ def _tie(rest: str, provision: Provision, others: list[Provision], lexicon: Lexi
 
 
 def _end_of_force(provision: Provision) -> int:
-    """In "darf … nicht", the force is not stated before the last part is."""
+    """Return where the words of force end. In "darf … nicht" that is after "nicht"."""
     modal = provision.modal
     last = modal.words.rpartition("…")[2].strip()
     if "…" not in modal.words or last in provision.sentence.text[modal.start : modal.end]:
@@ -183,6 +187,7 @@ def _end_of_force(provision: Provision) -> int:
 
 
 def _beginning(provision: Provision, lexicon: Lexicon) -> str:
+    """Return the text before the modal, with its lead-in and without other rules."""
     sentence, modal = provision.sentence, provision.modal
     before = sentence.text[: modal.start]
     if (lead_in := sentence.lead_in) and lead_in.text.endswith(":"):
@@ -209,7 +214,7 @@ def _beginning(provision: Provision, lexicon: Lexicon) -> str:
 
 
 def _item(provision: Provision, question: str, lexicon: Lexicon) -> str:
-    """The one item that the question is about, or else the first."""
+    """Return the list item that the question is about, or else the first item."""
     language = provision.sentence.language
     asked = set(lexicon.terms(question, language))
     shared = [len(asked & set(lexicon.terms(item, language))) for item in provision.items]

@@ -1,10 +1,10 @@
-"""One question, from candidates to a checked answer."""
+"""The steps for one question: candidates, choose, decide, word, check."""
 
 from dataclasses import replace
 
 from sqa_prompts.answers.answer import Answer, Procedure, Question, Rejected
 from sqa_prompts.answers.choosing import Sources, choose, find_candidates, not_found
-from sqa_prompts.answers.deciding import as_warning, decide, objection
+from sqa_prompts.answers.deciding import Ruling, as_warning, decide, objection
 from sqa_prompts.answers.reading import CallFailed, Reader
 from sqa_prompts.answers.wording import Writer, write_without_rules
 
@@ -33,7 +33,9 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         notes = reader.read(question.question, candidates)
         sources = choose(notes, candidates, question, procedure)
         objects = objection(notes.text, question.question, sources, reader)
-        if not (objects or reader.finds_an_answer(notes)):
+        covered = bool(objects) or reader.finds_an_answer(notes)
+        # A rule that the user gave and the model named is shown even if it may be no answer.
+        if not (covered or (question.passages and notes.cited)):
             return not_found(answer, question, procedure)
         answer = sources.cited_in(answer)
         if objects == "firm":
@@ -42,7 +44,7 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             procedure.on_rule(answer)
 
         # Decide: yes, no or depends, unless the question is open or the model is unsure.
-        ruling = decide(reader, notes, sources, procedure.model)
+        ruling = decide(reader, notes, sources, procedure.model) if covered else Ruling(unsure=True)
         writer = Writer(answer, sources, ruling, procedure)
         if not procedure.enforce:
             return writer.checked(writer.write())

@@ -14,7 +14,7 @@ from typing import Any
 
 import jinja2
 
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 from sqa_prompts.documents.citations import Candidate, Citation
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.prompts import Message
@@ -25,13 +25,13 @@ Probabilities = Mapping[str, float]
 
 YES_OR_NO, DECISIONS = ("Yes", "No"), ("Yes", "No", "Depends")
 _NOTES_TOKENS, _CONDITION_TOKENS = 110, 50
-_LEAST_MASS = 0.05  # of the choices together, for the first token to count as a choice
+_LEAST_MASS = 0.05  # the first token is a choice only if the choices have this much probability
 # Models also say that the rules give no answer when the answer is No. So it takes near certainty
 # to decline, above all once a provision has been named.
 _COVERED, _COVERED_UNNAMED = 0.07, 0.15
 _EITHER = 0.35  # the least probability for which a question counts as a choice between two things
 _STATED = 0.95  # the probability given to a choice that comes without one
-_TITLE = re.compile(r"#+ .*")  # of a passage that was given
+_TITLE = re.compile(r"#+ .*")  # the Markdown heading of a given passage
 # "[2]", "[2, 5]", "[2.1]" for an item of a list, or "Rule 2".
 _CITED = re.compile(r"\[\d[\d.,a-z ]{0,20}\]|\b[Rr]ule \d{1,5}\b(?!\.\d)")
 
@@ -57,7 +57,7 @@ class Notes:
 
 
 class Reader:
-    """Puts the questions of the choose and decide steps to a model, for one question."""
+    """Makes the model calls of the choose and decide steps, for one question."""
 
     def __init__(self, complete: Callable[[Request], Reply], max_tokens: int | None) -> None:
         self._complete, self._max_tokens = complete, max_tokens
@@ -65,6 +65,7 @@ class Reader:
         self.has_probabilities = True
 
     def read(self, question: str, candidates: Sequence[Candidate]) -> Notes:
+        """Show the provisions, numbered, and have the model write its notes."""
         numbers, places = count(1), []
         numbered: dict[int, Citation] = {}
         for candidate in candidates:
@@ -90,16 +91,17 @@ class Reader:
     def offers_a_choice(self, notes: Notes) -> bool:
         """Whether a question with "or" asks which of two things holds."""
         turns, opening = [], f"{_prompts().choice()}\n"
-        for question, label in _worked()["choices"].items():
+        for question, label in read_packaged(__file__, "reading.yaml")["choices"].items():
             turns += [_turn("user", opening + question), _turn("assistant", label)]
             opening = ""
         return self._choose([*turns, _turn("user", notes.question)], ("A", "B"))["B"] > _EITHER
 
     def decide(self, notes: Notes) -> Probabilities:
+        """Return the probabilities of Yes, No and Depends."""
         return self._choose(notes.followed_by(_prompts().decide(notes.question)), DECISIONS)
 
     def confirms(self, notes: Notes, word: str) -> bool:
-        """Ask so that agreeing takes the other word. A model that always says one word fails."""
+        """Ask again, so that agreeing takes the other word. This catches a fixed Yes or No."""
         asked = notes.followed_by(_prompts().confirm(notes.question, word))
         return self._choose(asked, YES_OR_NO)[word] < 0.5
 
@@ -132,7 +134,7 @@ class Reader:
         return {choice: _STATED if choice == stated else rest for choice in choices}
 
     def _call(self, request: Request) -> Reply:
-        """A model that cannot stop thinking needs more room than the reply itself takes."""
+        """Make one call. If the model cannot stop thinking, repeat it with room for that."""
         if not self._thinks:
             reply = self._complete(request)
             self._thinks = reply.status in ("ok", "cut_off") and not (
@@ -152,7 +154,7 @@ def without_numbers(notes: str) -> str:
 
 
 def _shown(citation: Citation) -> str:
-    # A document's own "[3]" must not pass for the number of a rule.
+    # A document's own "[3]" must not be taken for the number of a rule.
     text = re.sub(r"\[(\d[\d, ]*)\]", r"(\1)", as_text(citation.quote))
     is_advice = citation.force in ("recommendation", "discouragement")
     return _prompts().rule(text, citation.informative, is_advice)
@@ -169,14 +171,9 @@ def _prompts() -> Any:
 
 
 @cache
-def _worked() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("reading.yaml"))
-
-
-@cache
 def _examples() -> tuple[Message, ...]:
     turns, opening = [], f"{_prompts().instructions()}\n"
-    for example in _worked()["examples"]:
+    for example in read_packaged(__file__, "reading.yaml")["examples"]:
         case = _prompts().case([("", enumerate(example["rules"], 1))], example["question"])
         turns += [_turn("user", opening + case), _turn("assistant", example["notes"])]
         opening = ""

@@ -1,4 +1,4 @@
-"""The word and check steps: the model puts a decision and its provisions into an answer."""
+"""The last two steps: the model words the answer under the guard, and the check reads it."""
 
 import re
 from dataclasses import replace
@@ -19,7 +19,7 @@ from sqa_prompts.prompts.method import as_text
 
 NO_PLUGIN = "the endpoint has no rcd plugin, so the answer was checked but not guarded"
 _LONGEST_START = 600  # characters that the guard writes for the model
-_RESTATED = 0.5  # of a provision's terms, for an answer to count as stating it
+_RESTATED = 0.5  # an answer states a provision if it has this share of the provision's terms
 
 
 class Writer:
@@ -49,7 +49,7 @@ class Writer:
             depends_on=ruling.depends_on,
             confidence=ruling.confidence,
         )
-        # Under the guard, the model has already had all the help that a second call could give.
+        # A second guarded call would give the same text, so code copies the rule instead.
         if procedure.enforce and (self._is_copied() or (rejected and procedure.steer)):
             text, calls = self._opening + self._sources.quoted, int(bool(rejected))
             return replace(decided, answer=text, route="quoted", calls=calls)
@@ -69,6 +69,7 @@ class Writer:
         return replace(answer, answer=" ".join([text, *self._left_out(text)]))
 
     def checked(self, answer: Answer) -> Answer:
+        """Return `answer` with the verdict and findings of the check."""
         if answer.answer is None or answer.abstained:
             return answer
         passages, meaning = self._sources.passages, self._procedure.meaning
@@ -90,7 +91,7 @@ class Writer:
         return len(modals) == 1 and modals[0] not in self._words.statements
 
     def _is_copied(self) -> bool:
-        """A model would drop items of a list, and garble what the check cannot read."""
+        """Whether code copies the rule. Models drop list items, and garble other languages."""
         languages = {
             self._sources.language,
             *map(self._lexicon.language_of, self._sources.passages),
@@ -100,6 +101,7 @@ class Writer:
         return is_list or languages != {"en"} or self._ruling.decision == "depends"
 
     def _request(self, rejected: Rejected | None) -> Request:
+        """Return the call that words the answer, with guard rules if the endpoint takes them."""
         asked, sources, procedure = self._answer, self._sources, self._procedure
         messages = prompt_for(Question(asked.question, sources.passages, asked.id), self._method)
         quote = sources.governing.quote
@@ -108,7 +110,7 @@ class Writer:
         provisions.sort(key=lambda each: each.sentence.text != sources.governing.sentence)
         start = ""
         if " | " not in quote:  # a table is no sentence
-            # A Yes or No stands or falls with the rule's conditions, so the whole rule follows it.
+            # A Yes or No depends on the rule's conditions, so the whole rule follows it.
             is_whole = self._opening or rejected or sources.governing.informative or len(own) > 1
             if is_whole and len(quote) <= _LONGEST_START:
                 start = as_text(" ".join(quote.split()))

@@ -1,4 +1,4 @@
-"""`sqa ask`."""
+"""The `sqa ask` command, and how it prints answers."""
 
 import logging
 import shutil
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from sqa_prompts.search import Index
 
 
-# Answers, for a terminal and as JSON.
-
 _ROUTES = {
     "plain": "the model's first answer, not guarded",
     "guarded": "steered by the guard as it was decoded",
@@ -47,7 +45,7 @@ _LABEL = 12  # columns, at least
 
 
 def show_rule(answer: "Answer") -> None:
-    """Give a person at a terminal the rule to read while the answer is being written."""
+    """Print the rule to stderr, so that it can be read while the answer is written."""
     rule = answer.citations[0]
     lines = _wrapped("Found: ", f"{_place(rule)}\n“{rule.quote}”".strip(), _width())
     print(printable("\n".join([*lines, "Writing the answer…", ""])), file=sys.stderr, flush=True)
@@ -176,7 +174,7 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
 
 
 def _source(citation: "Citation") -> str:
-    """A title tells whose rule it is."""
+    """Return the citation's place, with the document's title if that adds to its name."""
     rival = citation.role in ("conflict", "superseded")
     facts: list[str | None] = [citation.force if rival else None]
     facts += ["informative, not a rule" if citation.informative else None, citation.title]
@@ -235,7 +233,7 @@ def ask(
         bool,
         Option(
             "--guard/--no-guard",
-            help="Keep the rule's force: guard the decoding, ask again, at last quote. "
+            help="Guard the decoding, and quote the rule if the answer fails the check. "
             "Without, the first answer is checked and given as it is.",
         ),
     ] = True,
@@ -346,7 +344,7 @@ def ask(
 def _more_passages(
     arguments: list[str], passages: list[str], many: bool
 ) -> tuple[list[str], list[str]]:
-    """`--passage A B` leaves B among the arguments. Single words are a question without quotes."""
+    """Move B of `--passage A B` to the passages. Single words are an unquoted question."""
     if not (passages and all(" " in each for each in arguments)):
         return arguments, passages
     questions = [] if many else sorted(arguments, key=lambda text: not text.endswith("?"))[:1]
