@@ -7,7 +7,7 @@ from sqa_prompts.answers.answer import Answer, Place, Procedure, Question
 from sqa_prompts.answers.openings import words_for
 from sqa_prompts.answers.reading import Notes
 from sqa_prompts.documents.citations import Candidate, Citation, candidates_of
-from sqa_prompts.forces import Lexicon
+from sqa_prompts.forces import Force, Lexicon
 from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Library
 
@@ -118,8 +118,11 @@ def choose(
     home = next(place for place in candidates if first in (*place.provisions, *place.context))
     context = [each for each in home.context if each not in named]
     asked = _shares(question.question, candidates, matcher)
-    rivals = (each for each in asked if each not in named and each.force not in (None, first.force))
-    contested = any(asked[each] >= asked.get(first, 1) for each in rivals if not each.informative)
+    rivals = (each for each in asked if each not in named and each.force and not each.informative)
+    contested = any(
+        each.force != effective_force(first) and asked[each] >= asked.get(first, 1)
+        for each in rivals
+    )
     others: list[Citation] = []
     if procedure.index and first.document:
         others = [o for each in chosen for o in procedure.index.other_editions(each, lexicon)]
@@ -137,6 +140,14 @@ def choose(
         guessed=guessed,
         contested=contested,
     )
+
+
+def effective_force(citation: Citation) -> Force | None:
+    """Return the provision's force. Informative text is only advice, whatever its words."""
+    if not citation.informative:
+        return citation.force
+    is_negative = citation.force in ("prohibition", "discouragement")
+    return "discouragement" if is_negative else "recommendation"
 
 
 def _shares(text: str, candidates: Sequence[Candidate], matcher: Matcher) -> dict[Citation, float]:

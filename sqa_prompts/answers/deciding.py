@@ -10,15 +10,16 @@ from typing import Literal
 
 from rcd_io.text import read_packaged
 from sqa_prompts.answers.answer import Answer
-from sqa_prompts.answers.choosing import Sources
+from sqa_prompts.answers.choosing import Sources, effective_force
 from sqa_prompts.answers.openings import Decision, words_for
 from sqa_prompts.answers.reading import Notes, Reader, without_numbers
 from sqa_prompts.checks.findings import BINDING
 from sqa_prompts.forces.questions import Stance, asks_yes_or_no, cues_for, read_wording
 from sqa_prompts.prompts.response import abstains
 
-_SURE = 0.75  # the least probability of being right for which a Yes or No is given
-_DEPENDS = 0.55  # the least probability for which "depends" is given
+_SURE = 0.65  # the least probability of being right for which a Yes or No is given
+_SURE_UNCALIBRATED = 0.8  # the same for a model's raw probability, which is usually too high
+_DEPENDS = 0.65  # the least probability for which "depends" is given
 WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
 # How likely the model must find the rule to be harmful, after a plain warning and after a hint.
 _PLAIN, _HINTED = 0.15, 0.75
@@ -76,14 +77,14 @@ def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling
         probability = calibrated(probability, fitted["slope"], fitted["intercept"])
         if probability >= _SURE:
             return Ruling(decision, confidence=round(100 * probability))
-    elif probability >= _SURE and reader.confirms(notes, word):
+    elif probability >= _SURE_UNCALIBRATED and reader.confirms(notes, word):
         return Ruling(decision)
     return Ruling(unsure=True)
 
 
 def _by_force(stance: Stance | None, sources: Sources) -> Decision | None:
     """Look up the force table. It does not apply to advice that is chosen with another force."""
-    first, *rest = (None if each.informative else each.force for each in sources.chosen)
+    first, *rest = map(effective_force, sources.chosen)
     if first not in BINDING and any(force not in (None, first) for force in rest):
         return None
     return _BY_FORCE.get((stance, first))

@@ -12,6 +12,8 @@ UNSURE = "the model is not sure of its reading, so go by the rule"
 UNCHOSEN = "the model named no provision, so this is only the nearest one"
 DISPUTED = "the documents disagree, and it cannot be told which one is current"
 _TRIES = 2
+# Findings which show that the model reads the rule in two ways, so that its decision is dropped.
+_DOUBTS = ("contradicted", "reversed", "wrong_actor", "undecided")
 
 
 def answer_question(question: Question, procedure: Procedure) -> Answer:
@@ -30,10 +32,10 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             return not_found(answer, question, procedure)
 
         # Choose: the model names the provisions that govern, or says that none does.
-        notes = reader.read(question.question, candidates)
+        notes = reader.read(question.question, candidates, procedure.lexicon)
         sources = choose(notes, candidates, question, procedure)
         objects = objection(notes.text, question.question, sources, reader)
-        covered = bool(objects) or reader.finds_an_answer(notes)
+        covered = bool(objects) or reader.finds_an_answer(notes, sources.guessed)
         # A rule that the user gave and the model named is shown even if it may be no answer.
         if not (covered or (question.passages and notes.cited)):
             return not_found(answer, question, procedure)
@@ -73,6 +75,8 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
             answer = replace(answer, rejected=tuple(rejected))
             if worded.route == "quoted":  # code put it together, so a second try would be the same
+                break
+            if ruling.decision and any(each.kind in _DOUBTS for each in worded.findings):
                 break
         return _quote(answer, sources)
     except CallFailed as failure:

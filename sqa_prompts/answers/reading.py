@@ -4,6 +4,7 @@ The model first writes two sentences of notes, which name the provisions by numb
 adds one short turn to that conversation, so an engine with a prefix cache reads the rules once.
 """
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,9 @@ import jinja2
 from rcd_io.text import read_packaged
 from sqa_prompts.documents.citations import Candidate, Citation
 from sqa_prompts.endpoints import Reply, Request
+from sqa_prompts.forces import Lexicon
+from sqa_prompts.forces.lexicon import language_for
+from sqa_prompts.forces.quantities import Quantity, read_quantities
 from sqa_prompts.prompts import Message
 from sqa_prompts.prompts.method import as_text
 from sqa_prompts.prompts.response import without_thinking
@@ -28,12 +32,14 @@ _NOTES_TOKENS, _CONDITION_TOKENS = 110, 50
 _LEAST_MASS = 0.05  # the first token is a choice only if the choices have this much probability
 # Models also say that the rules give no answer when the answer is No. So it takes near certainty
 # to decline, above all once a provision has been named.
-_COVERED, _COVERED_UNNAMED = 0.07, 0.15
+_COVERED, _COVERED_UNNAMED, _COVERED_GUESSED = 0.07, 0.15, 0.5
 _EITHER = 0.35  # the least probability for which a question counts as a choice between two things
 _STATED = 0.95  # the probability given to a choice that comes without one
+_CLOSE = 3.0  # amounts are compared in provisions whose search score is this close to the best
+_MOST_COMPARED = 4
 _TITLE = re.compile(r"#+ .*")  # the Markdown heading of a given passage
-# "[2]", "[2, 5]", "[2.1]" for an item of a list, or "Rule 2".
-_CITED = re.compile(r"\[\d[\d.,a-z ]{0,20}\]|\b[Rr]ule \d{1,5}\b(?!\.\d)")
+# "[2]", "[2, 5]", "[2.1]" or "[2(c)]" for an item of a list, or "Rule 2".
+_CITED = re.compile(r"\[\d[\w.,() ]{0,20}\]|\b[Rr]ule \d{1,5}\b(?!\.\d)")
 
 
 class CallFailed(Exception):
@@ -64,7 +70,7 @@ class Reader:
         self._thinks = False
         self.has_probabilities = True
 
-    def read(self, question: str, candidates: Sequence[Candidate]) -> Notes:
+    def read(self, question: str, candidates: Sequence[Candidate], lexicon: Lexicon) -> Notes:
         """Show the provisions, numbered, and have the model write its notes."""
         numbers, places = count(1), []
         numbered: dict[int, Citation] = {}
@@ -75,18 +81,20 @@ class Reader:
             own = {next(numbers): each for each in (*provisions, *candidate.context)}
             numbered |= own
             places.append((as_text(heading), [(n, _shown(own[n])) for n in own]))
-        prompt = (*_examples(), _turn("user", _prompts().case(places, as_text(question))))
+        case = _prompts().case(places, as_text(question), _compare(question, candidates, lexicon))
+        prompt = (*_examples(), _turn("user", case))
         text = self._write(prompt, _NOTES_TOKENS)
         named = (
-            n for match in _CITED.finditer(text) for n in re.findall(r"(?<![\d.])\d+", match[0])
+            n for match in _CITED.finditer(text) for n in re.findall(r"(?<![\d.(])\d+", match[0])
         )
         cited = dict.fromkeys(numbered[int(n)] for n in named if int(n) in numbered)
         return Notes(as_text(question), text, tuple(cited), prompt)
 
-    def finds_an_answer(self, notes: Notes) -> bool:
-        """Whether the rules hold what is asked for."""
+    def finds_an_answer(self, notes: Notes, guessed: bool) -> bool:
+        """Whether the rules hold what is asked for. `guessed`: the notes point to no provision."""
         probability = self._choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
-        return probability >= (_COVERED if notes.cited else _COVERED_UNNAMED)
+        least = _COVERED if notes.cited else _COVERED_GUESSED if guessed else _COVERED_UNNAMED
+        return probability >= least
 
     def offers_a_choice(self, notes: Notes) -> bool:
         """Whether a question with "or" asks which of two things holds."""
@@ -150,7 +158,33 @@ class Reader:
 
 
 def without_numbers(notes: str) -> str:
-    return re.sub(r" ?\[[\d, ]+\]", "", notes)
+    return re.sub(r" ?\[\d[\w.,() ]{0,20}\]", "", notes)
+
+
+def _compare(
+    question: str, candidates: Sequence[Candidate], lexicon: Lexicon
+) -> list[tuple[str, int, str]]:
+    """Compare the question's amounts with those of the best provisions. Small models get it wrong.
+
+    Each item is the question's amount, the sign of the difference, and the provision's amount.
+    """
+
+    def amounts(text: str) -> list[Quantity]:
+        found = read_quantities(text, language_for(lexicon, lexicon.language_of(text)))
+        return [each for each in found if each.unit and not math.isnan(each.value)]
+
+    if not (asked := amounts(question)):
+        return []
+    scored = (pair for c in candidates for pair in zip(c.scores, c.provisions, strict=True))
+    best = [each for score, each in sorted(scored, key=lambda pair: -pair[0]) if score >= -_CLOSE]
+    compared = (
+        (as_text(own.words), 1 if own.size > limit.size else -1, as_text(limit.words))
+        for provision in best
+        for limit in amounts(provision.sentence)
+        for own in asked
+        if own.dimension == limit.dimension and own.shares_scale(limit) and not own.equals(limit)
+    )
+    return [*dict.fromkeys(compared)][:_MOST_COMPARED]
 
 
 def _shown(citation: Citation) -> str:
@@ -174,7 +208,7 @@ def _prompts() -> Any:
 def _examples() -> tuple[Message, ...]:
     turns, opening = [], f"{_prompts().instructions()}\n"
     for example in read_packaged(__file__, "reading.yaml")["examples"]:
-        case = _prompts().case([("", enumerate(example["rules"], 1))], example["question"])
+        case = _prompts().case([("", enumerate(example["rules"], 1))], example["question"], [])
         turns += [_turn("user", opening + case), _turn("assistant", example["notes"])]
         opening = ""
     return tuple(turns)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.answers.conftest import assert_quoted
-from tests.answers.reader import Reader, calls_of, rules_in
+from tests.answers.reader import Reader, calls_of, case_in, rules_in
 from tests.endpoints.scripted import completion, error
 
 HATS, GLOVES, BOOTS = "Hats may be worn.", "Gloves shall be worn.", "Boots should be dried."
@@ -30,6 +30,7 @@ def test_the_named_provision_governs_whatever_words_it_shares_with_the_question(
         ("See [3] and [2], and [3] again.", [BOOTS, GLOVES]),
         ("See [2, 3].", [GLOVES, BOOTS]),
         ("See [2.1].", [GLOVES]),
+        ("See [2(C)] and [3(1)].", [GLOVES, BOOTS]),
         ("Rule 3 says so.", [BOOTS]),
         ("See [17] and [2].", [GLOVES]),
         ("Gloves shall be worn.", [GLOVES]),
@@ -63,9 +64,8 @@ def test_a_chosen_provision_that_the_wording_leaves_out_is_added_as_a_quote(aske
     ("model", "found"),
     [
         ({"notes": "The rules do not say.", "covered": {"Yes": 0.4, "No": 0.6}}, False),
-        ({"cites": "Gloves", "covered": {"Yes": 0.001, "No": 0.999}}, False),
         ({"cites": "Gloves", "covered": {"Yes": 0.4, "No": 0.6}}, True),
-        ({"cites": "Gloves", "covered": "No", "logprobs": False}, False),
+        ({"notes": "The rules do not say.", "covered": "No", "logprobs": False}, False),
     ],
 )
 def test_not_found(asked, model, found):
@@ -74,6 +74,25 @@ def test_not_found(asked, model, found):
     if not found:
         assert (answer.answer, answer.status) == ("Not found in the passages.", "ok")
         assert (answer.citations, answer.decision, answer.force) == ((), None, None)
+
+
+def test_a_given_rule_that_is_named_but_may_be_no_answer_is_quoted(asked):
+    model = Reader(cites="Gloves", covered={"Yes": 0.001, "No": 0.999})
+    assert_quoted(asked("Must I wear gloves?", PASSAGES, model), GLOVES)
+
+
+@pytest.mark.parametrize(
+    ("question", "rule", "told"),
+    [
+        ("Can I take a $65 gift?", "Gifts up to $50 may be kept.", "($65 is more than $50.)"),
+        ("Is 900 g allowed?", "Bags shall weigh under 2 kg.", "(900 g is less than 2 kg.)"),
+        ("Is 2 kg allowed?", "Bags shall weigh under 2 kg.", ""),
+        ("Can I stay 3 days?", "Bags shall weigh under 2 kg.", ""),
+    ],
+)
+def test_amounts_are_compared_for_the_model(asked, server, question, rule, told):
+    asked(question, [rule])
+    assert case_in(calls_of(server, "notes")[0]).endswith(f"{question}\n{told}".strip())
 
 
 def test_the_rule_is_reported_before_the_answer_is_decided_or_worded(asked):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rcd_io.text import read_packaged
 from sqa_prompts import Lexicon
 from sqa_prompts.answers import deciding
 from sqa_prompts.forces.questions import asks_yes_or_no, cues_for
@@ -102,13 +103,20 @@ def test_force_does_not_settle_a_question_on_provisions_of_two_forces(asked):
     assert asked("Do I have to dry my boots in winter?", passages, model).decision == "yes"
 
 
+def test_force_does_not_settle_a_question_that_a_binding_neighbour_matches_better(asked):
+    advice = "Work should be planned for nights."
+    passage = f"{advice} A lookout shall be posted on an open line."
+    model = Reader(cites="planned", decision="No")
+    assert_quoted(asked("Is posting a lookout just advice?", [passage], model), advice)
+
+
 def test_an_open_question_gets_no_decision(asked):
     answer = asked("Who may not buy fireworks?", [RULE], model := Reader())
     assert (answer.answer, answer.decision, answer.confidence) == (RULE, None, None)
     assert "decision" not in model.steps
 
 
-@pytest.mark.parametrize(("choice", "decision"), [("Yes", "yes"), ("B", None)])
+@pytest.mark.parametrize(("choice", "decision"), [("A", "yes"), ("B", None)])
 def test_the_model_tells_whether_or_offers_a_choice(asked, choice, decision):
     rule = "Fees may be paid by card or cash."
     assert asked("Can I pay by card or cash?", [rule], Reader(choice=choice)).decision == decision
@@ -161,15 +169,15 @@ def test_the_models_own_claim_is_no_confidence(asked):
 def fitted(server, monkeypatch):
     """The server's model has a calibration that halves the log-odds."""
     server.routes["/v1/models"] = models("maker/Fitted")
-    fit = deciding._calibrations()["smollm3-3b"] | {"slope": 0.5, "intercept": 0, "by_force": 0.93}
-    monkeypatch.setattr(deciding, "_calibrations", lambda: {"fitted": fit})
+    fits = read_packaged(deciding.__file__, "confidence.yaml")
+    monkeypatch.setitem(fits, "fitted", {"slope": 0.5, "intercept": 0, "by_force": 0.93})
 
 
 @pytest.mark.usefixtures("fitted")
 def test_a_calibrated_models_confidence_is_its_scaled_probability(asked):
     sure = asked(QUESTION, [RULE], Reader(decision={"Yes": 0.9, "No": 0.9 / 361}))
     assert (sure.decision, sure.confidence) == ("yes", 95)  # odds of 19 to 1
-    assert_quoted(asked(QUESTION, [RULE], Reader(decision={"Yes": 0.85, "No": 0.15})), RULE)
+    assert_quoted(asked(QUESTION, [RULE], Reader(decision={"Yes": 0.75, "No": 0.25})), RULE)
     assert asked("Must I dry my boots?", ["Boots should be dried."]).confidence == 93
     assert asked(QUESTION, [RULE], Reader(logprobs=False)).confidence is None
 

@@ -94,6 +94,12 @@ def test_under_the_guard_a_failed_wording_gives_way_to_the_decision_and_the_rule
     assert (answer.route, answer.calls, len(answer.rejected)) == ("quoted", 1, 1)
 
 
+def test_wording_that_reverses_the_rule_takes_the_decision_with_it(asked, server):
+    server.probed = PLUGIN
+    answer = asked(POLAR, [PASSAGE], Reader(answer="The till must not be counted at closing."))
+    assert_quoted(answer, RULE)
+
+
 def test_an_exception_in_the_next_sentence_is_given_with_its_rule(asked):
     rule, exception = "Staff shall wear gloves.", "This does not apply to office staff."
     model = Reader(cites=("not apply", "shall wear"), decision="No")

@@ -49,7 +49,8 @@ verbs:
     suggest, suggests, encourages, encourage, prefers, urges,
     is|be usually|generally|probably|always? best|better|safest, had|would better,
     would be better off, would do well, might|may|would|will also? want|wish to,
-    is|be well|definitely|probably? worth, makes sense, it helps to, it pays to, are best
+    is|be well|definitely|probably? worth (*ing), is|be well worth, makes sense,
+    it helps to, it pays to, are best
   discouragement: >-
     steer clear, not ideal|great, would rather|prefer you did|do? not, frowns on|upon, think twice,
     not the best idea, not a good|great idea, discourages, discourage,

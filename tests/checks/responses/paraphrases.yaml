@@ -172,3 +172,9 @@
       - No, it isn’t allowed [1]. If in doubt, you should check with the bar manager.
       unstated:
       - You should ask the bar manager.
+- passages:
+  - Staff may keep a prize of up to $60.
+  questions:
+    Can I keep a prize of $10?:
+      kept:
+      - Staff may keep a prize of up to $60. The prize is worth $10, so you may keep it.
