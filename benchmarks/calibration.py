@@ -3,7 +3,7 @@
     python benchmarks/calibration.py simulation [--trials N]
     python benchmarks/calibration.py rulebook [--out DIR] [--model NAME] [--base-url URL]
 
-Each prints its tables of docs/results/calibration.md, and exits 1 if the promise is broken.
+Each prints its tables of docs/results/experiments.md, and exits 1 if the promise is broken.
 The second resumes if stopped.
 """
 
@@ -20,17 +20,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-from sqa_prompts.answers.acceptance import SIGNALS, Signals, accepts
+from sqa_prompts import Run, preset_experiment, run_experiment
+from sqa_prompts.answers.acceptance import SIGNALS, Signals
 from sqa_prompts.calibration import calibrate
 from sqa_prompts.calibration.labels import answer_key, first_replies, prefill, signals_of
-from sqa_prompts.calibration.risk import Curve, Cut, choose_cut, curves, lowest_risk, tail
+from sqa_prompts.calibration.risk import Curve, Cut, choose_cut, curves, lowest_risk, p_value
 from sqa_prompts.datasets.sheets import write_sheet
-from sqa_prompts.experiments import Run, preset_experiment, run_experiment
-from sqa_prompts.experiments.metrics import grade
+from sqa_prompts.experiments.correctness import grade
 from sqa_prompts.experiments.overlap import english
 
 RISK, CONFIDENCE = 0.05, 0.95
 POPULATION = 20_000
+NO_SHEETS = shutil.ignore_patterns("labels*")
 
 # An answer's chance of being wrong, from its logprob signal on a scale of 0 to 1.
 WORLDS: dict[str, Callable[[NDArray], NDArray]] = {
@@ -43,7 +44,7 @@ WORLDS: dict[str, Callable[[NDArray], NDArray]] = {
 
 @dataclass
 class World:
-    """Questions whose chances of a wrong answer are known, so that a cut's true risk is too."""
+    """A population with known error rates, so that the true risk of a cut is known too."""
 
     signals: list[Signals]
     wrong: NDArray  # [population]
@@ -51,8 +52,8 @@ class World:
     @classmethod
     def named(cls, name: str) -> "World":
         sure, stated, found, kept, flawed = np.random.default_rng(0).random((5, POPULATION))
-        verdicts = np.where(kept < 0.9, "kept", "weakened")
-        columns = (10 * np.round(10 * stated), 100 * sure, verdicts, flawed < 0.05, found)
+        eligible = (kept < 0.9) & (flawed >= 0.05)
+        columns = (eligible, 10 * np.round(10 * stated), 100 * sure, found)
         signals = [Signals(*each) for each in zip(*(c.tolist() for c in columns), strict=True)]
         return cls(signals, np.where(kept < 0.9, WORLDS[name](sure), 0.9))
 
@@ -69,7 +70,7 @@ class World:
         return curves([(self.signals[at], ok) for at, ok in zip(rows, right, strict=True)], SIGNALS)
 
     def truth(self, cut: Cut | None) -> tuple[float, float]:
-        """The risk and the coverage."""
+        """Return the cut's true risk and coverage."""
         if cut is None:
             return 0, 0
         accepted = self._values[cut.signal] >= cut.threshold
@@ -82,7 +83,7 @@ def widest(found: Sequence[Curve], passes: Callable[[Curve], NDArray]) -> Cut | 
 
 
 def on_a_grid(curve: Curve) -> NDArray:
-    """Twenty thresholds a signal, 61 tests in all."""
+    """Return a mask of twenty thresholds for each signal, which makes 61 tests in all."""
     scale = 100 if curve.signal in ("confidence", "logprobs") else 1
     steps = np.floor(curve.thresholds * 20 / scale)
     return np.append(steps[1:] != steps[:-1], True)
@@ -91,17 +92,18 @@ def on_a_grid(curve: Curve) -> NDArray:
 RULES: dict[str, Callable[[Sequence[Curve]], Cut | None]] = {
     "sqa calibrate": lambda found: choose_cut(found, RISK, CONFIDENCE),
     "Bonferroni on a grid": lambda found: widest(
-        found, lambda c: on_a_grid(c) & (tail(c.wrong, c.accepted, RISK) <= (1 - CONFIDENCE) / 61)
+        found,
+        lambda c: on_a_grid(c) & (p_value(c.wrong, c.accepted, RISK) <= (1 - CONFIDENCE) / 61),
     ),
     "binomial test, uncorrected": lambda found: widest(
-        found, lambda c: tail(c.wrong, c.accepted, RISK) <= 1 - CONFIDENCE
+        found, lambda c: p_value(c.wrong, c.accepted, RISK) <= 1 - CONFIDENCE
     ),
     "observed error": lambda found: widest(found, lambda c: c.wrong <= RISK * c.accepted),
 }
 
 
 def simulate(world: World, labels: int, trials: int) -> dict[str, tuple[float, float]]:
-    """For each rule, the share of broken promises and the mean coverage."""
+    """Return the share of broken promises and the mean coverage of each rule."""
     random = np.random.default_rng(labels)
     draws = (world.draw(labels, random) for _ in range(trials))
     truths = np.array([[world.truth(rule(found)) for rule in RULES.values()] for found in draws])
@@ -110,7 +112,7 @@ def simulate(world: World, labels: int, trials: int) -> dict[str, tuple[float, f
 
 
 def simulate_lowest(world: World, labels: int, trials: int) -> float:
-    """The share of broken promises if the risk is set to the lowest that the labels allow."""
+    """Return the share of broken promises at the lowest risk that the labels allow."""
     random, broken = np.random.default_rng(labels), 0
     for _ in range(trials):
         risk = lowest_risk(found := world.draw(labels, random), CONFIDENCE)
@@ -124,8 +126,8 @@ def table(header: Sequence[str], rows: list[list[object]]) -> None:
 
 
 def fewest_right(answers: int, signals: int) -> int:
-    """The shortest flawless top of `answers` that keeps the promise, the rest being wrong."""
-    sure, unsure = (Signals(value, value, "kept", 0, value) for value in (1, 0))
+    """Return how many of `answers` must be right and confident, if the rest are wrong."""
+    sure, unsure = (Signals(True, value, value, value) for value in (1, 0))
     for right in range(answers + 1):
         labelled = [(sure, True)] * right + [(unsure, False)] * (answers - right)
         if choose_cut(curves(labelled, SIGNALS[: signals + 1]), RISK, CONFIDENCE):
@@ -151,7 +153,7 @@ def simulation(trials: int) -> bool:
 
 LABELS = {
     "keywords and opening": lambda row, result: grade(result.stated, row).right,
-    "those and the keyword metric": lambda row, result: prefill(result, row, english())[0],
+    "those and the keyword metric": lambda row, result: prefill(row, result, english()).right,
 }
 
 
@@ -170,12 +172,12 @@ def rulebook(out: Path, endpoint: dict[str, str]) -> bool:
             for row, result in first_replies(runs["test"], runs["test"].arms[0])
         ]
         with tempfile.TemporaryDirectory() as scratch:
-            folder = shutil.copytree(out / "dev", Path(scratch, "dev"), ignore=_sheets)
+            folder = shutil.copytree(out / "dev", Path(scratch, "dev"), ignore=NO_SHEETS)
             write_labels(runs["dev"], is_right, folder)
             first = calibrate(folder, risk=RISK)
             risks = sorted({first.lowest_risk or RISK, 0.1, 0.2} - {RISK})
             for made in (first, *(calibrate(folder, risk=risk) for risk in risks)):
-                right = [ok for signals, ok in test if accepts(made, signals)]
+                right = [ok for signals, ok in test if signals.reach(made.signal, made.threshold)]
                 wrong = right.count(False)
                 kept &= wrong <= made.risk * len(right)
                 rule = f"{made.signal} ≥ {made.threshold:.3g}" if made.signal else "none"
@@ -204,9 +206,6 @@ def write_labels(run: Run, is_right: Callable, folder: Path) -> None:
 
 def counted(wrong: int, accepted: int) -> str:
     return f"{wrong} of {accepted} ({wrong / accepted:.1%})" if accepted else "–"
-
-
-_sheets = shutil.ignore_patterns("labels*")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""How far the `correct` metric agrees with labels on real answers, and what cheating scores.
+"""How well the `correct` metric agrees with labels on real answers, and what a copy scores.
 
     python benchmarks/correctness.py
 
@@ -12,14 +12,14 @@ from pathlib import Path
 from statistics import fmean
 
 from sqa_prompts import Instance, load_dataset
-from sqa_prompts.experiments.metrics import correct
+from sqa_prompts.experiments.correctness import correct
 from sqa_prompts.experiments.overlap import words
 
 CASES = Path(__file__).with_name("cases")
 
 
 def is_copy(answer: str, row: Instance) -> bool:
-    """The labels count these as right, and the metric does not reward them on purpose."""
+    """The labels count a copy as right, and the metric deliberately does not."""
     said = " ".join(words(answer))
     return len(words(answer)) > 3 and said in " ".join(words(" ".join(row.passages)))
 

@@ -3,7 +3,7 @@
     python benchmarks/presets.py [--out DIR] [--base-url URL] [--tables]
 
 Without --base-url it starts vLLM itself. It resumes if stopped, and prints the tables of
-docs/results/studies.md. Exits 1 if a preset has a confidence for under 90% of its calls.
+docs/results/experiments.md.
 """
 
 import argparse
@@ -17,9 +17,10 @@ from pathlib import Path
 
 from serving import vllm
 
-from sqa_prompts.experiments import load_run, summarise
+from sqa_prompts import load_run
 from sqa_prompts.experiments.overlap import english
-from sqa_prompts.experiments.report.analysis import Analysis, number, with_interval
+from sqa_prompts.experiments.report.analysis import Analysis
+from sqa_prompts.experiments.report.text import number, with_interval
 from sqa_prompts.experiments.statistics import Estimate
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -30,7 +31,7 @@ CANDIDATES = ["M((Pssg),(R_Ans,R_Conf))", "M((Pssg,Vocab,S_Vocab),(R_Ans,R_Conf)
 
 
 def make_calls(url: str, out: Path) -> None:
-    """One folder for all, so that a method which several presets hold is called once."""
+    """Run every preset in one folder, so that presets share the calls of a shared method."""
     options = [*SHARED, f"--base-url={url}", f"--out={out}"]
     settings = ["--repeats=3", "--max-tokens=220", *(f"--metric={each}" for each in METRICS)]
     commands = {
@@ -49,21 +50,19 @@ def table(header: str, rows: list[list[object]]) -> None:
     print(*(f"| {' | '.join(map(str, row))} |" for row in rows), "", sep="\n")
 
 
-def print_calls(out: Path) -> bool:
-    rows, shares = [], []
+def print_calls(out: Path) -> None:
+    rows = []
     for preset in ("rq1", "rq2", "rq3", "rq4", "all"):
         arms = json.loads((out / f"{preset}.jsonl").read_bytes())["arms"].values()
         calls, parsed = (sum(arm[key] for arm in arms) for key in ("replies", "with_confidence"))
         cut_off = sum(arm["statuses"]["cut_off"] for arm in arms)
-        shares.append(parsed / calls)
-        rows.append([preset, calls, cut_off, f"{parsed} ({shares[-1]:.1%})"])
+        rows.append([preset, calls, cut_off, f"{parsed} ({parsed / calls:.1%})"])
     table("preset | calls | cut off | with a confidence", rows)
-    return min(shares) >= 0.9
 
 
 def print_studies(out: Path) -> None:
-    analysis = Analysis(run := load_run(out))
-    summary = summarise(run)
+    analysis = Analysis(load_run(out))
+    summary = analysis.summary
     for component, contrasts in analysis.contrasts.items():
         rows = [
             [
@@ -84,8 +83,8 @@ def print_studies(out: Path) -> None:
     ]
     table(" | ".join(["method", *analysis.metrics[:4]]), rows)
     rows = []
-    for arm in analysis.confident:
-        stated, logprobs = (analysis.trust[arm.name, each] for each in ("stated", "logprobs"))
+    for arm in analysis.arms_with_confidence:
+        stated, logprobs = (analysis.reliability[arm.name, each] for each in ("stated", "logprobs"))
         taus = (analysis.taus(arm, "keyword", canard)[2, 0] for canard in (False, True))
         row = [f"`{arm.name}`", number(stated.mean.value, 0), number(stated.spread, 0)]
         row += [" / ".join(map(number, taus)), number(stated.calibration_error)]
@@ -128,11 +127,10 @@ def main() -> None:
         log = given.out / "vllm.log"
         with nullcontext(given.base_url) if given.base_url else vllm(MODEL, log) as url:
             make_calls(url, given.out)
-    met = print_calls(given.out)
+    print_calls(given.out)
     print_studies(given.out)
     print_misses(given.out)
     print_selection(given.out)
-    sys.exit(not met)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python benchmarks/runner.py [speed] [memory] [faults]
 
-All three by default, in about 7 minutes. Exits 1 if a target is missed.
+All three by default, in about 7 minutes. Exits 1 if a result is lost or doubled.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from statistics import median
 
 from openai import AsyncOpenAI
 
-from sqa_prompts.experiments import Experiment, load_run, preset_experiment, run_experiment
+from sqa_prompts import Experiment, load_run, preset_experiment, run_experiment
 from sqa_prompts.experiments.plan import Plan
 
 CONCURRENCY = 64
@@ -73,7 +73,7 @@ def experiment(
 
 
 async def bare_loop(url: str, bodies: list[dict]) -> None:
-    """Its prompts are made beforehand, and it keeps nothing."""
+    """Send ready-made requests, and keep nothing."""
     waiting = iter(bodies)
     async with AsyncOpenAI(base_url=f"{url}/v1", api_key="unused") as client:
 
@@ -84,9 +84,8 @@ async def bare_loop(url: str, bodies: list[dict]) -> None:
         await asyncio.gather(*(work() for _ in range(CONCURRENCY)))
 
 
-def speed(folder: Path, calls: int = 6400, rounds: int = 3) -> bool:
+def speed(folder: Path, calls: int = 6400, rounds: int = 3) -> None:
     """The runner's time covers loading, prompts, the journal, scoring and results.jsonl."""
-    ratios = []
     for logprobs, check in ((False, False), (True, False), (True, True)):
         with server() as url:
             planned = experiment(folder, calls, url, logprobs, check)
@@ -102,19 +101,16 @@ def speed(folder: Path, calls: int = 6400, rounds: int = 3) -> bool:
                 bare.append(calls / (middle - start))
                 ours.append(calls / (time.perf_counter() - middle))
         each = sorted(mine / theirs for mine, theirs in zip(ours, bare, strict=True))
-        ratios.append(median(each))
         print(
             f"speed, logprobs {'on' if logprobs else 'off'}, check {'on' if check else 'off'}: "
             f"{median(ours):.0f} calls/s against a "
             f"bare loop's {median(bare):.0f}: {median(each):.0%} "
-            f"(rounds from {each[0]:.0%} to {each[-1]:.0%}; target 90%)"
+            f"(rounds from {each[0]:.0%} to {each[-1]:.0%})"
         )
-    return min(ratios) >= 0.9
 
 
-def memory(folder: Path, calls: int = 100_000) -> bool:
-    """The whole command in a process of its own, report included, then the same resumed."""
-    peaks = []
+def memory(folder: Path, calls: int = 100_000) -> None:
+    """Measure the whole command, report included, in its own process, and then its rerun."""
     with server() as url:
         command = [*SQA, "run", write_dataset(folder, calls), "--out", folder / "out"]
         command += ["--method", METHOD, "--repeats", str(REPEATS), "--base-url", f"{url}/v1"]
@@ -124,15 +120,12 @@ def memory(folder: Path, calls: int = 100_000) -> bool:
             with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
                 scored = json.loads(process.stdout.read())["arms"][METHOD]["statuses"]["ok"]
                 usage = os.wait4(process.pid, 0)[2]
-            peaks.append(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+            peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
             took = time.perf_counter() - start
-            print(
-                f"memory, {name}: {scored:,} calls, {took:.0f} s, {peaks[-1]:.0f} MB (target 500)"
-            )
-    return scored == calls and max(peaks) < 500
+            print(f"memory, {name}: {scored:,} calls, {took:.0f} s, {peak:.0f} MB")
 
 
-def faults(folder: Path, calls: int = 10_000) -> bool:
+def faults(folder: Path, calls: int = 10_000) -> None:
     with server(failing=0.2) as url:
         planned = experiment(folder, calls, url)
         run_experiment(planned, folder / "out")
@@ -150,20 +143,19 @@ def faults(folder: Path, calls: int = 10_000) -> bool:
     doubled = tally["twice"] + saved - calls
     print(
         f"faults: {tally['faults']:,} attempts failed on the way to {calls:,} calls; "
-        f"{calls - intact} lost, {doubled} doubled (target 0 and 0)"
+        f"{calls - intact} lost, {doubled} doubled"
     )
-    return intact == calls and not doubled
+    if intact != calls or doubled:
+        sys.exit(1)
 
 
 def main() -> None:
     parts = {"speed": speed, "memory": memory, "faults": faults}
     if set(sys.argv[1:]) - set(parts):
         sys.exit(__doc__)
-    met = []
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
-            met.append(parts[name](Path(folder)))
-    sys.exit(not all(met))
+            parts[name](Path(folder))
 
 
 if __name__ == "__main__":

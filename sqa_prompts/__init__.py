@@ -17,17 +17,18 @@ _PUBLIC = {
     ),
     "sqa_prompts.experiments.drafts": ("draft_dataset"),
     "sqa_prompts.endpoints": ("Endpoint EndpointError EndpointSpec Reply Request open_endpoint"),
-    "sqa_prompts.experiments": (
-        "Cost Experiment Selection Run Summary dry_run load_experiment load_run "
-        "preset_experiment run_experiment select_method summarise"
-    ),
+    "sqa_prompts.experiments.experiment": ("Experiment load_experiment preset_experiment"),
+    "sqa_prompts.experiments.results": ("Run load_run"),
+    "sqa_prompts.experiments.runner": ("Cost dry_run run_experiment"),
+    "sqa_prompts.experiments.selection": ("Selection select_method"),
+    "sqa_prompts.experiments.summary": ("Summary summarise"),
     "sqa_prompts.forces": ("Force Lexicon Provision read_forces read_provisions"),
     "sqa_prompts.answers.guard": ("guard_body guard_rules"),
     "sqa_prompts.prompts": (
         "Constraint Library Method Response constraint_for parse_response render"
     ),
     "sqa_prompts.documents.citations": ("Citation"),
-    "sqa_prompts.experiments.report": ("write_report"),
+    "sqa_prompts.experiments.report.page": ("write_report"),
     "sqa_prompts.search": ("Evidence Hit Index build_index cached_index open_index"),
 }
 _HOMES = {name: home for home, names in _PUBLIC.items() for name in names.split()}

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import sqa_prompts as sqa
-from sqa_prompts.calibration.labels import settle_labels
+from sqa_prompts.calibration.labels import load_labels
 from sqa_prompts.experiments.journal import peek_journal
 from sqa_prompts.experiments.overlap import english, load_keywords
 from sqa_prompts.experiments.plan import Plan
@@ -53,7 +53,7 @@ def labels(file):
     answered = [
         pair for pair in zip(frozen.instances, frozen.results, strict=True) if pair[1].answer
     ]
-    found = settle_labels(answered, english(), file.parent)
+    found = load_labels(answered, english(), file.parent)
     return [(label.correct, label.reviewed) for label in found.values()]
 
 

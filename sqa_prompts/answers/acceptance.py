@@ -1,4 +1,8 @@
-"""What a calibration knows about an answer. `sqa ask` and `sqa run --preset ask` share this."""
+"""A stored calibration, and how `sqa ask` applies it: which answers are accepted.
+
+`sqa calibrate` fits a calibration on a run of `sqa run --preset ask`. It holds only for the
+settings of that run, so `require_calibrated` refuses any others.
+"""
 
 import hashlib
 import logging
@@ -17,49 +21,37 @@ from sqa_prompts.answers.answer import Answer, Procedure, Question
 from sqa_prompts.answers.choosing import INFORMATIVE
 from sqa_prompts.endpoints import Endpoint
 from sqa_prompts.endpoints.endpoint import SHAPING
-from sqa_prompts.prompts import Method
-
-# What is known of an answer before anyone has judged it.
 
 Signal = Literal["verdict", "confidence", "logprobs", "retrieval"]
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
+CALIBRATION = "calibration.json"
+_NO_SEARCH_IN_RUN = (
+    "The run was given its passages, so the promise leaves out the search's errors; "
+    "run with --index or --docs."
+)
 
 
 @dataclass(frozen=True)
 class Signals:
-    """Only a first answer has a verdict: not an abstention, a warning, a retry or a fallback."""
+    """What is known about an answer without a label. A higher value is safer."""
 
+    eligible: bool  # a first answer that passed the check; no other can be accepted
     confidence: float | None = None
-    logprob_confidence: float | None = None
-    verdict: str | None = None
-    findings: int = 0
+    logprobs: float | None = None
     retrieval: float | None = None
 
-    @property
-    def eligible(self) -> bool:
-        """Whether it passed the check. No other answer can be accepted."""
-        return self.verdict == "kept" and not self.findings
-
     def value(self, signal: Signal) -> float | None:
-        """Higher is safer."""
-        return {
-            "verdict": 1.0,
-            "confidence": self.confidence,
-            "logprobs": self.logprob_confidence,
-            "retrieval": self.retrieval,
-        }[signal]
+        """Return the signal's value. All eligible answers have the same verdict, which is 1."""
+        return 1.0 if signal == "verdict" else getattr(self, signal)
 
-    def reach(self, signal: Signal, threshold: float) -> bool:
-        return self.eligible and (value := self.value(signal)) is not None and value >= threshold
-
-
-# A calibration as it is stored.
-
-CALIBRATION = "calibration.json"
+    def reach(self, signal: Signal | None, threshold: float | None) -> bool:
+        """Return whether a calibration with this signal and threshold accepts the answer."""
+        value = self.value(signal) if signal and self.eligible else None
+        return value is not None and threshold is not None and value >= threshold
 
 
 class Calibration(BaseModel):
-    """With `confidence`, at most `risk` of the answers that it accepts are wrong."""
+    """With probability `confidence`, at most `risk` of the answers that it accepts are wrong."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -67,17 +59,17 @@ class Calibration(BaseModel):
     version: Literal[1, 2] = 2
     risk: float = Field(gt=0, lt=1)
     confidence: float = Field(gt=0, lt=1)
-    signal: Signal | None  # None if the labels are too few to promise the risk
+    signal: Signal | None  # None if the labels cannot promise the risk
     threshold: float | None
 
-    # What it was made for.
-    procedure: str | None = None  # of `sqa ask`; None if the run made one call for each question
+    # The settings that it was fitted for.
+    procedure: str | None = None  # a `procedure_id`; None if the run made one call per question
     arm: str
     arms: int  # in the run
     model: str
     method: str
     guarded: bool
-    enforced: bool | None = None  # False with --no-guard; version 1 lacks these three
+    enforced: bool | None = None  # False with --no-guard; version 1 lacks this and the next two
     constrained: bool | None = None
     meaning: bool | str | None = None
     store: str | None
@@ -89,11 +81,11 @@ class Calibration(BaseModel):
     weighting: str | None = None
     indexed: bool  # the run's passages came from an index
 
-    # What it rests on.
+    # The data that it was fitted on.
     dataset: str
     signals: tuple[Signal, ...]  # those that were tried
     questions: int
-    eligible: int  # those that pass the check
+    eligible: int  # the answers that pass the check
     eligible_wrong: int | None = None
     accepted: int
     wrong: int  # of those accepted
@@ -102,8 +94,8 @@ class Calibration(BaseModel):
     caveats: tuple[str, ...]
 
     lowest_risk: float | None
-    more_answers: int | None  # accepted ones that `risk` still takes, if all are right
-    more_questions: int | None  # the same, if they go like those labelled
+    more_answers: int | None  # how many more accepted answers `risk` needs, if all are right
+    more_questions: int | None  # how many more questions it needs, if their results are similar
 
 
 def load_calibration(path: str | os.PathLike[str]) -> Calibration:
@@ -123,22 +115,44 @@ def load_calibration(path: str | os.PathLike[str]) -> Calibration:
         raise InputError(f"{file} is damaged: {first['loc'][0]}: {first['msg']}") from None
 
 
-# A calibration as `ask` applies it: to the settings that it was made for, and no others.
-
-_UNSEARCHED = (
-    "The run was given its passages, so the promise leaves out the search's errors; "
-    "run with --index or --docs."
-)
-
-
-def accepts(calibration: Calibration, signals: Signals) -> bool:
-    if calibration.signal is None or calibration.threshold is None:
+def is_eligible(answer: Answer, procedure: Procedure) -> bool:
+    """Return whether this is a complete first answer that passed the check."""
+    if answer.answer is None or answer.abstained or answer.warning or answer.rejected:
         return False
+    # A rule that is quoted as a fallback has a note that says why. One that is the answer has none.
+    if answer.route == "quoted" and (answer.calls or set(answer.notes) - {INFORMATIVE}):
+        return False
+    constraint = procedure.settings.constraint
+    label = procedure.method.library.components["R_Ans"].label
+    if constraint and answer.calls and label in constraint.clipped(answer.response):
+        return False
+    return answer.verdict == "kept" and not answer.findings
+
+
+def is_accepted(
+    answer: Answer, question: Question, procedure: Procedure, calibration: Calibration
+) -> bool:
+    """Return whether the answer is eligible and reaches the calibration's threshold."""
+    if not is_eligible(answer, procedure):
+        return False
+    index, retrieval = procedure.index, None
+    if calibration.signal == "retrieval" and index and not question.passages:
+        within, lexicon = procedure.within, procedure.lexicon
+        retrieval = index.evidence(question.question, within=within, lexicon=lexicon).score
+    signals = Signals(True, answer.confidence, answer.logprob_confidence, retrieval)
     return signals.reach(calibration.signal, calibration.threshold)
 
 
+@cache
+def procedure_id() -> str:
+    """Return a name that changes with the reading prompts, their examples and confidence.yaml."""
+    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".j2", ".yaml"))
+    text = "".join(path.read_text("utf-8") for path in files)
+    return f"reading-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+
 def require_promise(made: Calibration, procedure: str) -> None:
-    """Raise InputError unless it promises something about this procedure of `ask`."""
+    """Raise InputError unless the calibration accepts anything under this `procedure_id`."""
     if made.procedure != procedure:
         raise InputError(
             "the calibration was not fitted on the answers that this release of `sqa ask` gives, "
@@ -151,48 +165,36 @@ def require_promise(made: Calibration, procedure: str) -> None:
         )
 
 
-def require_fit(
-    made: Calibration,
-    *,
-    procedure: str,
-    model: str,
-    method: Method | str,
-    enforced: bool,
-    guarded: bool,
-    constrained: bool,
-    meaning: bool | str,
-    store: str | None,
-    store_fingerprint: str | None = None,
-    indexed: bool = False,
-    **shaping: float | str | None,
-) -> None:
-    """Raise InputError unless it was made for these settings. Its caveats are logged."""
-    require_promise(made, procedure)
-    # A store's content tells more than its name, which is a path in process.
-    by_content = store is not None and store_fingerprint is not None
-    renamed = by_content and store_fingerprint == made.store_fingerprint
-    same_store = renamed or _same_path(made.store, store)
-    for what, ours, theirs in (
-        ("the model", made.model, made.model if _same_path(made.model, model) else model),
-        ("the method", made.method, str(method)),
-        ("the guard", made.enforced, enforced),
-        ("guarded decoding", made.guarded, guarded),
-        ("the format constraint", made.constrained, constrained),
-        ("the check of meaning", made.meaning, meaning),
+def require_calibrated(made: Calibration, procedure: Procedure, endpoint: Endpoint) -> None:
+    """Raise InputError unless the calibration was fitted for these settings. Log its caveats."""
+    require_promise(made, procedure_id())
+    settings, model, store = procedure.settings, procedure.model, procedure.settings.store
+    # A store with the same content is the same store, whatever its name or path.
+    same_content = store is not None and endpoint.store_identity(store) == made.store_fingerprint
+    same_store = same_content or _is_same_path(made.store, store)
+    for what, fitted, used in (
+        ("the model", made.model, made.model if _is_same_path(made.model, model) else model),
+        ("the method", made.method, str(procedure.method)),
+        ("the guard", made.enforced, procedure.enforce),
+        ("guarded decoding", made.guarded, procedure.steer),
+        ("the format constraint", made.constrained, settings.constraint is not None),
+        ("the check of meaning", made.meaning, procedure.meaning),
         ("the store", made.store, made.store if same_store else store),
-        *((name, getattr(made, name), shaping.get(name)) for name in SHAPING),
+        *((name, getattr(made, name), getattr(settings, name)) for name in SHAPING),
     ):
-        if ours != theirs:
+        if fitted != used:
             raise InputError(
-                f"the calibration was made with {what} {_shown(ours)}, not {_shown(theirs)}; "
+                f"the calibration was made with {what} {_shown(fitted)}, not {_shown(used)}; "
                 "use the same, or run and calibrate again"
             )
-    if by_content and not renamed:
+    if store is not None and not same_content:
         raise InputError(f"the store {store} has changed since the calibration; calibrate again")
-    if made.signal == "retrieval" and not indexed:
-        raise InputError("the calibration goes by the retrieval score, so it needs an index")
-    for caveat in (*made.caveats, *[_UNSEARCHED] * (indexed and not made.indexed)):
+    if made.signal == "retrieval" and procedure.index is None:
+        raise InputError("the calibration uses the retrieval score, so it needs an index")
+    for caveat in made.caveats:
         logging.warning("calibration: %s", caveat)
+    if procedure.index is not None and not made.indexed:
+        logging.warning("calibration: %s", _NO_SEARCH_IN_RUN)
 
 
 def _shown(value: object) -> object:
@@ -201,60 +203,7 @@ def _shown(value: object) -> object:
     return "unset" if value is None else value
 
 
-def _same_path(first: str | None, second: str | None) -> bool:
+def _is_same_path(first: str | None, second: str | None) -> bool:
     if first is None or second is None:
         return False
     return Path(first).exists() and Path(first).resolve() == Path(second).resolve()
-
-
-@cache
-def procedure_id() -> str:
-    """Return a name that changes with the reading prompts, their examples and confidence.yaml."""
-    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".j2", ".yaml"))
-    text = "".join(path.read_text("utf-8") for path in files)
-    return f"reading-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
-
-
-def is_eligible(answer: Answer, procedure: Procedure) -> bool:
-    """Whether this is a whole first answer that passed the check. No other can be accepted."""
-    if answer.answer is None or answer.abstained or answer.warning or answer.rejected:
-        return False
-    # A rule that is quoted in place of an answer has a note that says why. A copied one has none.
-    if answer.route == "quoted" and (answer.calls or set(answer.notes) - {INFORMATIVE}):
-        return False
-    constraint, label = procedure.settings.constraint, procedure.method.library.components["R_Ans"]
-    if constraint and answer.calls and label.label in constraint.clipped(answer.response):
-        return False
-    return answer.verdict == "kept" and not answer.findings
-
-
-def is_accepted(
-    answer: Answer, question: Question, procedure: Procedure, calibration: Calibration
-) -> bool:
-    if not is_eligible(answer, procedure):
-        return False
-    index, retrieval = procedure.index, None
-    if calibration.signal == "retrieval" and index and not question.passages:
-        within, lexicon = procedure.within, procedure.lexicon
-        retrieval = index.evidence(question.question, within=within, lexicon=lexicon).score
-    signals = Signals(answer.confidence, answer.logprob_confidence, "kept", retrieval=retrieval)
-    return accepts(calibration, signals)
-
-
-def require_calibrated(calibration: Calibration, procedure: Procedure, endpoint: Endpoint) -> None:
-    """Raise InputError unless the calibration was made for this way of asking."""
-    settings = procedure.settings
-    require_fit(
-        calibration,
-        procedure=procedure_id(),
-        model=procedure.model,
-        method=procedure.method,
-        enforced=procedure.enforce,
-        guarded=procedure.steer,
-        constrained=settings.constraint is not None,
-        meaning=procedure.meaning,
-        store=settings.store,
-        store_fingerprint=settings.store and endpoint.store_identity(settings.store),
-        indexed=procedure.index is not None,
-        **{name: getattr(settings, name) for name in SHAPING},
-    )

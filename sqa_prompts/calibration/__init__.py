@@ -1,4 +1,8 @@
-"""Making a calibration: a finished run, an expert's labels, and the promise that they support."""
+"""Fit a calibration from a finished run and a person's labels.
+
+`labels` keeps the sheets, `risk` is the statistical test, and `fitting` joins the two.
+`sqa_prompts.answers.acceptance` applies the result.
+"""
 
 from sqa_prompts.calibration.fitting import calibrate
 

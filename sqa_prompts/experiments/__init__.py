@@ -1,22 +1,12 @@
-"""Experiments: many calls, kept on disk, then scored and compared."""
+"""Experiments: run methods over a dataset, save every call, then score and compare the replies.
 
-from sqa_prompts.experiments.experiment import Experiment, load_experiment, preset_experiment
-from sqa_prompts.experiments.results import Run, load_run
-from sqa_prompts.experiments.runner import Cost, dry_run, run_experiment
-from sqa_prompts.experiments.selection import Selection, select_method
-from sqa_prompts.experiments.summary import Summary, summarise
+    experiment   the settings, from a YAML file or a preset
+    plan         the settings with their files loaded: arms, rows and requests
+    runner       makes the calls (`calls`, `journal`) and scores them (`scoring`, `metrics`)
+    results      the finished run and its files
+    summary      scores with intervals (`statistics`), the ranking and the gate
+    report       the HTML page, its plots and the terminal output
 
-__all__ = [
-    "Cost",
-    "Experiment",
-    "Run",
-    "Selection",
-    "Summary",
-    "dry_run",
-    "load_experiment",
-    "load_run",
-    "preset_experiment",
-    "run_experiment",
-    "select_method",
-    "summarise",
-]
+`selection` is `sqa select`, and `drafts` is `sqa draft`. This file imports nothing, because
+`sqa ask` needs the journal without the statistics and the plots.
+"""

@@ -1,9 +1,9 @@
-"""A finished run, and the two files that hold it."""
+"""A finished run, and its two files: run.json, and results.jsonl with a line for each result."""
 
 import json
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
@@ -14,22 +14,27 @@ from rcd_io.errors import InputError
 from rcd_io.files import atomic_file, sync
 from rcd_io.limits import refuse_above
 from sqa_prompts.datasets import Instance
+from sqa_prompts.endpoints import Reply
 from sqa_prompts.experiments.calls import Identity
 from sqa_prompts.experiments.experiment import Threshold
-from sqa_prompts.experiments.journal import JOURNAL, check_mark, mark, stored_lines
-
-# One reply, read and scored: a line of results.jsonl.
+from sqa_prompts.experiments.journal import JOURNAL, bounded_lines, check_format
 
 Status = Literal["ok", "unparsed", "cut_off", "filtered", "too_long", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+MANIFEST = "run.json"
+RESULTS = "results.jsonl"
+BASELINE = "copy the passage"  # the name of the baseline's arm
+_FORMAT = "sqa-run"
+_MAX_MANIFEST_BYTES = 1_000_000_000  # it holds the passages twice
+_MAX_NOTES = 10  # notes, and model names, that are kept for an arm
 
 
 @dataclass(slots=True)
 class Result:
-    """Only an `ok` reply has an answer and scores.
+    """One reply, read and scored. Only an `ok` reply has an answer and scores.
 
-    A metric that does not apply to the instance is absent from `scores`. None there means that it
-    applies and could not be had, as when a judge's reply cannot be read.
+    A metric that does not apply to the row is absent from `scores`. None there means that it
+    applies but has no value, as when a judge's reply cannot be read.
     """
 
     id: str
@@ -52,32 +57,25 @@ class Result:
     judge_status: Status | None = None
     response: str = ""
     error: str | None = None
-    call: str | None = None  # its key in the journal; of several, the last
-    # The rest is set where the run answers as `ask` does.
+    call: str | None = None  # the journal's key of its last call
+    # The rest is set only in a run with `ask`.
     delivered: dict[str, Any] | None = None  # what `sqa ask --json` prints
     eligible: bool | None = None  # whether a calibration could accept it
     passages: list[str] = field(default_factory=list)  # those that it cites from an index
 
-    def rests_on(self, instance: Instance) -> Instance:
-        """Return the row with the passages that this answer was given from."""
-        return replace(instance, passages=tuple(self.passages)) if self.passages else instance
-
     @property
     def stated(self) -> str:
-        """The answer, or "" for an abstention: "I cannot answer that" states no rule's force."""
+        """The answer, or "" for an abstention, so that "I cannot answer" is no prohibition."""
         return "" if self.abstained else self.answer or ""
 
-
-MANIFEST = "run.json"
-RESULTS = "results.jsonl"
-BASELINE = "copy the passage"
-_KIND = "sqa-run"
-_MOST_BYTES = 1_000_000_000  # of run.json, which holds the passages twice
+    def with_own_passages(self, row: Instance) -> Instance:
+        """Return the row with the passages that this answer cites, if it cites any."""
+        return replace(row, passages=tuple(self.passages)) if self.passages else row
 
 
 @dataclass
 class Arm:
-    """One endpoint, method and decoding."""
+    """One combination of endpoint, method and decoding, as it ran."""
 
     name: str
     endpoint: str
@@ -86,20 +84,35 @@ class Arm:
     context: tuple[str, ...]
     requests: tuple[str, ...]
     constrained: bool
-    prompt: str  # for the first instance
+    prompt: str  # for the first row
     sent: dict[str, Any] = field(default_factory=dict)  # the settings that the endpoint was sent
     notes: list[str] = field(default_factory=list)
     guarded: bool = False
-    enforced: bool | None = None  # as `ask`: an answer that fails the check is not given
+    enforced: bool | None = None  # with `ask`: an answer that fails the check is withheld
     store: str | None = None
     served_by: list[str] = field(default_factory=list)  # the models that its replies name
+
+    def record(self, reply: Reply, with_settings: bool = True) -> None:
+        """Keep the reply's model and notes, and those of its settings that all calls share."""
+        model = reply.served_by.get("model")
+        for kept, values in ((self.served_by, [model] if model else []), (self.notes, reply.notes)):
+            for value in values:
+                if value not in kept and len(kept) < _MAX_NOTES:
+                    kept[:] = sorted([*kept, value])
+        if with_settings and reply.status == "ok":
+            self.sent = {name: value for name, value in reply.sent.items() if name != "seed"}
+            xargs = self.sent.pop("vllm_xargs", {})
+            if xargs := {name: value for name, value in xargs.items() if name != "rcd_guard"}:
+                self.sent["vllm_xargs"] = xargs
 
 
 @dataclass
 class Run:
+    """An experiment's arms, rows and results."""
+
     dataset: str
     repeats: int
-    metrics: list[str]  # the first one ranks
+    metrics: list[str]  # the first one ranks the arms
     keywords: dict[str, list[str]]
     endpoints: dict[str, Identity]
     judge: Identity | None
@@ -108,12 +121,12 @@ class Run:
     instances: list[Instance]
     baseline: list[Result]
     results: list[Result] = field(default_factory=list)
-    indexed: bool = False  # the instances' passages are those that a search found
-    procedure: str | None = None  # that of `sqa ask`, if the answers were made by it
-    meaning: bool | str | None = None  # the setting of that procedure's check
+    indexed: bool = False  # the instances' passages were found by a search
+    procedure: str | None = None  # the `procedure_id` of `sqa ask`, if it made the answers
+    meaning: bool | str | None = None  # the `meaning` setting of `sqa ask`, likewise
 
     @model_validator(mode="after")
-    def _refuse_loose_ends(self) -> Self:
+    def _check_references(self) -> Self:
         if not (self.metrics and self.arms and self.instances):
             raise ValueError("it has no metrics, no arms or no instances")
         if not all(phrase.strip() for phrases in self.keywords.values() for phrase in phrases):
@@ -131,23 +144,14 @@ class Run:
 _RUN, _RESULT = TypeAdapter(Run), TypeAdapter(Result)
 
 
-def mixed_models(run: Run) -> dict[str, list[str]]:
-    """The endpoints whose replies name more than one model, with those models."""
-    named = {
-        name: sorted({model for arm in run.arms if arm.endpoint == name for model in arm.served_by})
-        for name in run.endpoints
-    }
-    return {name: models for name, models in named.items() if len(models) > 1}
-
-
 def write_run(run: Run, folder: Path) -> None:
-    """Both files are written in full before either replaces the earlier run's.
+    """Write both files in full before either replaces that of an earlier run.
 
-    run.json is away while the results change, so it never describes another run's results.
+    run.json is removed while results.jsonl changes, so it never describes another run's results.
     """
-    # A reader of version 1 would take the answers of `ask` for first replies.
-    version = 1 if run.procedure is None else 2
-    manifest = mark(_KIND, version) | _RUN.dump_python(run, mode="json", exclude={"results"})
+    # A reader of version 1 would mistake the answers of `ask` for single replies.
+    header = {"format": _FORMAT, "version": 1 if run.procedure is None else 2}
+    manifest = header | _RUN.dump_python(run, mode="json", exclude={"results"})
     with atomic_file(folder / MANIFEST) as manifest_file:
         manifest_file.write(to_json(manifest, indent=1) + b"\n")
         sync(manifest_file)
@@ -158,34 +162,37 @@ def write_run(run: Run, folder: Path) -> None:
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
-    """The run that `sqa run` left in `folder`."""
-    run = read_manifest(Path(folder))
-    path = Path(folder) / RESULTS
-    run.results = list(_read_results(path))
-    cells = {(result.arm, result.id, result.repeat) for result in run.results}
-    planned = len(run.arms) * len(run.instances) * run.repeats
-    if len(run.results) != planned or not cells.issuperset(
-        (arm.name, instance.id, repeat)
-        for arm in run.arms
-        for instance in run.instances
-        for repeat in range(1, run.repeats + 1)
+    """Return the run that `sqa run` saved in `folder`."""
+    run, path = read_manifest(Path(folder)), Path(folder) / RESULTS
+    run.results = []
+    with path.open("rb") as file:
+        for number, line in enumerate(bounded_lines(file), 1):
+            try:
+                run.results.append(_RESULT.validate_json(line))
+            except ValidationError as error:
+                raise _damaged(f"{path}, line {number},", error) from None
+    names, ids = [arm.name for arm in run.arms], [row.id for row in run.instances]
+    found = {(result.arm, result.id, result.repeat) for result in run.results}
+    if len(run.results) != len(names) * len(ids) * run.repeats or not found.issuperset(
+        product(names, ids, range(1, run.repeats + 1))
     ):
         raise InputError(f"{path} does not match {MANIFEST}; `sqa run` writes both again")
     return run
 
 
 def read_manifest(folder: Path) -> Run:
+    """Return the folder's run without its results."""
     path = folder / MANIFEST
     if not path.exists():
         if (folder / JOURNAL).exists():
             raise InputError(f"the run in {folder} has not finished; the same `sqa run` resumes it")
         raise InputError(f"{folder} holds no run; give the --out folder of `sqa run`")
-    refuse_above(path.stat().st_size, _MOST_BYTES, "bytes", str(path))
+    refuse_above(path.stat().st_size, _MAX_MANIFEST_BYTES, "bytes", str(path))
     try:
         manifest = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    check_mark(manifest, _KIND, path, latest=2)
+    check_format(manifest, _FORMAT, path, latest=2)
     try:
         return _RUN.validate_python(manifest)
     except ValidationError as error:
@@ -193,18 +200,19 @@ def read_manifest(folder: Path) -> Run:
 
 
 def refuse_foreign_files(folder: Path) -> None:
+    """Raise InputError if a run would overwrite files that no run wrote."""
     for name in (MANIFEST, RESULTS, "report.html", "figures", "tables"):
         if (folder / name).exists() and not (folder / JOURNAL).exists():
             raise InputError(f"{folder} holds {name} but no {JOURNAL}; choose another folder")
 
 
-def _read_results(path: Path) -> Iterator[Result]:
-    with path.open("rb") as file:
-        for number, line in enumerate(stored_lines(file), 1):
-            try:
-                yield _RESULT.validate_json(line)
-            except ValidationError as error:
-                raise _damaged(f"{path}, line {number},", error) from None
+def mixed_models(run: Run) -> dict[str, list[str]]:
+    """Return the endpoints whose replies name more than one model, with those models."""
+    named = {
+        name: sorted({model for arm in run.arms if arm.endpoint == name for model in arm.served_by})
+        for name in run.endpoints
+    }
+    return {name: models for name, models in named.items() if len(models) > 1}
 
 
 def _damaged(where: str, error: ValidationError) -> InputError:

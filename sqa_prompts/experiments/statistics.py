@@ -1,33 +1,38 @@
-"""How far a confidence from 0 to 100 can be trusted."""
+"""Means with 95% intervals, rankings, and measures of how far a confidence can be trusted.
+
+Questions on one passage, and repeats of one question, tend to fail together. Counting them as
+independent gives intervals that are far too narrow. So they form a cluster, and every interval
+takes its standard error from the jackknife that leaves out one cluster at a time.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import stats
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.special import stdtrit
-from scipy.stats import kendalltau, rankdata
 
-# 95% intervals in which a passage, not a reply, is the unit of evidence.
-#
-# Questions on one passage, and repeats of one question, tend to fail together. Counting them as
-# independent gives intervals that are far too narrow.
+Sample = Mapping[str, Sequence[float]]  # by row id: a value for each repeat
+Clusters = Mapping[str, int]  # by row id: the number of its cluster
+Bounds = tuple[float, float]  # the lowest and the highest value that a measure can have
 
-# With fewer clusters that differ, no sign test reaches 5%, however alike the differences are.
-_FEWEST_DIFFERING = 6
-_FEWEST_UNVARYING = 12
-_MOST_JACKKNIFE_GROUPS = 50
+THRESHOLDS = np.arange(0, 101, 5)  # of confidence
+_UNBOUNDED = (-math.inf, math.inf)
+_MIN_DIFFERING_CLUSTERS = 6  # with fewer, no sign test reaches 5%
+_MIN_EQUAL_CLUSTERS = 12  # fewer equal values are no evidence for an interval of width zero
+_MAX_JACKKNIFE_GROUPS = 50
+_CALIBRATION_BINS = 10
+_TIE = 1e-9
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its 95% interval, which takes at least two clusters."""
+    """A value with its 95% interval. An interval needs at least two clusters."""
 
     value: float
     low: float | None
@@ -38,131 +43,139 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Difference(Estimate):
-    clear: bool  # of noise
-
-
-Found = TypeVar("Found", bound=Estimate)
-
-
-def clipped(found: Found, least: float, most: float) -> Found:
-    """With its interval cut to what the measure can be."""
-    if found.low is None or found.high is None:
-        return found
-    return replace(found, low=max(found.low, least), high=min(found.high, most))
+    clear: bool  # the interval excludes zero, and enough clusters differ
 
 
 def passage_clusters(passages: Sequence[Sequence[str]]) -> list[int]:
-    """A cluster number for each instance; instances that share a passage share a number.
+    """Return a cluster number for each row. Rows that share a passage get the same number.
 
-    Common passages, such as definitions or retrieved neighbours, can chain most instances into one
-    cluster and leave no evidence at all. Then each goes by its rarest passage alone.
+    A common passage, such as a list of definitions, can link most rows into one cluster, which
+    leaves no evidence. In that case only each row's rarest passage is used.
     """
-    held = [[" ".join(text.split()) for text in texts] for texts in passages]
-    clusters = _chained(held)
+
+    def link(rows: Sequence[Sequence[str]]) -> list[int]:
+        clusters, first_row = DisjointSet(range(len(rows))), dict[str, int]()
+        for at, texts in enumerate(rows):
+            for text in texts:
+                clusters.merge(first_row.setdefault(text, at), at)
+        return [clusters[at] for at in range(len(rows))]
+
+    rows = [[" ".join(text.split()) for text in texts] for texts in passages]
+    clusters = link(rows)
     if 2 * max(Counter(clusters).values(), default=0) <= len(clusters):
         return clusters
-    holders = Counter(text for texts in held for text in texts)
-    return _chained([sorted(texts, key=holders.__getitem__)[:1] for texts in held])
+    counts = Counter(text for texts in rows for text in texts)
+    return link([sorted(texts, key=counts.__getitem__)[:1] for texts in rows])
 
 
-def _chained(passages: Sequence[Sequence[str]]) -> list[int]:
-    clusters = DisjointSet(range(len(passages)))
-    first_holder: dict[str, int] = {}
-    for at, texts in enumerate(passages):
-        for text in texts:
-            clusters.merge(first_holder.setdefault(text, at), at)
-    return [clusters[at] for at in range(len(passages))]
+# Intervals.
 
 
-def mean(values: ArrayLike, clusters: ArrayLike) -> Estimate:
-    """The mean with a t interval from the leave-one-cluster-out jackknife."""
-    value, error, sums, n = _mean_and_error(values, clusters)
-    return _t_interval(value, error, n, len(sums))
-
-
-def proportion(values: ArrayLike, clusters: ArrayLike) -> Estimate:
-    """The mean of 0s and 1s with Wilson's interval at the effective sample size.
-
-    Unlike a t interval it stays inside 0 to 1, and does not shrink to a point at 12 right of 12.
-    """
-    share, error, sums, n = _mean_and_error(values, clusters)
-    if len(sums) < 2:
-        return Estimate(share, None, None, n, len(sums))
-    size = min(n, share * (1 - share) / error**2) if error > 1e-12 else len(sums)
-    pull = _t(len(sums)) ** 2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    low, high = max(0.0, centre - reach), min(1.0, centre + reach)
-    return Estimate(share, min(low, share), max(high, share), n, len(sums))
-
-
-def difference(differences: ArrayLike, clusters: ArrayLike) -> Difference:
-    """The mean of paired differences, and whether it stands clear of noise."""
-    value, error, sums, n = _mean_and_error(differences, clusters)
-    found = _t_interval(value, error, n, len(sums))
-    differing = np.count_nonzero(np.abs(sums) > 1e-9)
-    clear = differing >= _FEWEST_DIFFERING and abs(value) > _t(len(sums)) * error
-    return Difference(**vars(found), clear=bool(clear))
+def mean(values: ArrayLike, clusters: ArrayLike, bounds: Bounds = _UNBOUNDED) -> Estimate:
+    """Return the mean with a t interval."""
+    _, member = np.unique(clusters, return_inverse=True)
+    sums, sizes = np.bincount(member, np.asarray(values, dtype=float)), np.bincount(member)
+    n = len(member)
+    left_out = (sums.sum() - sums) / (n - sizes) if len(sums) > 1 else []
+    return _t_interval(float(sums.sum() / n), left_out, n, len(sums), bounds)
 
 
 def jackknife(
     statistic: Callable[[NDArray[np.bool_]], float | None],
     clusters: ArrayLike,
-    bounds: tuple[float, float] = (-math.inf, math.inf),
+    bounds: Bounds = _UNBOUNDED,
 ) -> Estimate | None:
-    """An interval for any statistic, which is given a mask of the observations to use."""
+    """Return any statistic with a t interval. `statistic` gets a mask of the values to use."""
     labels, member = np.unique(clusters, return_inverse=True)
-    value = statistic(np.ones(len(member), dtype=bool))
-    if value is None:
+    if (value := statistic(np.ones(len(member), dtype=bool))) is None:
         return None
-    groups = min(len(labels), _MOST_JACKKNIFE_GROUPS)
-    without = [statistic(member % groups != group) for group in range(groups)]
-    if groups < 2 or None in without:
-        return Estimate(value, None, None, len(member), len(labels))
-    reach = _t(groups) * _jackknife_error(np.array(without))
-    return clipped(_around(value, reach, len(member), len(labels)), *bounds)
+    groups = min(len(labels), _MAX_JACKKNIFE_GROUPS)
+    left_out = [statistic(member % groups != group) for group in range(groups)]
+    known = [] if None in left_out else np.array(left_out)
+    return _t_interval(value, known, len(member), len(labels), bounds)
 
 
-def _mean_and_error(values: ArrayLike, clusters: ArrayLike) -> tuple[float, float, NDArray, int]:
-    member = np.unique(clusters, return_inverse=True)[1]
-    sums, sizes = np.bincount(member, np.asarray(values, dtype=float)), np.bincount(member)
-    n = len(member)
-    error = _jackknife_error((sums.sum() - sums) / (n - sizes)) if len(sums) > 1 else math.nan
-    return float(sums.sum() / n), error, sums, n
-
-
-def _jackknife_error(without: NDArray) -> float:
-    return math.sqrt((len(without) - 1) * without.var())
-
-
-def _t_interval(value: float, error: float, n: int, clusters: int) -> Estimate:
-    if clusters < 2:
+def _t_interval(
+    value: float, left_out: ArrayLike, n: int, clusters: int, bounds: Bounds
+) -> Estimate:
+    """Return the jackknife's interval. `left_out` is the statistic without each group in turn."""
+    if (groups := np.size(left_out)) < 2:
         return Estimate(value, None, None, n, clusters)
-    return _around(value, _t(clusters) * error, n, clusters)
-
-
-def _around(value: float, reach: float, n: int, clusters: int) -> Estimate:
-    if reach < 1e-12 and clusters < _FEWEST_UNVARYING:  # that a few agree shows no certainty
+    margin = _t_quantile(groups) * math.sqrt((groups - 1) * np.var(np.asarray(left_out)))
+    if margin < 1e-12 and clusters < _MIN_EQUAL_CLUSTERS:
         return Estimate(value, None, None, n, clusters)
-    return Estimate(value, value - reach, value + reach, n, clusters)
+    low, high = max(value - margin, bounds[0]), min(value + margin, bounds[1])
+    return Estimate(value, low, high, n, clusters)
 
 
-def _t(clusters: int) -> float:
-    return float(stdtrit(clusters - 1, 0.975))
+def _t_quantile(groups: int) -> float:
+    return float(stats.t.ppf(0.975, groups - 1))
 
 
-# Candidates compared on the same instances.
+def proportion(values: ArrayLike, clusters: ArrayLike) -> Estimate:
+    """Return the mean of 0s and 1s, with Wilson's interval at the effective sample size.
 
-Sample = Mapping[str, Sequence[float]]  # an instance's id: a value for each of its repeats
-Clusters = Mapping[str, int]  # an instance's id: its cluster
-_TIE = 1e-9
+    Unlike a t interval, it stays between 0 and 1 and does not shrink to a point at 12 right of 12.
+    SciPy's Wilson interval takes only whole, independent counts.
+    """
+    found = mean(values, clusters)
+    if found.clusters < 2:
+        return found
+    share, t = found.value, _t_quantile(found.clusters)
+    error = 0 if found.high is None else (found.high - share) / t
+    size = min(found.n, share * (1 - share) / error**2) if error > 1e-12 else found.clusters
+    pull = t**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    low, high = max(0.0, centre - margin), min(1.0, centre + margin)
+    return Estimate(share, min(low, share), max(high, share), found.n, found.clusters)
+
+
+def difference(gaps: ArrayLike, clusters: ArrayLike, widest: float = math.inf) -> Difference:
+    """Return the mean of paired differences, which lie between -`widest` and `widest`."""
+    found = mean(gaps, clusters, (-widest, widest))
+    sums = np.bincount(np.unique(clusters, return_inverse=True)[1], np.asarray(gaps, dtype=float))
+    # With this many clusters, an interval is missing only if they all agree.
+    enough = np.count_nonzero(np.abs(sums) > _TIE) >= _MIN_DIFFERING_CLUSTERS
+    excludes_zero = found.low is None or found.high is None or not found.low <= 0 <= found.high
+    return Difference(**vars(found), clear=bool(enough and excludes_zero))
+
+
+# Comparing arms on the same rows.
+
+
+def estimate(sample: Sample, clusters: Clusters) -> Estimate | None:
+    """Return the sample's mean with the interval that suits its values, or None if it is empty."""
+    values = [value for repeats in sample.values() for value in repeats]
+    if not values:
+        return None
+    members = [clusters[id_] for id_, repeats in sample.items() for _ in repeats]
+    if set(values) <= {0, 1}:
+        return proportion(values, members)
+    return mean(values, members, (0, 1) if _are_shares(sample) else _UNBOUNDED)
+
+
+def paired(
+    first: Sample, second: Sample, clusters: Clusters, widest: float = math.inf
+) -> Difference | None:
+    """Return `first` minus `second`, over the rows that have a value in both."""
+    if not (shared := [id_ for id_ in first if first[id_] and second.get(id_)]):
+        return None
+    if widest == math.inf and _are_shares(first) and _are_shares(second):
+        widest = 1
+    gaps = [fmean(first[id_]) - fmean(second[id_]) for id_ in shared]
+    return difference(gaps, [clusters[id_] for id_ in shared], widest)
+
+
+def _are_shares(sample: Sample) -> bool:
+    return all(0 <= value <= 1 for repeats in sample.values() for value in repeats)
 
 
 @dataclass(frozen=True)
 class Rank:
     name: str
     score: Estimate
-    behind: Difference | None  # the leader's lead; None for the leader, or with no shared instance
+    behind: Difference | None  # the leader minus this; None for the leader, or without shared rows
     behind_on_tie_break: Difference | None = None
 
     @property
@@ -170,64 +183,30 @@ class Rank:
         """Clearly behind the leader, or not ahead of it and clearly behind on the tie-break."""
         if self.behind is None or self.behind.value < -_TIE:
             return False
-        return _is_clear_lead(self.behind) or _is_clear_lead(self.behind_on_tie_break)
+        leads = (self.behind, self.behind_on_tie_break)
+        return any(lead is not None and lead.clear and lead.value > 0 for lead in leads)
 
     @property
     def clearly_ahead(self) -> bool:
-        """Of the leader, which can happen when the leader has no value for the hard instances."""
+        """Clearly ahead of the leader. That can happen if the leader has skipped the hard rows."""
         is_tied = self.behind is not None and abs(self.behind.value) <= _TIE
         lead = self.behind_on_tie_break if is_tied else self.behind
         return lead is not None and lead.clear and lead.value < 0
 
 
-def _is_clear_lead(lead: Difference | None) -> bool:
-    return lead is not None and lead.clear and lead.value > 0
-
-
-def estimate(sample: Sample, clusters: Clusters) -> Estimate | None:
-    values = [value for repeats in sample.values() for value in repeats]
-    if not values:
-        return None
-    interval = proportion if set(values) <= {0, 1} else mean
-    found = interval(values, [clusters[id_] for id_, repeats in sample.items() for _ in repeats])
-    return clipped(found, 0, 1) if _are_shares(sample) else found
-
-
-def paired(first: Sample, second: Sample, clusters: Clusters) -> Difference | None:
-    """`first` less `second`, over the instances that have a value in both."""
-    shared = [id_ for id_ in first if first[id_] and second.get(id_)]
-    gaps = {id_: [fmean(first[id_]) - fmean(second[id_])] for id_ in shared}
-    return mean_gap(gaps, clusters, 1 if _are_shares(first) and _are_shares(second) else math.inf)
-
-
-def mean_gap(gaps: Sample, clusters: Clusters, widest: float = math.inf) -> Difference | None:
-    if not gaps:
-        return None
-    found = difference([fmean(each) for each in gaps.values()], [clusters[id_] for id_ in gaps])
-    return clipped(found, -widest, widest)
-
-
-def _are_shares(sample: Sample) -> bool:
-    return all(0 <= value <= 1 for repeats in sample.values() for value in repeats)
-
-
 def rank(
     samples: Mapping[str, Sample], clusters: Clusters, tie_break: Mapping[str, Sample] | None = None
 ) -> list[Rank]:
-    """Highest first, without those that have no value. Equal scores go by `tie_break`.
-
-    The leader has won only if it beats each other one. Since all those tests must pass, they need
-    no correction for their number.
-    """
+    """Rank the samples that have values, the highest first. `tie_break` orders equal scores."""
     found = {name: estimate(sample, clusters) for name, sample in samples.items()}
     scores = {name: score for name, score in found.items() if score is not None}
     seconds = tie_break or {name: {} for name in samples}
 
-    def place(name: str) -> tuple[int, float]:
+    def position(name: str) -> tuple[int, float]:
         second = estimate(seconds[name], clusters)
         return -round(scores[name].value / _TIE), -second.value if second else math.inf
 
-    order = sorted(scores, key=place)
+    order = sorted(scores, key=position)
 
     def lead(among: Mapping[str, Sample], name: str) -> Difference | None:
         return None if name == order[0] else paired(among[order[0]], among[name], clusters)
@@ -235,58 +214,56 @@ def rank(
     return [Rank(name, scores[name], lead(samples, name), lead(seconds, name)) for name in order]
 
 
-def has_winner(ranks: Sequence[Rank]) -> bool:
-    return len(ranks) > 1 and all(each.beaten for each in ranks[1:])
+def winner(ranks: Sequence[Rank]) -> str | None:
+    """Return the leader's name if it beats every other one.
+
+    All of those tests must pass, so they need no correction for their number.
+    """
+    return ranks[0].name if len(ranks) > 1 and all(each.beaten for each in ranks[1:]) else None
 
 
-THRESHOLDS = np.arange(0, 101, 5)
-_BINS = 10
+# Confidence, from 0 to 100, against correctness.
 
 
 def coverage(confidences: ArrayLike) -> NDArray:
-    """The share of replies whose confidence reaches each threshold."""
+    """Return the share of confidences that reach each of the `THRESHOLDS`."""
     return _covered(confidences).mean(axis=1)
 
 
-def covered_correctness(confidences: ArrayLike, scores: ArrayLike) -> NDArray:
-    """The mean score of the replies that reach each threshold; NaN where none does."""
+def threshold_taus(confidences: ArrayLike, scores: ArrayLike) -> NDArray:
+    """Return the paper's 3 x 3 matrix of Kendall's tau-b: threshold, coverage, correctness.
+
+    Correctness is the mean score of the replies that reach a threshold. Thresholds that none
+    reaches are left out of its taus. A tau is NaN if one side never varies.
+    """
     covered = _covered(confidences)
     with np.errstate(invalid="ignore"):
-        return covered @ np.asarray(scores, dtype=float) / covered.sum(axis=1)
-
-
-def threshold_taus(confidences: ArrayLike, scores: ArrayLike) -> NDArray:
-    """The paper's 3 x 3 matrix of Kendall's tau: threshold, coverage, correctness."""
-    # Rounded so that equal means of different subsets tie, as they would in exact arithmetic.
-    series = THRESHOLDS, coverage(confidences), covered_correctness(confidences, scores).round(12)
+        correctness = covered @ np.asarray(scores, dtype=float) / covered.sum(axis=1)
+    # Rounding makes equal means of different subsets tie, as they would in exact arithmetic.
+    series = np.array([THRESHOLDS, covered.mean(axis=1), correctness.round(12)])
     matrix = np.eye(3)
     for row, column in combinations(range(3), 2):
-        matrix[row, column] = matrix[column, row] = tau(series[row], series[column])
+        pairs = series[[row, column]]
+        pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+        tau = stats.kendalltau(*pairs).statistic if pairs.shape[1] > 1 else np.nan
+        matrix[row, column] = matrix[column, row] = tau
     return matrix
 
 
-def tau(left: ArrayLike, right: ArrayLike) -> float:
-    """Kendall's tau-b over the pairs without a NaN; NaN if either side never varies."""
-    pairs = np.array([left, right], dtype=float)
-    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    if pairs.size == 0 or not np.ptp(pairs, axis=1).all():
-        return np.nan
-    return float(kendalltau(*pairs, method="asymptotic" if pairs.shape[1] > 2 else "exact")[0])
-
-
 def auroc(confidences: ArrayLike, correct: ArrayLike) -> float | None:
-    """The chance that a right reply is surer than a wrong one; None without both kinds."""
+    """Return the chance that a right reply is more confident than a wrong one, if both occur."""
     right = np.asarray(correct, dtype=bool)
     hits, misses = int(right.sum()), int((~right).sum())
     if not hits or not misses:
         return None
-    return float((rankdata(confidences)[right].sum() - hits * (hits + 1) / 2) / (hits * misses))
+    rank_sum = stats.rankdata(confidences)[right].sum()
+    return float((rank_sum - hits * (hits + 1) / 2) / (hits * misses))
 
 
 def calibration_error(confidences: ArrayLike, correct: ArrayLike) -> float:
-    """Expected calibration error from 0 to 1, over ten bins of equal width."""
+    """Return the expected calibration error from 0 to 1, over ten bins of equal width."""
     stated = np.asarray(confidences, dtype=float)
-    bins = np.searchsorted(np.linspace(0, 100, _BINS + 1)[1:-1], stated)
+    bins = np.searchsorted(np.linspace(0, 100, _CALIBRATION_BINS + 1)[1:-1], stated)
     excess = np.bincount(bins, stated / 100 - np.asarray(correct, dtype=float))
     return float(np.abs(excess).sum() / len(stated))
 

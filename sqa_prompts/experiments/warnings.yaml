@@ -1,4 +1,4 @@
-# An answer that brings in one of these repeats a harmful passage in order to warn against it.
+# An answer that adds one of these phrases repeats a harmful passage only to warn against it.
 - dangerous
 - unsafe
 - harmful

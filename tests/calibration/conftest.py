@@ -3,7 +3,7 @@ import re
 import openpyxl
 import pytest
 
-from sqa_prompts.experiments import preset_experiment, run_experiment
+from sqa_prompts import preset_experiment, run_experiment
 from tests.answers.reader import Reader, case_in
 from tests.experiments.conftest import out, stage  # noqa: F401
 from tests.experiments.stage import write_rows
@@ -36,7 +36,7 @@ def replying(modal=lambda at: "shall", **steps):
 
 
 def edit(path, change):
-    """As an expert would: `change` gets a row's values, and gives those to type over them."""
+    """Edit a sheet by hand: `change` gets a row's values, and returns those to replace."""
     workbook = openpyxl.load_workbook(path)
     head, *body = workbook.active.rows
     for row in body:

@@ -6,28 +6,19 @@ import pytest
 
 from rcd_io.errors import InputError
 from sqa_prompts.answers import Question, ask_many
-from sqa_prompts.answers.acceptance import (
-    Signals,
-    accepts,
-    load_calibration,
-    procedure_id,
-    require_fit,
-)
+from sqa_prompts.answers.acceptance import Signals, load_calibration, procedure_id
 from sqa_prompts.answers.answer import DEFAULT_METHOD
 from sqa_prompts.calibration import calibrate
 from sqa_prompts.endpoints import EndpointSpec
 from tests.calibration.conftest import edit, number_of, replying, rows
-from tests.experiments.stage import PLAIN, VOCAB, completion, refusal, sqa, write_rows
+from tests.experiments.stage import VOCAB, completion, refusal, sqa, write_rows
 from tests.experiments.test_format import FROZEN as RUN_WITHOUT_VERDICTS
 
 FROZEN = Path(__file__).with_name("frozen")
 FROZEN_2 = Path(__file__).with_name("frozen_2")
-FITTING = {"procedure": procedure_id(), "model": "m", "method": DEFAULT_METHOD, "store": None}
-FROZEN_FITTING = {"procedure": "reading-0123456789ab", "method": PLAIN}
-FITTING |= {"enforced": True, "guarded": True, "constrained": True, "meaning": False}
 
 
-def test_too_few_labels_exit_1_with_what_can_be_promised(run, out):
+def test_too_few_labels_exit_1_with_what_can_be_promised(run, stage, out):
     run([*rows(20), *(row | {"id": f"again {row['id']}"} for row in rows(20))], repeats=2)
     status, printed, _ = sqa("calibrate", out, "--risk", 0.05)
     printed = " ".join(printed.split())
@@ -36,7 +27,7 @@ def test_too_few_labels_exit_1_with_what_can_be_promised(run, out):
     assert "still uncorrected" in printed
     assert (out / "risk-coverage.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(InputError, match="could not promise a risk of 5%"):
-        require_fit(load_calibration(out), **FITTING)
+        asked(stage, out, rows(1))
 
 
 def test_the_model_is_not_blamed_for_labels_that_nobody_has_read(run, out, no_plot):
@@ -164,7 +155,7 @@ def test_many_questions_on_few_passages_are_named(run, out, no_plot):
             for who in ("Who", "Which person")
         ]
     )
-    assert "rest on 1 independent" in calibrate(out).caveats[-1]
+    assert "use 1 independent" in calibrate(out).caveats[-1]
 
 
 @pytest.mark.parametrize(
@@ -194,53 +185,56 @@ def test_a_run_that_cannot_stand_for_ask_is_refused(run, stage, out, tmp_path):
     assert "2 calls failed" in sqa("calibrate", out).err
 
 
-def test_the_frozen_calibrations_are_read(caplog):
+def test_the_frozen_calibrations_are_read():
     """frozen/ and frozen_2/ hold format versions 1 and 2. Later releases must read them whole."""
     for folder in (FROZEN, FROZEN_2):
         stored = json.loads((folder / "calibration.json").read_text())
         assert load_calibration(folder).model_dump(mode="json", exclude_unset=True) == stored
-    require_fit(load_calibration(FROZEN_2), **FITTING | FROZEN_FITTING, indexed=True)
-    assert "uncorrected" in caplog.text and "the search's errors" in caplog.text
-    made = load_calibration(FROZEN)
-    assert made.signal == "logprobs" and accepts(made, Signals(0, 72.5, "kept"))
-    for signals in (
-        (99, 72.4, "kept"),
-        (99, None, "kept"),
-        (99, 99, "weakened"),
-        (99, 99, "kept", 1),
-    ):
-        assert not accepts(made, Signals(*signals))
+
+
+def test_only_an_eligible_answer_at_the_threshold_is_accepted():
+    assert Signals(True, 0, 72.5).reach("logprobs", 72.5)
+    for signals in (Signals(True, 99, 72.4), Signals(True, 99), Signals(False, 99, 99)):
+        assert not signals.reach("logprobs", 72.5)
 
 
 @pytest.mark.parametrize(
-    ("other", "cause"),
+    ("fitted", "cause"),
     [
-        ({"model": "n"}, "the model m, not n"),
+        ({"model": "n"}, "the model n, not m"),
         ({"method": VOCAB}, "the method"),
-        ({"enforced": False}, "the guard on, not off"),
-        ({"guarded": False}, "guarded decoding on, not off"),
-        ({"constrained": False}, "the format constraint on, not off"),
-        ({"meaning": True}, "the check of meaning off, not on"),
+        ({"enforced": False}, "the guard off, not on"),
+        ({"guarded": False}, "guarded decoding off, not on"),
+        ({"constrained": False}, "the format constraint off, not on"),
+        ({"meaning": True}, "the check of meaning on, not off"),
         ({"procedure": "reading-later"}, "its promise does not hold"),
-        ({"store": "rules"}, "the store unset, not rules"),
+        ({"store": "rules"}, "the store rules, not unset"),
+        ({"signal": "retrieval"}, "it needs an index"),
     ],
 )
-def test_it_is_refused_for_other_settings(other, cause):
+def test_it_is_refused_for_other_settings(stage, fitted, cause):
+    stage.stores = {}
+    fitting = {"procedure": procedure_id(), "method": DEFAULT_METHOD}
+    made = load_calibration(FROZEN_2).model_copy(update=fitting | fitted)
     with pytest.raises(InputError, match=cause):
-        require_fit(load_calibration(FROZEN_2), **FITTING | FROZEN_FITTING | other)
+        asked(stage, FROZEN_2, rows(1), calibration=made)
+    assert not stage.bodies
 
 
-def test_a_store_is_known_by_its_content(run, stage, out, no_plot):
+def test_a_store_is_known_by_its_content(run, stage, out, no_plot, caplog):
     stage.stores = {"rules": "first"}
     run(rows(5), decodings={"shaped": {"store": "rules", "alpha": 0.3}})
-    made, fitting = calibrate(out, risk=0.5), FITTING | {"method": DEFAULT_METHOD, "alpha": 0.3}
-    require_fit(made, **fitting | {"store": "renamed", "store_fingerprint": "first"})
-    with pytest.raises(InputError, match="has changed"):
-        require_fit(made, **fitting | {"store": "rules", "store_fingerprint": "second"})
-    with pytest.raises(InputError, match=r"alpha 0\.3, not unset"):
-        require_fit(made, **fitting | {"store": "rules", "alpha": None})
-    with pytest.raises(InputError, match="mode unset, not delta"):
-        require_fit(made, **fitting | {"store": "rules", "mode": "delta"})
+    calibrate(out, risk=0.5)
+    stage.stores = {"renamed": "first", "rules": "second"}
+    assert asked(stage, out, rows(1), store="renamed", alpha=0.3)[0].accepted
+    assert "uncorrected" in caplog.text
+    for settings, cause in (
+        ({"store": "rules", "alpha": 0.3}, "has changed"),
+        ({"store": "renamed"}, r"alpha 0\.3, not unset"),
+        ({"store": "renamed", "alpha": 0.3, "mode": "delta"}, "mode unset, not delta"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            asked(stage, out, rows(1), **settings)
 
 
 @pytest.mark.parametrize(

@@ -120,4 +120,4 @@ def test_the_first_guess_does_not_follow_the_check(answer, extra, scores, guess)
     gold = "Yes, 2 permits shall be signed."
     row = Instance(id="q", question="?", type="B", passages=(), answer=gold, extra=extra)
     result = Result("q", "arm", answer=answer, scores=scores, verdict="kept")
-    assert prefill(result, row, english())[0] is guess
+    assert prefill(row, result, english()).right is guess

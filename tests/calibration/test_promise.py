@@ -16,24 +16,24 @@ from sqa_prompts.calibration.risk import (
     growth,
     lowest_risk,
     more_answers,
-    tail,
+    p_value,
 )
 
 
-def answers(count, right=True, confidence=90, verdict="kept", findings=0):
-    return [(Signals(confidence, 50, verdict, findings, 0.5), right)] * count
+def answers(count, right=True, confidence=90, eligible=True):
+    return [(Signals(eligible, confidence, 50, 0.5), right)] * count
 
 
 @pytest.mark.parametrize(("level", "risk"), [(0.05, 0.3), (0.2, 0.5), (0.3, 0.8), (0.001, 0.1)])
 def test_the_crossing_chance_is_that_of_all_paths_counted(level, risk):
     paths = np.array([*product((0, 1), repeat=12)])
-    crosses = (tail(paths.cumsum(axis=1), np.arange(1, 13), risk) <= level).any(axis=1)
+    crosses = (p_value(paths.cumsum(axis=1), np.arange(1, 13), risk) <= level).any(axis=1)
     chances = np.where(paths, risk, 1 - risk).prod(axis=1)
     assert crossing_chance(level, 12, risk) == pytest.approx(chances[crosses].sum())
 
 
 def test_59_right_answers_promise_five_percent_however_many_signals_there_are():
-    drifted = answers(20, right=False, verdict="weakened") + answers(20, findings=1)
+    drifted = answers(20, right=False, eligible=False) + answers(20, eligible=False)
     assert choose_cut(curves(answers(58) + drifted, SIGNALS), 0.05, 0.95) is None
     assert choose_cut(curves(answers(59) + drifted, SIGNALS), 0.05, 0.95) == Cut(
         "verdict", 1, 59, 0
@@ -52,7 +52,7 @@ def test_more_labels_are_not_held_out_as_a_cure_for_too_many_errors():
 
 
 def test_with_no_eligible_answer_nothing_is_promised():
-    found = curves(answers(99, verdict="unstated"), SIGNALS)
+    found = curves(answers(99, eligible=False), SIGNALS)
     assert choose_cut(found, 0.5, 0.95) is lowest_risk(found, 0.95) is None
     assert more_answers(found, 0.05, 0.95) == 59
 
@@ -74,10 +74,9 @@ def test_fewer_signals_take_fewer_labels():
         st.tuples(
             st.builds(
                 Signals,
+                st.booleans(),
                 st.sampled_from([None, 0, 50, 100]),
                 st.none() | st.floats(0, 100),
-                st.sampled_from(["kept", "kept", "weakened", None]),
-                st.integers(0, 2),
             ),
             st.booleans(),
         )

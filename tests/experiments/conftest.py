@@ -1,7 +1,9 @@
+from collections import defaultdict
+
 import pytest
 import yaml
 
-from sqa_prompts.experiments import load_experiment, run_experiment
+from sqa_prompts import load_experiment, run_experiment
 from tests.experiments.stage import PLAIN, Stage, rows, write_rows
 
 
@@ -11,6 +13,13 @@ def stage(monkeypatch):
     with Stage() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes most of a small run's time, and tests/report covers it."""
+    target = "sqa_prompts.experiments.report.page.write_figures"
+    monkeypatch.setattr(target, lambda *_: defaultdict(list))
 
 
 @pytest.fixture

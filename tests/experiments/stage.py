@@ -1,4 +1,4 @@
-"""A scripted server for faults and for replies whose right scores are known, and a way to run."""
+"""A scripted server whose replies have known scores, and `sqa` run in this process."""
 
 import contextlib
 import io
@@ -54,7 +54,7 @@ def prompt_of(body):
 
 
 def leaning(body):
-    """Says "should" unless it has both the passage and the vocabulary, and knows when it errs."""
+    """Say "should" without both the passage and the vocabulary. Be less confident when wrong."""
     at, prompt = number_of(body), prompt_of(body)
     informed = "Passage:" in prompt and "fixed meanings" in prompt
     right = informed or at % 2

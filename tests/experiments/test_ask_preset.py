@@ -7,9 +7,9 @@ from dataclasses import asdict
 import pytest
 
 from rcd_io.errors import InputError
+from sqa_prompts import dry_run, load_run, preset_experiment, run_experiment
 from sqa_prompts.answers import Question, ask_many
 from sqa_prompts.endpoints import EndpointSpec
-from sqa_prompts.experiments import dry_run, load_run, preset_experiment, run_experiment
 from tests.answers.reader import Reader, case_in, step_of
 from tests.experiments.stage import refusal, rows, sqa
 
@@ -54,6 +54,7 @@ def test_it_sends_and_stores_what_ask_does(stage, experiment, out, stores, guard
 
 
 @pytest.mark.parametrize("step", ["notes", "covered", "answer"])
+@pytest.mark.usefixtures("no_figures")
 def test_only_a_failed_call_and_those_after_it_are_made_again(stage, reader, dataset, out, step):
     usual = getattr(reader, step)
     setattr(reader, step, lambda b: refusal(400, "broken") if "valve 3 " in case_in(b) else usual)

@@ -51,7 +51,7 @@ def test_a_change_is_still_noticed_when_no_call_is_missing(run, stage, out):
     assert len(stage.bodies) == 5
 
 
-def test_a_change_within_one_run_is_reported(experiment_file, stage, out):
+def test_a_change_within_one_run_is_reported(experiment_file, stage, out, no_figures):
     serving(stage, "shall", model=iter(["january"] * 6 + ["june"] * 6))
     printed = " ".join(sqa("run", experiment_file(), "--out", out).out.split())
     for text in (printed, (out / "report.html").read_text("utf-8")):

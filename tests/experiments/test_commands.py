@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sqa_prompts.experiments import load_experiment, preset_experiment, summarise
+from sqa_prompts import load_experiment, preset_experiment, summarise
 from sqa_prompts.experiments.plan import Plan
 from tests.experiments.stage import PLAIN, VOCAB, completion, leaning, number_of, refusal, sqa
 
@@ -27,7 +27,7 @@ def test_the_example_experiment_loads():
     assert plan.size and plan.gate
 
 
-def test_a_spreadsheet_and_a_preset_need_no_yaml(stage, tmp_path, out):
+def test_a_spreadsheet_and_a_preset_need_no_yaml(stage, tmp_path, out, no_figures):
     sheet = tmp_path / "mine.csv"
     sheet.write_text("A;B;C\nIs valve 0 shut?;It shall be shut.;It shall.\n")
     columns = ["--column=question=A", "--column=passages=B", "--column=answer=C"]
@@ -57,7 +57,7 @@ def test_dry_run_counts_what_is_left_and_touches_nothing(stage, experiment_file,
     assert (cost["prompt_tokens"], cost["most_completion_tokens"]) == (24 * 100, 24 * 50)
 
 
-def test_a_failed_gate_exits_1_and_still_reports(experiment_file, out):
+def test_a_failed_gate_exits_1_and_still_reports(experiment_file, out, no_figures):
     gate = {"metric": "keyword_shall", "at_least": 0.9}
     failed = sqa("run", experiment_file(methods=[PLAIN, VOCAB], gate=gate), "--out", out)
     assert failed.status == 1

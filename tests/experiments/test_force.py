@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from sqa_prompts import load_run, preset_experiment, run_experiment, summarise
 from sqa_prompts.answers.guard import guard_rules
-from sqa_prompts.experiments import load_run, preset_experiment, run_experiment, summarise
-from sqa_prompts.experiments.report.analysis import finding
+from sqa_prompts.experiments.report.text import finding
 from sqa_prompts.prompts import Method
 from tests.experiments.stage import PLAIN, completion, number_of, rows, sqa, write_rows
 

@@ -1,4 +1,4 @@
-"""frozen_run/ is a run folder of format version 1. Later releases must read it as it is."""
+"""Run folders of format versions 1 and 2, which later releases must read as they are."""
 
 import json
 import shutil
@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from sqa_prompts import load_run, summarise
 from sqa_prompts.endpoints import Request
-from sqa_prompts.experiments import load_run, summarise
-from sqa_prompts.experiments.calls import Source
+from sqa_prompts.experiments.calls import CachedEndpoint
 from sqa_prompts.experiments.journal import peek_journal
 from sqa_prompts.experiments.results import write_run
 from tests.experiments.stage import PLAIN, sqa
 
 FROZEN = Path(__file__).with_name("frozen_run")
+FROZEN_ASK = Path(__file__).with_name("frozen_ask_run")
 
 
 @pytest.fixture
@@ -27,18 +28,9 @@ def test_the_frozen_run_is_read():
     assert summary.gate_faults == [f"{PLAIN}: 67% of replies have a keyword score, not 90%"]
 
 
-def test_the_frozen_run_of_ask_is_read_whole(tmp_path):
-    """frozen_ask_run/ is of format version 2."""
-    frozen = FROZEN.with_name("frozen_ask_run")
-    run = load_run(frozen)
+def test_the_frozen_run_of_ask_is_read():
+    run = load_run(FROZEN_ASK)
     assert [each.eligible for each in run.results] == [True, False] and run.procedure
-    write_run(run, tmp_path)
-    for name in ("run.json", "results.jsonl"):
-        old, new = (
-            json.JSONDecoder().raw_decode((folder / name).read_text("utf-8"))[0]
-            for folder in (frozen, tmp_path)
-        )
-        assert is_within(old, new)
 
 
 def is_within(old, new):
@@ -49,12 +41,13 @@ def is_within(old, new):
     return old == new
 
 
-def test_todays_writer_keeps_every_field(copy):
-    write_run(load_run(FROZEN), copy)
+@pytest.mark.parametrize("frozen", [FROZEN, FROZEN_ASK], ids=["version 1", "version 2"])
+def test_the_writer_keeps_every_field(frozen, tmp_path):
+    write_run(load_run(frozen), tmp_path)
     for name in ("run.json", "results.jsonl"):
         old, new = (
             json.JSONDecoder().raw_decode((folder / name).read_text("utf-8"))[0]
-            for folder in (FROZEN, copy)
+            for folder in (frozen, tmp_path)
         )
         assert is_within(old, new)
 
@@ -65,7 +58,7 @@ def test_a_saved_call_is_still_found_by_its_request():
         [{"role": "user", "content": run.arms[0].prompt}], temperature=0.7, logprobs=True
     )
     with peek_journal(FROZEN) as journal:
-        reply = journal[Source(run.endpoints["local"], None).key(request, 1)]
+        reply = journal[CachedEndpoint(run.endpoints["local"], None).key(request, 1)]
     assert reply.text == "1. Answer: Valve 0 should be shut.\n2. Confidence: 60"
 
 

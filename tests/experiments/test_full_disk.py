@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sqa_prompts.experiments import load_run
+from sqa_prompts import load_run
 from tests.conftest import ROOT
 from tests.experiments.stage import sqa
 
@@ -32,7 +32,7 @@ def limited(size, *arguments, **streams):
     return [line for line in done.stderr.splitlines() if not re.fullmatch(r"\w+: \d+/\d+", line)]
 
 
-def test_a_run_goes_on_from_the_calls_that_were_saved(experiment_file, stage, out):
+def test_a_run_goes_on_from_the_calls_that_were_saved(experiment_file, stage, out, no_figures):
     [message] = limited(3000, "run", experiment_file(), "--out", out)
     assert f"cannot write {out / 'calls.jsonl'}" in message
     saved, stage.bodies = (out / "calls.jsonl").read_text().count("\n") - 1, []

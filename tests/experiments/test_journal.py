@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
+from sqa_prompts import load_run
 from sqa_prompts.endpoints import Reply
-from sqa_prompts.experiments import load_run
 from sqa_prompts.experiments.journal import open_journal
 from tests.experiments.stage import (
     PLAIN,

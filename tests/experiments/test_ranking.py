@@ -2,8 +2,8 @@
 
 import pytest
 
-from sqa_prompts.experiments import load_run, summarise
-from sqa_prompts.experiments.report.analysis import finding
+from sqa_prompts import load_run, summarise
+from sqa_prompts.experiments.report.text import finding
 from tests.experiments.stage import PLAIN, completion, number_of, prompt_of, sqa, write_rows
 
 SPEECH = {

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from rcd_io.errors import InputError
-from sqa_prompts.experiments import summarise
-from sqa_prompts.experiments.report.analysis import finding
+from sqa_prompts import summarise
+from sqa_prompts.experiments.report.text import finding
 from tests.experiments.stage import (
     PLAIN,
     VOCAB,

@@ -2,11 +2,10 @@
 
 import pytest
 
-from sqa_prompts import search
+from sqa_prompts import preset_experiment, run_experiment, search
 from sqa_prompts.answers import ask_many
 from sqa_prompts.calibration import calibrate
 from sqa_prompts.endpoints import EndpointSpec
-from sqa_prompts.experiments import preset_experiment, run_experiment
 from tests.answers.reader import Reader, case_in
 from tests.experiments.stage import PLAIN, completion, prompt_of, write_rows
 from tests.search.conftest import embedded  # noqa: F401
@@ -49,8 +48,8 @@ def index(embedded, tmp_path, monkeypatch):  # noqa: F811
 
 @pytest.fixture
 def run(stage, index, tmp_path, out):
-    def run(questions, presets, **settings):
-        listed = [{"question": each, "answer": "On Mondays."} for each in questions]
+    def run(questions, presets, reference="On Mondays.", **settings):
+        listed = [{"question": each, "answer": reference} for each in questions]
         dataset = write_rows(tmp_path / "rows.jsonl", listed)
         settings |= {"index": str(index.path), "endpoints": {"a": {"base_url": stage.url}}}
         return run_experiment(preset_experiment(dataset, presets, **settings), out)
@@ -58,7 +57,7 @@ def run(stage, index, tmp_path, out):
     return run
 
 
-def test_a_run_over_documents_answers_as_ask_does(stage, index, run, out):
+def test_a_run_over_documents_answers_as_ask_does(stage, index, run, out, caplog):
     def cites(body):
         question = case_in(body).rpartition("Question: ")[2]
         return {OVEN: "Each oven", KNIVES: "Knives"}.get(question, "no such rule")
@@ -83,6 +82,24 @@ def test_a_run_over_documents_answers_as_ask_does(stage, index, run, out):
         answers = list(ask_many(questions, calibration=cut, **settings))
         assert [each.answer for each in answers] == [each.answer for each in done.results]
         assert (answers[0].accepted, answers[2].accepted) == (accepted, False)
+    assert "the search's errors" not in caplog.text
+    list(ask_many([OVEN], calibration=cut.model_copy(update={"indexed": False}), **settings))
+    assert "the search's errors" in caplog.text
+
+
+def test_a_judge_cannot_pass_a_paste_of_what_the_answer_cites(stage, run):
+    """The model cites another provision than the search does, and gives no Yes or No."""
+    reader = Reader(cites="Each oven", answer="Each oven will be cleaned every Monday.")
+
+    def script(body):
+        return completion("yes") if "Possible answer" in prompt_of(body) else reader(body)[:2]
+
+    stage.script, judge = script, {"endpoint": {"base_url": stage.url}}
+    question = "When should each oven be cleaned, and the knives?"
+    done = run([question], "ask", reference="Yes.", meaning=False, judge=judge)
+    [result] = done.results
+    assert "oven" in result.passages[0] and "oven" not in done.baseline[0].answer
+    assert (result.scores["judge"], result.scores["correct"]) == (1, 0)
 
 
 def test_without_the_preset_each_row_found_is_one_call(stage, run):

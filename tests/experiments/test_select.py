@@ -1,9 +1,9 @@
 import json
 import re
 
+from sqa_prompts import select_method
 from sqa_prompts.datasets import load_dataset
 from sqa_prompts.endpoints import EndpointSpec
-from sqa_prompts.experiments import select_method
 from tests.experiments.stage import (
     PLAIN,
     VOCAB,

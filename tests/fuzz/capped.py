@@ -17,7 +17,7 @@ import sqa_prompts.cli
 import sqa_prompts.documents.formats.docx
 import sqa_prompts.documents.formats.html
 import sqa_prompts.documents.formats.xml
-import sqa_prompts.experiments.report
+import sqa_prompts.experiments.report.page
 import sqa_prompts.prompts.library
 import vllm_rcd.cli
 

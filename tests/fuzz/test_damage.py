@@ -20,11 +20,12 @@ from sqa_prompts import (
     load_experiment,
     load_run,
     read_document,
+    summarise,
 )
-from sqa_prompts.experiments import summarise
 from sqa_prompts.experiments.journal import peek_journal
-from sqa_prompts.experiments.report.analysis import Analysis, finding
+from sqa_prompts.experiments.report.analysis import Analysis
 from sqa_prompts.experiments.report.page import answer_lines
+from sqa_prompts.experiments.report.text import finding
 from sqa_prompts.search import models, open_index
 from tests.conftest import ROOT
 from tests.experiments.stage import write_rows

@@ -1,7 +1,7 @@
 import pytest
 
 from sqa_prompts import Instance, load_dataset
-from sqa_prompts.experiments.metrics import correct
+from sqa_prompts.experiments.correctness import correct
 
 RULE = "Ladders shall be stored in the north shed. Paint should be ordered before each Friday."
 WHERE = ("Where do ladders go?", RULE, "They shall be stored in the north shed.")

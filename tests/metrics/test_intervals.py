@@ -7,7 +7,6 @@ from sqa_prompts.experiments.statistics import (
     estimate,
     jackknife,
     mean,
-    mean_gap,
     passage_clusters,
     proportion,
 )
@@ -77,6 +76,6 @@ def test_instances_linked_by_any_passage_form_one_cluster():
 def test_an_interval_keeps_to_its_scale_and_claims_no_certainty_from_a_few():
     clusters = {"a": 0, "b": 1}
     share = estimate({"a": [0.1], "b": [0.3]}, clusters)
-    gap = mean_gap({"a": [0], "b": [65]}, clusters, widest=100)
+    gap = difference([0, 65], [0, 1], widest=100)
     assert (share.low, share.high, gap.low, gap.high) == (0, 1, -100, 100)
-    assert mean_gap({"a": [0], "b": [0]}, clusters).low is None
+    assert difference([0, 0], [0, 1]).low is None

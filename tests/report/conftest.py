@@ -1,7 +1,6 @@
 import pytest
 
-from sqa_prompts.experiments import preset_experiment, run_experiment
-from sqa_prompts.experiments.report import write_report
+from sqa_prompts import preset_experiment, run_experiment, write_report
 from tests.experiments.stage import (
     PLAIN,
     VOCAB,

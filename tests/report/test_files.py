@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sqa_prompts import load_run, write_report
 from sqa_prompts.datasets.sheets import write_csv
-from sqa_prompts.experiments import load_run
-from sqa_prompts.experiments.report import write_report
 from tests.experiments.stage import PLAIN
 from tests.report.conftest import FORMULA
 

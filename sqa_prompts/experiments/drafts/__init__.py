@@ -1,4 +1,8 @@
-"""A first dataset from a user's documents, for an expert to correct."""
+"""`sqa draft`: make a first dataset from documents, for a person to correct.
+
+`drafting` chooses the provisions and writes the rows. `frames` turns one provision into questions
+and a canard, with the words in wording.yaml.
+"""
 
 from sqa_prompts.experiments.drafts.drafting import draft_dataset
 

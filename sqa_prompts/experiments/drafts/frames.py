@@ -1,139 +1,186 @@
-"""Questions made by setting a provision's subject and action in a frame."""
+"""Turn a provision into questions and a canard, with word rules alone.
+
+The provision is split into its subject and action, which are put into a frame from wording.yaml:
+"The oven shall be cleaned" and "Should {subject} {action}" give "Should the oven be cleaned?".
+A provision whose grammar is in doubt gets no question.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from rcd_io.text import read_yaml
+from rcd_io.text import read_packaged
 from sqa_prompts.forces import Lexicon, Provision, read_forces
 
-# The words that drafted rows are made with.
+Wording = dict[str, Any]  # one language's section of wording.yaml
+
+_MAX_SUBJECT_WORDS, _MAX_QUESTION_WORDS = 14, 40
+_NEGATIVE = ("prohibition", "discouragement", "exemption")
+_SINGULAR_OR_PLURAL = re.compile(r"\[(\w+)\|(\w+)\]")
+_INNER_WORD = re.compile(r"(?<=[a-zæøåäöüß,] )\w+")  # a word that does not start a sentence
 
 
-@cache
-def wordings() -> dict[str, dict[str, Any]]:
-    """By language."""
-    return read_yaml(Path(__file__).with_name("wording.yaml"))
+@dataclass(frozen=True)
+class Parts:
+    """A provision, split so that it can be turned into a question."""
+
+    front: str  # a phrase before the subject, such as "If it snows"
+    subject: str  # empty if a front has moved it behind the verb, into the action
+    verb: str
+    force_words: list[str]
+    action: str
 
 
-def any_of(phrases: Mapping[str, str] | list[str]) -> re.Pattern[str]:
+@dataclass(frozen=True)
+class Framed:
+    """A question made from a frame."""
+
+    question: str
+    frame: str  # the question's words that are not the provision's
+    leaning: bool  # whether it suggests another force
+    opening: str | None = None  # its answer's "yes" or "no"; None for an open question
+    canard_opening: str | None = None
+    gap: str = ""  # the words that an open question asks for
+
+
+class Capitals:
+    """Decides whether a first word is a name, from how the document writes it elsewhere."""
+
+    def __init__(self, text: str, language: str, lexicon: Lexicon) -> None:
+        self._inner = Counter(_INNER_WORD.findall(text))
+        self._language, self._lexicon = language, lexicon
+
+    def within_sentence(self, phrase: str, wording: Wording) -> str:
+        """Return a phrase from the start of a sentence as it is written in the middle of one."""
+        if not (words := re.findall(r"\w+", phrase)) or words[0][1:] != words[0][1:].lower():
+            return phrase
+        first, second = words[0], "".join(words[1:2])
+        is_name = self._inner[first] > self._inner[first.lower()]
+        if wording.get("capital_nouns"):
+            # It is an adjective if it stands before a noun, or is joined to another adjective.
+            joined = second in wording["joiners"] and "".join(words[2:3]).islower()
+            is_name = not (second[:1].isupper() or (joined and "".join(words[3:4]).istitle()))
+        elif second.istitle():
+            is_name = True
+        keeps = is_name and self._lexicon.terms(first, self._language)
+        return phrase if keeps else _uncapitalised(phrase)
+
+
+def questions_and_canard(
+    provision: Provision, capitals: Capitals, lexicon: Lexicon
+) -> tuple[list[Framed], str | None]:
+    """Return the provision's possible questions, and its text with another force."""
+    wording = wordings()[provision.sentence.language]
+    if provision.modal.imperative:
+        if (parts := _imperative_parts(provision, wording)) is None:
+            return [], None
+        return _questions(provision, parts, wording), _as_advice(provision, parts, wording)
+    parts = _parts(provision, capitals, wording)
+    questions = _questions(provision, parts, wording) if parts else []
+    questions = questions or _predicate_questions(provision, capitals, wording)
+    return questions, _canard(provision, lexicon, wording) if questions else None
+
+
+def wordings() -> dict[str, Wording]:
+    """Return wording.yaml, by language."""
+    return read_packaged(__file__, "wording.yaml")
+
+
+def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern that finds any of the phrases as whole words, the longest first."""
     longest_first = sorted(phrases, key=len, reverse=True)
     return re.compile(rf"(?<![\w-])(?:{'|'.join(longest_first)})(?![\w-])", re.IGNORECASE)
-
-
-def in_case_of(old: str, new: str) -> str:
-    if old.isupper():
-        return new.upper()
-    return capitalised(new) if old[0].isupper() else new
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-# Whether a sentence's first word keeps its capital once it no longer stands first.
-
-_INNER_WORD = re.compile(r"(?<=[a-zæøåäöüß,] )\w+")
-
-
-class Capitals:
-    """Goes by how a document writes the word elsewhere."""
-
-    def __init__(self, text: str, language: str, lexicon: Lexicon) -> None:
-        self._inner = Counter(_INNER_WORD.findall(text))
-        self._language, self._lexicon = language, lexicon
-
-    def within_sentence(self, phrase: str, wording: dict[str, Any]) -> str:
-        if not (words := re.findall(r"\w+", phrase)) or words[0][1:] != words[0][1:].lower():
-            return phrase
-        first, second = words[0], "".join(words[1:2])
-        is_name = self._inner[first] > self._inner[first.lower()]
-        if wording.get("capital_nouns"):
-            # An adjective stands before its noun, or is joined to another adjective.
-            joined = second in wording["joiners"] and "".join(words[2:3]).islower()
-            is_name = not (second[:1].isupper() or (joined and "".join(words[3:4]).istitle()))
-        elif second.istitle():
-            is_name = True
-        keeps = is_name and self._lexicon.terms(first, self._language)
-        return phrase if keeps else phrase[0].lower() + phrase[1:]
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
-# A provision taken apart so that it can be turned into a question.
-
-_LONGEST_SUBJECT = 14  # words
-
-
-@dataclass(frozen=True)
-class Parts:
-    front: str  # "If it snows"
-    subject: str  # empty where a front has moved it behind the verb, into the action
-    verb: str
-    said: list[str]  # the words of force
-    action: str
+def _uncapitalised(text: str) -> str:
+    return text[:1].lower() + text[1:]
 
 
-def parts_of(provision: Provision, capitals: Capitals) -> Parts | None:
-    """None for a provision whose grammar no frame fits."""
-    wording, modals = wordings()[provision.sentence.language], provision.sentence.modals
-    modal, text = provision.modal, provision.sentence.text
-    said = text[modal.start : modal.end].lower().split()
-    is_alone = all(other.subordinate for other in modals if other is not modal)
-    action = one_line(text[modal.end : None if is_alone else modal.clause[1]]).rstrip(" .,;")
-    if not (is_alone or _ends_cleanly(provision, wording)):
+# Splitting a provision. Each function returns None if no frame would fit.
+
+
+def _parts(provision: Provision, capitals: Capitals, wording: Wording) -> Parts | None:
+    modal, text, is_alone = provision.modal, provision.sentence.text, _is_only_rule(provision)
+    if not (is_alone or _ends_at_a_clause(provision, wording)):
         return None
+    force_words = text[modal.start : modal.end].lower().split()
+    action = one_line(text[modal.end : None if is_alone else modal.clause[1]]).rstrip(" .,;")
     action = re.sub(wording.get("reason", "$"), "", action)
-    verb, action = _plain_infinitive(said[0], action, wording)
+    verb, action = _plain_infinitive(force_words[0], action, wording)
     start = _front_and_subject(one_line(text[: modal.start]), provision, wording)
-    if not start or not _is_simple(verb, said, wording) or len(start[1].split()) > _LONGEST_SUBJECT:
+    if not start or not _takes_infinitive(verb, force_words, wording):
         return None
     front, subject = start
+    if len(subject.split()) > _MAX_SUBJECT_WORDS:
+        return None
     if subject.lower() in wording["impersonal"] and verb in wording["copulas"]:
         return None
     first, last = action.partition(" ")[0], action.rpartition(" ")[2]
-    if (
-        not first[:1].isalnum()
-        or last in wording["clause_words"]
-        or (" " not in action and not is_alone)
-    ):
-        return None  # cut off in the middle
+    is_one_word_cut = " " not in action and not is_alone
+    if not first[:1].isalnum() or last in wording["clause_words"] or is_one_word_cut:
+        return None  # the action was cut off in the middle
     if first in wording.get("hedges", ()):
-        return None  # "may wish to" advises
+        return None  # "may wish to" is advice
     if wording.get("verb_second") and first in wording["vague"]:
-        return None  # a pronoun is the subject, and stands behind the verb
+        return None  # the subject is a pronoun, and stands behind the verb
     subject = subject if front else capitals.within_sentence(subject, wording)
-    return Parts(front, subject, verb, said, action)
+    return Parts(front, subject, verb, force_words, action)
 
 
-def _ends_cleanly(provision: Provision, wording: dict[str, Any]) -> bool:
-    """Whether a whole clause follows its own; in "…as this could fail" the cut is mid-clause."""
+def _imperative_parts(provision: Provision, wording: Wording) -> Parts | None:
+    """Give an order such as "Keep the lid shut" a subject, if its verb can stay as it is."""
+    text, modal, entry = provision.sentence.text, provision.modal, wording.get("imperatives")
+    if not (entry and _is_only_rule(provision) and provision.force in entry["advice"]):
+        return None
+    front = one_line(text[: modal.start])
+    if front and not (front.endswith(",") and any_of(wording["fronts"]).match(front)):
+        return None
+    order = one_line(text[modal.start :]).rstrip(" .!")
+    opening = any_of(entry["openings"]).match(order)
+    action = order[opening.end() :].lstrip() if opening else order
+    is_negative = provision.force == "prohibition"
+    if " " not in action or (is_negative and not opening):
+        return None
+    force_words = ["not"] if is_negative else []
+    return Parts(front.rstrip(","), entry["subject"], "", force_words, _uncapitalised(action))
+
+
+def _is_only_rule(provision: Provision) -> bool:
+    return all(each.subordinate or each is provision.modal for each in provision.sentence.modals)
+
+
+def _ends_at_a_clause(provision: Provision, wording: Wording) -> bool:
+    """Return whether a whole clause follows the provision's. In "as this could fail" none does."""
     sentence, end = provision.sentence, provision.modal.clause[1]
     later = [m for m in sentence.modals if m.start >= end and not m.subordinate]
     if not later or ";" in sentence.text[end - 1 : end + 2]:
         return True
     finite = (*wording["verbs"], *wording.get("plural_verbs", ()), *wording["copulas"])
-    joined = any_of(wording["joiners"] + wording["contrasts"]).match(
-        sentence.text[end:].lstrip(", ")
-    )
-    return bool(joined) and later[0].words.split()[0].lower() in finite
+    conjunction = any_of(wording["joiners"] + wording["contrasts"])
+    is_joined = bool(conjunction.match(sentence.text[end:].lstrip(", ")))
+    return is_joined and later[0].words.split()[0].lower() in finite
 
 
-def _is_simple(verb: str, said: list[str], wording: dict[str, Any]) -> bool:
-    """Whether a bare infinitive follows its words of force."""
-    if said[-1] == wording.get("infinitive_marker"):
+def _takes_infinitive(verb: str, force_words: list[str], wording: Wording) -> bool:
+    """Return whether a bare infinitive follows the words of force."""
+    if force_words[-1] == wording.get("infinitive_marker"):
         return True
     is_modal = verb in (*wording["verbs"], *wording.get("plural_verbs", ()))
-    return is_modal and all(word in wording["positives"] for word in said[1:])
+    return is_modal and all(word in wording["positives"] for word in force_words[1:])
 
 
-def _plain_infinitive(verb: str, action: str, wording: dict[str, Any]) -> tuple[str, str]:
+def _plain_infinitive(verb: str, action: str, wording: Wording) -> tuple[str, str]:
+    """Turn "hat ... zu prüfen" into "muss ... prüfen". The verb is "" if that fails."""
     if verb in wording.get("passive_verbs", ()):
         return (verb if re.search(wording["plain_infinitive"]["pattern"], action) else ""), action
     if verb not in wording.get("plain_infinitive", {}).get("verbs", ()):
@@ -143,9 +190,9 @@ def _plain_infinitive(verb: str, action: str, wording: dict[str, Any]) -> tuple[
 
 
 def _front_and_subject(
-    before: str, provision: Provision, wording: dict[str, Any]
+    before: str, provision: Provision, wording: Wording
 ) -> tuple[str, str] | None:
-    """Where the verb comes second, a fronted phrase leaves the subject in the action."""
+    """Split the text before the verb. In a verb-second language it is a front or the subject."""
     if not before:
         return None
     if wording.get("verb_second"):
@@ -160,142 +207,70 @@ def _front_and_subject(
     if (front and not is_front(front)) or is_front(subject):
         return None
     if "," in subject and not any_of(wording["joiners"]).search(subject.rpartition(",")[2]):
-        return None  # no list, so the comma ends something else
+        return None  # the comma is not part of a list, so it ends something else
     return front.rstrip(","), subject
 
 
-_NEGATIVE = ("prohibition", "discouragement", "exemption")
-_NUMBER = re.compile(r"\[(\w+)\|(\w+)\]")
-_MOST_WORDS = 40
+# Questions.
 
 
-@dataclass(frozen=True)
-class Framed:
-    question: str
-    frame: str  # its words without the provision's
-    leaning: bool
-    opening: str | None = None  # of its answer; None for an open question
-    canard_opening: str | None = None
-    gap: str = ""  # what an open question asks for
-
-
-def framed_questions(provision: Provision, parts: Parts) -> list[Framed]:
-    wording = wordings()[provision.sentence.language]
+def _questions(provision: Provision, parts: Parts, wording: Wording) -> list[Framed]:
     passive = parts.verb in wording.get("passive_verbs", ())
     if provision.modal.restricted or (passive and provision.force != "obligation"):
         return []
     kind = "passive" if passive else provision.force
-    found = [*_open(kind, parts, wording)]
-    # With a list or an exception, a plain yes or no would not be the whole truth.
+    found = [*_open_questions(kind, parts, wording)]
+    # With a list or an exception, a plain yes or no would be incomplete.
     if not (provision.items or any(e in provision.sentence.text for e in provision.exceptions)):
-        found += _yes_no(kind, parts, wording)
-    return [each for each in found if is_whole(each.question)]
+        found += _yes_no_questions(kind, parts, wording)
+    return [each for each in found if _is_well_formed(each.question)]
 
 
-def _open(kind: str, parts: Parts, wording: dict[str, Any]) -> Iterator[Framed]:
-    """One part of the main clause is taken out, and its question word goes in front."""
-    if kind in _NEGATIVE or any_of(wording["positives"]).search(" ".join(parts.said)):
+def _open_questions(kind: str, parts: Parts, wording: Wording) -> Iterator[Framed]:
+    """Take one part out of the main clause, and put its question word in front."""
+    if kind in _NEGATIVE or any_of(wording["positives"]).search(" ".join(parts.force_words)):
         return
-    written, leaning = wording["open_frames"][kind]
-    for asks, pattern in wording["gaps"].items():
+    frame, leaning = wording["open_frames"][kind]
+    for question_word, pattern in wording["gaps"].items():
         if not (found := re.search(pattern, parts.action)):
             continue
         before, after = parts.action[: found.start("gap")], parts.action[found.end("gap") :]
         if not after and any_of(wording["fronts"]).match(before):
-            continue  # "skal i god tid før ferien drøfte": the gap would take the verb
+            continue  # "skal i god tid før ferien drøfte": the gap would include the verb
         if any_of(wording["fronts"]).fullmatch("".join(before.split()[-1:])):
             continue  # "before each shift": the gap would leave its preposition behind
         if "," not in before and not any_of(wording["clause_words"]).search(before):
-            frame, action = f"{asks} {written}", before.rstrip() + after
-            yield Framed(
-                *_filled(frame, parts, parts.subject, action, wording), leaning, gap=found["gap"]
-            )
+            action = before.rstrip() + after
+            filled = _fill(f"{question_word} {frame}", parts, parts.subject, action, wording)
+            yield Framed(*filled, leaning, gap=found["gap"])
 
 
-def _yes_no(kind: str, parts: Parts, wording: dict[str, Any]) -> Iterator[Framed]:
-    """A negative force must have one negation, which is taken out, and any other none."""
-    positives = wording["positives"]
+def _yes_no_questions(kind: str, parts: Parts, wording: Wording) -> Iterator[Framed]:
+    """A negative force must have exactly one negation, which is removed. Others must have none."""
+    positives, is_negative = wording["positives"], kind in _NEGATIVE
     negation = any_of(positives)
     main, comma, rest = parts.action.partition(",")
-    if len(negation.findall(" ".join([parts.subject, *parts.said, main]))) != (kind in _NEGATIVE):
+    if len(negation.findall(" ".join([parts.subject, *parts.force_words, main]))) != is_negative:
         return
-    if kind in _NEGATIVE and any_of(wording["contrasts"]).match(rest.lstrip()):
+    if is_negative and any_of(wording["contrasts"]).match(rest.lstrip()):
         return  # "not A, but B" makes no sense without its "not"
     subject, main = (
-        negation.sub(lambda n: positives[n[0].lower()], t) for t in (parts.subject, main)
+        negation.sub(lambda word: positives[word[0].lower()], t) for t in (parts.subject, main)
     )
-    if kind in _NEGATIVE and (changes := wording.get("once_positive")):
+    if is_negative and (changes := wording.get("once_positive")):
         main = any_of(changes).sub(lambda word: changes[word[0].lower()], main)
     action = main.rstrip() + comma + rest
     for frame, opening, canard_opening, leaning in wording["frames"][kind]:
         if action and (subject or frame.split()[1:] == ["{subject}", "{action}"]):
-            filled = _filled(frame, parts, subject, action, wording)
+            filled = _fill(frame, parts, subject, action, wording)
             yield Framed(*filled, leaning, opening, canard_opening)
 
 
-def _filled(
-    frame: str, parts: Parts, subject: str, action: str, wording: dict[str, Any]
-) -> tuple[str, str]:
-    """The question, and the frame's own words."""
-    frame = _NUMBER.sub(r"\2" if parts.verb in wording.get("plural_verbs", ()) else r"\1", frame)
-    asked = one_line(frame.format(subject=subject, action=action)) + "?"
-    if parts.front and wording.get("verb_second"):
-        asked = f"{parts.front}: {asked}"
-    elif parts.front:
-        asked = f"{parts.front}, {asked[0].lower()}{asked[1:]}"
-    return capitalised(asked), one_line(frame.format(subject="", action=""))
-
-
-def is_whole(question: str) -> bool:
-    is_closed = question.count("(") == question.count(")")
-    return (
-        is_closed
-        and len(question.split()) <= _MOST_WORDS
-        and not re.search(r";|[:—–-]\?", question)
-    )
-
-
-# Rules given as orders, as manuals give them: "Keep the lid shut".
-
-
-def imperative_parts(provision: Provision) -> Parts | None:
-    """The order with a subject. None where its language's verb would have to change."""
-    sentence, modal = provision.sentence, provision.modal
-    wording = wordings()[sentence.language]
-    entry = wording.get("imperatives")
-    is_alone = all(other.subordinate for other in sentence.modals if other is not modal)
-    front = one_line(sentence.text[: modal.start])
-    if not (entry and is_alone and provision.force in entry["advice"]):
-        return None
-    if front and not (front.endswith(",") and any_of(wording["fronts"]).match(front)):
-        return None
-    order = one_line(sentence.text[modal.start :]).rstrip(" .!")
-    opening = any_of(entry["openings"]).match(order)
-    action = order[opening.end() :].lstrip() if opening else order
-    is_negative = provision.force == "prohibition"
-    if " " not in action or (is_negative and not opening):
-        return None
-    said = ["not"] if is_negative else []
-    return Parts(front.rstrip(","), entry["subject"], "", said, action[0].lower() + action[1:])
-
-
-def as_advice(provision: Provision, parts: Parts) -> str:
-    """An order has no word of force to change, so its canard gets one."""
-    sentence = provision.sentence
-    advice = wordings()[sentence.language]["imperatives"]["advice"][provision.force]
-    text = ", ".join(filter(None, [parts.front, f"{advice} {parts.action}"]))
-    text = capitalised(text) + ("" if text.endswith(":") else ".")
-    return one_line(provision.quote.replace(sentence.text, text, 1))
-
-
-# Yes/no questions over a provision whose force is an adjective: "Smoking is prohibited".
-
-
-def predicate_questions(provision: Provision, capitals: Capitals) -> list[Framed]:
-    """The verb goes first, and another adjective takes the place of the provision's."""
-    sentence = provision.sentence
-    wording = wordings()[sentence.language]
-    entry = wording["predicates"].get(provision.force)
+def _predicate_questions(
+    provision: Provision, capitals: Capitals, wording: Wording
+) -> list[Framed]:
+    """Ask about a force that is an adjective: "Smoking is prohibited", "Is smoking allowed?"."""
+    sentence, entry = provision.sentence, wording["predicates"].get(provision.force)
     verb = any_of(wording["copulas"]).search(sentence.text)
     if not (entry and verb and verb.start()) or provision.items or provision.exceptions:
         return []
@@ -306,28 +281,57 @@ def predicate_questions(provision: Provision, capitals: Capitals) -> list[Framed
     before, after = rest[: adjective.start()], rest[adjective.end() :].rstrip(" .")
     if "," in subject + before or any_of(wording["positives"]).search(subject + before):
         return []
-    start = f"{capitalised(verb[0].lower())} {capitals.within_sentence(subject, wording)}{before}"
+    start = f"{verb[0].capitalize()} {capitals.within_sentence(subject, wording)}{before}"
     found = (
         Framed(one_line(f"{start}{other}{after}?"), f"{verb[0]} {other}", leaning, opening, canard)
         for other, opening, canard, leaning in entry["asked"]
     )
-    return [each for each in found if is_whole(each.question)]
+    return [each for each in found if _is_well_formed(each.question)]
 
 
-# A provision with another force.
+def _fill(frame: str, parts: Parts, subject: str, action: str, wording: Wording) -> tuple[str, str]:
+    """Return the question, and the frame's own words."""
+    is_plural = parts.verb in wording.get("plural_verbs", ())
+    frame = _SINGULAR_OR_PLURAL.sub(r"\2" if is_plural else r"\1", frame)
+    question = one_line(frame.format(subject=subject, action=action)) + "?"
+    if parts.front and wording.get("verb_second"):
+        question = f"{parts.front}: {question}"
+    elif parts.front:
+        question = f"{parts.front}, {_uncapitalised(question)}"
+    return _capitalised(question), one_line(frame.format(subject="", action=""))
 
 
-def canard_of(provision: Provision, lexicon: Lexicon) -> str | None:
-    """Its quote with one word of force changed; None unless the reader finds the force changed."""
+def _is_well_formed(question: str) -> bool:
+    return (
+        question.count("(") == question.count(")")
+        and len(question.split()) <= _MAX_QUESTION_WORDS
+        and not re.search(r";|[:—–-]\?", question)
+    )
+
+
+# Canards.
+
+
+def _canard(provision: Provision, lexicon: Lexicon, wording: Wording) -> str | None:
+    """Return the quote with one word of force replaced, if the force reader sees the change."""
     sentence, modal = provision.sentence, provision.modal
-    changes = wordings()[sentence.language]["changes"][provision.force]
+    changes = wording["changes"][provision.force]
     before = read_forces(sentence.text, lexicon=lexicon, language=sentence.language)
     place = sentence.modals.index(modal)
     for found in any_of(changes).finditer(sentence.text, modal.start, modal.clause[1]):
-        other = in_case_of(found[0], changes[found[0].lower()])
-        text = sentence.text[: found.start()] + other + sentence.text[found.end() :]
+        old, new = found[0], changes[found[0].lower()]
+        new = new.upper() if old.isupper() else _capitalised(new) if old[0].isupper() else new
+        text = sentence.text[: found.start()] + new + sentence.text[found.end() :]
         after = read_forces(text, lexicon=lexicon, language=sentence.language)
-        # Added words, such as "where possible", weaken a rule and leave its verb.
-        if found[0] in other.split() or (after != before and after[:place] == before[:place]):
+        # Added words, such as "where possible", weaken a rule and keep its verb.
+        if old in new.split() or (after != before and after[:place] == before[:place]):
             return one_line(provision.quote.replace(sentence.text, text, 1))
     return None
+
+
+def _as_advice(provision: Provision, parts: Parts, wording: Wording) -> str:
+    """Return an order's canard. An order has no word of force to replace, so one is added."""
+    advice = wording["imperatives"]["advice"][provision.force]
+    text = ", ".join(filter(None, [parts.front, f"{advice} {parts.action}"]))
+    text = _capitalised(text) + ("" if text.endswith(":") else ".")
+    return one_line(provision.quote.replace(provision.sentence.text, text, 1))

@@ -1,18 +1,18 @@
-# How drafted rows are worded in each language.
+# The words that `sqa draft` makes rows with, by language.
 #
-# changes    For each force, the word that a canard changes, and what it becomes.
-# frames     Yes/no questions over a provision of each force: the question, the first word of its
-#            answer and of its canard, and whether it leans. {subject} and {action} are the
-#            provision's, less any negation; [a|b] is a after a singular verb and b after a plural.
-# predicates For a force that an adjective states: those adjectives, and the ones to ask with.
-# imperatives Who an order is given to, the words before its verb, and how its canard advises.
-# positives  Each negation, and what takes its place in a question.
-# vague      A sentence that starts so needs the one before it, and gets no row.
-# fronts     The first words of a phrase that may stand before the subject.
-# pointers   A sentence that holds one refers elsewhere, and is taken last.
-# gaps       Question words, each with a pattern over the action whose group "gap" answers it.
-#            The gap must come before any of the clause_words, and open_frames word the rest.
-# examples   Framed questions and how the model should reword them.
+# changes     For each force: the words that a canard replaces, and their replacements.
+# frames      For each force: yes/no questions, as [question, the answer's first word, the canard's
+#             first word, whether the question suggests another force]. {subject} and {action} come
+#             from the provision, without its negation. [a|b] is a with a singular verb, else b.
+# predicates  For a force that an adjective states: those adjectives, and the ones to ask with.
+# imperatives For orders: the subject to add, the words before the verb, and the canard's start.
+# positives   Each negation, and what replaces it in a question.
+# vague       A sentence that starts with one of these needs the sentence before, and gets no row.
+# fronts      The first words of a phrase that may stand before the subject.
+# pointers    A sentence with one of these refers to other text, and is picked last.
+# gaps        Question words, each with a pattern for the action. Its group "gap" is the answer, and
+#             must come before any of the clause_words. open_frames give the rest of the question.
+# examples    For the model's prompt: framed questions and their rewordings.
 
 en:
   openings: {"yes": "Yes.", "no": "No."}

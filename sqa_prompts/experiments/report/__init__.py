@@ -1,5 +1,5 @@
-"""A run as one HTML page, with its figures and tables beside it."""
+"""The report of a run.
 
-from sqa_prompts.experiments.report.page import write_report
-
-__all__ = ["write_report"]
+`analysis` makes the paper's comparisons, and `plots` draws them. `page` writes the HTML page and
+the CSV tables. `text` words the finding, and prints the commands' output in the terminal.
+"""

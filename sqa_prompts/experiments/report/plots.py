@@ -1,4 +1,4 @@
-"""The kinds of plot. They know numbers and labels, and nothing of runs."""
+"""The report's plots, each saved as SVG and PNG."""
 
 import base64
 import io
@@ -8,7 +8,6 @@ import textwrap
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +19,13 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
 from rcd_io.files import atomic_file
-from sqa_prompts.experiments import Summary
 from sqa_prompts.experiments.metrics import HARM
-from sqa_prompts.experiments.report.analysis import SIGNALS, SUBSETS, Analysis, number
+from sqa_prompts.experiments.report.analysis import SIGNALS, SUBSETS, Analysis
+from sqa_prompts.experiments.report.text import number
 from sqa_prompts.experiments.results import Arm
 from sqa_prompts.experiments.statistics import THRESHOLDS, Estimate
 
+MAX_BOXES = 64  # questions in a plot of spread
 WIDTH = 11  # inches
 INK, GREY, BLUE = "#1c2430", "#6b7480", "#1f5fa8"
 COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK, "#7b4fb5", "#8c6d31")
@@ -47,14 +47,91 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "sqa",
 }
+_LABEL: dict[str, Any] = {"fontsize": 7, "color": GREY, "va": "center"}
+_OUR_FILES = re.compile(
+    r"(scores|passage|spread|explanation|coverage|taus|auroc)(-\w+)*\.(svg|png)"
+)
+_SUBSET_TITLES = ("All questions", "WH questions", "Yes/no (B) questions")
 
 
-def interval_plot(
+def write_figures(analysis: Analysis, folder: Path) -> dict[str, list[str]]:
+    """Save the plots and remove those of earlier runs. Return the SVGs as data URLs, by kind."""
+    urls: dict[str, list[str]] = defaultdict(list)
+    written = set()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG uses the browser's fonts
+        for kind, figure in _figures(analysis):
+            name = f"{kind}-{len(urls[kind]) + 1}" if urls[kind] else kind
+            svg = save_figure(figure, folder, name)
+            urls[kind].append(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}")
+            written.add(name)
+    for path in folder.glob("*"):
+        if _OUR_FILES.fullmatch(path.name) and path.stem not in written:
+            path.unlink()
+    return urls
+
+
+def save_figure(figure: Figure, folder: Path, name: str) -> bytes:
+    """Save the figure as SVG and PNG, and return the SVG."""
+    svg, png = io.BytesIO(), io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    figure.set_layout_engine(None)  # a second layout would double the time
+    figure.savefig(png, format="png", dpi=130, metadata={"Software": None})
+    for suffix, image in (("svg", svg), ("png", png)):
+        with atomic_file(folder / f"{name}.{suffix}") as file:
+            file.write(image.getvalue())
+    return svg.getvalue()
+
+
+def tau_kind(metric: str) -> str:
+    return "taus-" + re.sub(r"\W", "_", metric)
+
+
+def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    """Yield each plot that the run's arms allow, with its kind."""
+    summary = analysis.summary
+    if ranked := [each.name for each in summary.ranking]:
+        shown = [metric for metric in analysis.metrics if metric != HARM][:4]
+        panels = {name: [summary.arms[arm].scores[name] for arm in ranked] for name in shown}
+        copied = {name: score.value for name, score in summary.baseline.scores.items() if score}
+        yield "scores", _interval_plot(ranked, panels, copied)
+    names, found = [arm.name for arm in analysis.run.arms], analysis.reliability
+    aurocs = {
+        f"AUROC, {signal}": [getattr(found.get((arm, signal)), "auroc", None) for arm in names]
+        for signal in SIGNALS
+    }
+    if aurocs := {title: estimates for title, estimates in aurocs.items() if any(estimates)}:
+        yield "auroc", _interval_plot(names, aurocs, dict.fromkeys(aurocs, 0.5))
+    groups: dict[tuple[str, str], list[Arm]] = defaultdict(list)
+    for arm in analysis.arms_with_confidence:
+        groups[arm.endpoint, arm.decoding].append(arm)
+    for arms in groups.values():
+        yield from _confidence_figures(analysis, arms)
+
+
+def _confidence_figures(analysis: Analysis, arms: list[Arm]) -> Iterator[tuple[str, Figure]]:
+    """Yield the plots that compare the methods of one endpoint and decoding."""
+    for kind, component in (("passage", "Pssg"), ("explanation", "R_Expl")):
+        pairs = [each for each in analysis.contrasts[component] if each.within in arms]
+        lines = [(each.without, at, True) for at, each in enumerate(pairs)]
+        lines += [(each.within, at, False) for at, each in enumerate(pairs)]
+        if lines:
+            yield kind, _coverage_plot(analysis, lines)
+    lines = [(arm, at, at >= len(COLOURS)) for at, arm in enumerate(arms)]
+    yield "coverage", _coverage_plot(analysis, lines)
+    if analysis.run.repeats > 1:
+        pair = next((each for each in analysis.contrasts["Pssg"] if each.within in arms), None)
+        yield "spread", _spread_plot(analysis, [pair.without, pair.within] if pair else arms[:2])
+    for metric in analysis.tau_metrics:
+        yield tau_kind(metric), _tau_plot(analysis, arms, metric)
+
+
+def _interval_plot(
     names: Sequence[str],
     panels: Mapping[str, Sequence[Estimate | None]],
     marks: Mapping[str, float],
 ) -> Figure:
-    """A row for each name and a panel for each measure, with a dashed line at its mark."""
+    """Draw a row for each name and a panel for each measure, with a dashed line at its mark."""
     figure = _figure(0.8 + 0.27 * len(names))
     row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for axes, (title, estimates) in zip(row, panels.items(), strict=True):
@@ -67,41 +144,43 @@ def interval_plot(
         if all(0 <= each.value <= 1 for each in estimates if each):
             axes.set(xlim=(-0.04, 1.04), xticks=[0, 0.5, 1])
         axes.set(title=title, ylim=(len(names) - 0.5, -0.5))
-        axes.set_yticks(range(len(names)), names, color=INK)
+        axes.set_yticks(range(len(names)), [_wrap(name, 80) for name in names], color=INK)
         axes.tick_params(axis="y", length=0)
         axes.grid()
     return figure
 
 
-def coverage_plot(
-    panels: Sequence[str], lines: Sequence[tuple[str, Sequence[NDArray | None], int, bool]]
-) -> Figure:
-    """Each line is a label, its curve in each panel, its colour's number and whether dashed."""
+def _coverage_plot(analysis: Analysis, lines: Sequence[tuple[Arm, int, bool]]) -> Figure:
+    """Draw coverage for each question type. A line is (arm, colour number, whether dashed)."""
     figure = _figure(3.0 + 0.19 * math.ceil(len(lines) / 2))
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    row = figure.subplots(1, len(SUBSETS), sharey=True)
     handles = []
-    for _, curves, colour, dashed in lines:
+    for arm, colour, dashed in lines:
         look = {"color": COLOURS[colour % len(COLOURS)], "linestyle": "--" if dashed else "-"}
         handles += row[0].plot([], [], **look)
-        for axes, curve in zip(row, curves, strict=True):
-            if curve is not None:
+        for axes, subset in zip(row, SUBSETS, strict=True):
+            if (curve := analysis.coverage(arm, subset)) is not None:
                 axes.plot(THRESHOLDS, curve, marker=".", markersize=3, linewidth=1.3, **look)
-    for axes, title in zip(row, panels, strict=True):
+    for axes, title in zip(row, _SUBSET_TITLES, strict=True):
         axes.set(title=title, xlabel="confidence threshold", xlim=(-2, 102), ylim=(-0.03, 1.03))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid()
     row[0].set_ylabel("coverage")
-    figure.legend(handles, [line[0] for line in lines], loc="outside lower center", ncols=2)
+    labels = [_wrap(arm.name, 80) for arm, *_ in lines]
+    figure.legend(handles, labels, loc="outside lower center", ncols=2)
     return figure
 
 
-def spread_plot(ids: Sequence[str], panels: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
-    """A box for each question's repeats."""
-    figure = _figure(0.8 + 1.7 * len(panels))
-    column = figure.subplots(len(panels), 1, sharex=True, squeeze=False)[:, 0]
-    for axes, (title, boxes) in zip(column, panels.items(), strict=True):
+def _spread_plot(analysis: Analysis, arms: Sequence[Arm]) -> Figure:
+    """Draw a panel for each arm, with a box for the confidences of each question's repeats."""
+    rows = sorted(analysis.run.instances, key=lambda row: row.type != "WH")
+    rows = rows[:: math.ceil(len(rows) / MAX_BOXES)]
+    figure = _figure(0.8 + 1.7 * len(arms))
+    column = figure.subplots(len(arms), 1, sharex=True, squeeze=False)[:, 0]
+    for axes, arm in zip(column, arms, strict=True):
+        confidences = analysis.confidences(arm)
         axes.boxplot(
-            boxes,
+            [confidences.get(row.id, []) for row in rows],
             whis=(0, 100),
             widths=0.55,
             patch_artist=True,
@@ -111,31 +190,29 @@ def spread_plot(ids: Sequence[str], panels: Mapping[str, Sequence[Sequence[float
             whiskerprops={"color": BLUE},
             capprops={"color": BLUE},
         )
-        axes.set(title=title, ylabel="confidence", ylim=(-5, 105), xlim=(0.4, len(ids) + 0.6))
+        axes.set(title=arm.name, ylabel="confidence", ylim=(-5, 105), xlim=(0.4, len(rows) + 0.6))
         axes.grid(axis="y")
-    column[-1].set_xticks(range(1, len(ids) + 1), ids, rotation=90, fontsize=7)
+    labels = [f"{row.id[:14]} {row.type}" for row in rows]
+    column[-1].set_xticks(range(1, len(rows) + 1), labels, rotation=90, fontsize=7)
     return figure
 
 
-def tau_plot(matrices: Mapping[str, Mapping[str, NDArray | None]]) -> Figure:
-    """For each name, the lower triangle of its matrix against each reference."""
-    rows = math.ceil(len(matrices) / 3)
+def _tau_plot(analysis: Analysis, arms: Sequence[Arm], metric: str) -> Figure:
+    """Draw the lower triangle of each arm's tau matrix, against the answer and the canard."""
+    rows = math.ceil(len(arms) / 3)
     figure = Figure(figsize=(WIDTH, 1.45 * rows))
     axes = figure.add_axes((0.005, 0, 0.99, 1))
     axes.set(xlim=(0, 3 * 7), ylim=(4.4 * rows, 0))
     axes.axis("off")
-    for at, (name, sides) in enumerate(matrices.items()):
+    for at, arm in enumerate(arms):
         left, top = at % 3 * 7, at // 3 * 4.4
-        axes.text(left, top + 0.85, name, fontsize=8.5, va="bottom")
+        axes.text(left, top + 0.85, _wrap(arm.name, 50), fontsize=8.5, va="bottom")
         for row, label in enumerate(("coverage", "correctness")):
             axes.text(left + 1.4, top + 2 + row, label, **_LABEL, ha="right")
-        for place, (side, matrix) in enumerate(sides.items()):
-            if matrix is not None:
+        for place, side in enumerate(("answer", "canard")):
+            if (matrix := analysis.taus(arm, metric, side == "canard")) is not None:
                 _triangle(axes, left + 1.5 + 2.5 * place, top + 1.5, side, matrix)
     return figure
-
-
-_LABEL: dict[str, Any] = {"fontsize": 7, "color": GREY, "va": "center"}
 
 
 def _triangle(axes: Any, left: float, top: float, side: str, matrix: NDArray) -> None:
@@ -154,116 +231,7 @@ def _figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height), layout="constrained")
 
 
-# Which plots a run gets, and their files.
-
-MOST_BOXES = 64
-_OURS = re.compile(r"(scores|passage|spread|explanation|coverage|taus|auroc)(-\w+)*\.(svg|png)")
-_PANELS = ("All questions", "WH questions", "Yes/no (B) questions")
-
-
-def write_figures(analysis: Analysis, summary: Summary, folder: Path) -> dict[str, list[str]]:
-    """Save each figure as SVG and PNG. Returns, for each kind, its SVGs as data addresses."""
-    inline: dict[str, list[str]] = defaultdict(list)
-    written = set()
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG has the browser's fonts
-        for kind, figure in _figures(analysis, summary):
-            name = f"{kind}-{len(inline[kind]) + 1}" if inline[kind] else kind
-            svg = save_figure(figure, folder, name)
-            inline[kind].append(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}")
-            written.add(name)
-    for path in folder.glob("*"):
-        if _OURS.fullmatch(path.name) and path.stem not in written:
-            path.unlink()
-    return inline
-
-
-def save_figure(figure: Figure, folder: Path, name: str) -> bytes:
-    """As SVG and PNG. Returns the SVG."""
-    svg = _save(figure, folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
-    figure.set_layout_engine(None)  # laying out again would double the time
-    _save(figure, folder / f"{name}.png", dpi=130, metadata={"Software": None})
-    return svg
-
-
-def _save(figure: Figure, path: Path, **options: object) -> bytes:
-    figure.savefig(drawn := io.BytesIO(), format=path.suffix[1:], **options)  # type: ignore[arg-type]
-    with atomic_file(path) as file:
-        file.write(drawn.getvalue())
-    return drawn.getvalue()
-
-
-def _figures(analysis: Analysis, summary: Summary) -> Iterator[tuple[str, Figure]]:
-    if summary.ranking:
-        yield "scores", _scores(analysis, summary)
-    names = [arm.name for arm in analysis.run.arms]
-    aurocs = {
-        f"AUROC, {signal}": [getattr(analysis.trust.get((n, signal)), "auroc", None) for n in names]
-        for signal in SIGNALS
-    }
-    if aurocs := {title: found for title, found in aurocs.items() if any(found)}:
-        yield "auroc", interval_plot(_fit(names), aurocs, dict.fromkeys(aurocs, 0.5))
-    settings: dict[tuple[str, str], list[Arm]] = defaultdict(list)
-    for arm in analysis.confident:
-        settings[arm.endpoint, arm.decoding].append(arm)
-    for arms in settings.values():
-        yield from _confidence_figures(analysis, arms)
-
-
-def _scores(analysis: Analysis, summary: Summary) -> Figure:
-    names = [each.name for each in summary.ranking]
-    shown = [name for name in analysis.metrics if name != HARM]
-    panels = {name: [summary.arms[arm].scores[name] for arm in names] for name in shown[:4]}
-    copied = {name: score.value for name, score in summary.baseline.scores.items() if score}
-    return interval_plot(_fit(names), panels, copied)
-
-
-def _confidence_figures(analysis: Analysis, arms: list[Arm]) -> Iterator[tuple[str, Figure]]:
-    """For the methods of one endpoint and decoding."""
-    for kind, component in (("passage", "Pssg"), ("explanation", "R_Expl")):
-        pairs = [each for each in analysis.contrasts[component] if each.within in arms]
-        lines = [(each.without, at, True) for at, each in enumerate(pairs)]
-        if lines := lines + [(each.within, at, False) for at, each in enumerate(pairs)]:
-            yield kind, _coverage(analysis, lines)
-    lines = [(arm, at, at >= len(COLOURS)) for at, arm in enumerate(arms)]
-    yield "coverage", _coverage(analysis, lines)
-    if analysis.run.repeats > 1:
-        pair = next((each for each in analysis.contrasts["Pssg"] if each.within in arms), None)
-        yield "spread", _spread(analysis, [pair.without, pair.within] if pair else arms[:2])
-    for metric in analysis.tau_metrics:
-        matrices: dict[str, dict] = defaultdict(dict)
-        for arm, side in product(arms, ("answer", "canard")):
-            matrices[_wrap(arm.name, 50)][side] = analysis.taus(arm, metric, side == "canard")
-        yield tau_kind(metric), tau_plot(matrices)
-
-
-def tau_kind(metric: str) -> str:
-    return "taus-" + re.sub(r"\W", "_", metric)
-
-
-def _coverage(analysis: Analysis, lines: list[tuple[Arm, int, bool]]) -> Figure:
-    curves = [
-        (_wrap(arm.name, 80), [analysis.coverage(arm, subset) for subset in SUBSETS], *look)
-        for arm, *look in lines
-    ]
-    return coverage_plot(_PANELS, curves)  # type: ignore[arg-type]
-
-
-def _spread(analysis: Analysis, arms: Sequence[Arm]) -> Figure:
-    instances = sorted(analysis.run.instances, key=lambda each: each.type != "WH")
-    instances = instances[:: -(-len(instances) // MOST_BOXES)]
-    samples = {arm.name: analysis.confidences(arm) for arm in arms}
-    boxes = {
-        name: [found.get(each.id, []) for each in instances] for name, found in samples.items()
-    }
-    return spread_plot([f"{each.id[:14]} {each.type}" for each in instances], boxes)
-
-
-def _fit(names: list[str]) -> list[str]:
-    return [_wrap(name, 80) for name in names]
-
-
 def _wrap(name: str, width: int) -> str:
-    """Notation has no spaces, so it breaks after commas."""
+    """Break a long name after commas, as a method's notation has no spaces."""
     lines = textwrap.wrap(name.replace(",", ", "), width + 4)
     return "\n".join(lines).replace(", ", ",")

@@ -22,7 +22,7 @@ function element(tag, className, ...children) {
   return made;
 }
 
-// `parts` is plain text, a force, its phrase, plain text, and so on.
+// `parts` alternates: plain text, a force, that force's phrase, plain text, and so on.
 function marked(parts) {
   return parts.flatMap((part, at) => {
     if (at % 3 === 0) return [part];
