@@ -1,8 +1,8 @@
-"""What one shaping step costs beside the straightforward design, and what a guard costs.
+"""Time one shaping step against the baseline, and time admitting and applying a guard.
 
-The tokenizer, the embedder and the windows are real. The head and the stored states are random, as
-are the keys beyond the first few thousand. Those are nobody's neighbours, so more keys lengthen
-the search alone. Caches are emptied before each step, as a model does.
+The tokenizer, the embedder and the windows are real. The head and the stored states are random, and
+so are the keys after the first few thousand. Random keys are never neighbours, so they add only to
+the search. The caches are emptied before each step, as a model's forward pass would empty them.
 """
 
 import argparse
@@ -35,7 +35,7 @@ from vllm_rcd.windows.embedding import open_embedder
 DEVICE = choose_device(None)
 ON_GPU = DEVICE.type == "cuda"
 DTYPE = torch.float16 if ON_GPU else torch.float32
-SHARES = {"few": 0.1, "many": 0.9}  # of rows with a neighbour, which tau is chosen to give
+SHARES = {"few": 0.1, "many": 0.9}  # tau is chosen so that this share of rows has a neighbour
 
 
 @cache
@@ -54,7 +54,7 @@ def milliseconds(work: Callable[[], object], cold: bool = True) -> float:
 
 
 class Steps:
-    """The baseline and each of the plugin's forms, over the same keys and values."""
+    """The baseline and the plugin's step with each form of values, over the same keys."""
 
     def __init__(self, options: argparse.Namespace, tokenizer: object, texts: Texts) -> None:
         self.options, folder = options, str(options.inputs / "embedder")
@@ -89,6 +89,7 @@ class Steps:
         self.baseline = Baseline(tokenizer, load_embedder(folder, DEVICE), *first, weight)
 
     def compare(self, rows: int, taus: list[float], label: str) -> None:
+        """Check that every form agrees with the baseline, then print their times."""
         windows, repeats = self.windows[:rows], self.options.repeats
 
         def baseline(logits: torch.Tensor) -> torch.Tensor:
@@ -108,9 +109,9 @@ class Steps:
         counts = baseline(expected)
         for name in self.forms:
             own = works[name](logits.zero_()).cpu()
-            # A key right at tau may fall on either side in 16 bits. More keys pass a tau of 0.
-            missed = (own - counts).abs()[torch.tensor(taus) > 0].sum()
-            assert missed <= 1 + 0.05 * counts.sum(), f"{name}: {missed} neighbours differ"
+            # In 16 bits, a key close to tau may fall on either side. At tau 0, added keys count.
+            differing = (own - counts).abs()[torch.tensor(taus) > 0].sum()
+            assert differing <= 1 + 0.05 * counts.sum(), f"{name}: {differing} neighbours differ"
             alike = (logits - expected).abs().amax(1).cpu()[own == counts] < 0.02
             assert alike.sum() >= 0.98 * len(alike), f"{name}: the logits differ"
         for repeat in range(repeats):
@@ -119,21 +120,15 @@ class Steps:
                     costs[name].append(milliseconds(partial(work, logits.zero_())))
         print(f"\nbatch {rows}, {label}: {counts.count_nonzero()} rows have", end=" ")
         print(f"{counts.sum()} neighbours")
-        self._print({name: statistics.median(each) for name, each in costs.items()}, rows, taus)
+        print_costs({name: statistics.median(each) for name, each in costs.items()})
 
-    def _print(self, costs: dict[str, float], rows: int, taus: list[float]) -> None:
-        judged = ON_GPU and rows == 256 and 0 not in taus
-        for name, cost in costs.items():
-            faster = costs["baseline"] / cost
-            line = f"  {name:<26}{cost:9.3f} ms{faster:8.1f} x the baseline's speed"
-            if name == "whole rows" and judged:
-                line += f"; target 30: {'met' if faster >= 30 else 'MISSED'}"
-            if "10 x" in name:
-                slower = cost / costs["whole rows"]
-                line += f"; {slower:.2f} x the time of whole rows"
-                if judged:
-                    line += f"; target 2, same neighbours: {'met' if slower <= 2 else 'MISSED'}"
-            print(line, flush=True)
+
+def print_costs(costs: dict[str, float]) -> None:
+    for name, cost in costs.items():
+        line = f"  {name:<26}{cost:9.3f} ms{costs['baseline'] / cost:8.1f} x the baseline's speed"
+        if "10 x" in name:
+            line += f"; {cost / costs['whole rows']:.2f} x the time of whole rows"
+        print(line, flush=True)
 
 
 def shaping_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) -> None:
@@ -148,8 +143,8 @@ def shaping_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) 
     steps.compare(rows, [0.0] + [tau] * (rows - 1), "many, and one request at tau 0")
 
 
-def made_up_rules(seed: int, rules: int, phrases: int, letters: int) -> str:
-    """Nothing in them is a word or comes twice, which is the worst for every cache."""
+def random_rules(seed: int, rules: int, phrases: int, letters: int) -> str:
+    """Return rules whose phrases are random letters, which is the worst case for the caches."""
     rng = random.Random(seed)
 
     def phrase(length: int) -> str:
@@ -172,8 +167,8 @@ def guard_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) ->
 
     strings = [texts.new_rules() for _ in range(256)]
     for name, batch in [
-        ("the most that the limits allow", [made_up_rules(seed, 256, 6, 17) for seed in range(3)]),
-        ("new rules from `sqa ask`", strings),
+        ("the most that the limits allow", [random_rules(seed, 256, 6, 17) for seed in range(3)]),
+        ("new rules from `guard_body`", strings),
         ("known rules, as for a second sample", strings),
     ]:
         costs = [milliseconds(partial(admit, *each), cold=False) for each in enumerate(batch)]

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Everything that needs a GPU, in an environment that has this package with its dev extra, and vLLM.
-# See docs/speed.md.
-#   scripts/gpu.sh [SECONDS]    stop after about so long, with status 3; the same command goes on
+# Run the tests and benchmarks that need a GPU. The environment needs this package with its dev
+# extra, and vLLM. See docs/results/plugin.md.
+#   scripts/gpu.sh [SECONDS]    stop after about SECONDS with status 3; run it again to resume
 # Results and logs go to $RCD_RUNS. An offline host needs $RCD_INPUTS, made elsewhere by
 #   python -m benchmarks.throughput.inputs FOLDER
 set -uo pipefail
 cd "$(dirname "$0")/.."
 limit=${1:-86400} runs=${RCD_RUNS:-runs/gpu}
 inputs=${RCD_INPUTS:-$runs/inputs}
-# Other code gets another folder, so that no old figure passes for a new one.
+# Each version of the code gets its own folder, so that old figures are never taken for new ones.
 code=$(find vllm_rcd benchmarks tests/rcd -name '*.py' | sort | xargs cat | sha256sum)
 out=$runs/${code:0:12}
 export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH}
@@ -31,7 +31,7 @@ part() {
     shift 2
     [ -e "$out/$name.done" ] && { cat "$out/$name.txt"; return; }
     if ((ran && SECONDS + needed > limit)); then
-        echo "Out of time before $name: run the same command again to go on"
+        echo "Out of time before $name: run the same command again to resume"
         exit $((failed ? 1 : 3))
     fi
     ran=1

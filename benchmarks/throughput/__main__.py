@@ -1,3 +1,5 @@
+"""Start the engines, run the rounds that are missing, and print the report."""
+
 import argparse
 import json
 import sys
@@ -23,7 +25,7 @@ from .rounds import Bench, Load
 
 UNFINISHED = 3
 _BASELINE_BYTES = 8 << 30
-_START_SECONDS = 300  # a part's store and two engines, and its first round
+_START_SECONDS = 300  # to write a store, start two engines and run the first round
 _STARTED = time.monotonic()
 
 
@@ -57,7 +59,7 @@ def engine_settings(
     }
     environment = {"VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1"}
     if gpu:
-        # Two engines start together on one card, so neither may go by what is free.
+        # Two engines start together on one GPU, so neither may size its cache by the free memory.
         settings |= {"kv_cache_memory_bytes": 10 << 30, "gpu_memory_utilization": 0.3}
         if torch.__version__ < "2.12":  # vLLM's own compilation needs a later one
             settings["compilation_config"] = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY"}
@@ -66,7 +68,7 @@ def engine_settings(
     else:
         settings |= {"dtype": "float32", "enforce_eager": True, "block_size": 32}
         settings |= {"kv_cache_memory_bytes": 1 << 30, "gpu_memory_utilization": 0.1}
-        # One process on every core, since a slower engine would flatter the plugin.
+        # Use every core, because a slower engine would make the plugin's cost look smaller.
         environment["OMP_NUM_THREADS"] = str(torch.get_num_threads())
         environment |= {"VLLM_CPU_OMP_THREADS_BIND": "nobind", "GLOO_SOCKET_IFNAME": "lo"}
         environment["VLLM_ENABLE_V1_MULTIPROCESSING"] = "0"
@@ -107,7 +109,7 @@ def open_bench(
 
 
 def measure(options: argparse.Namespace, device: torch.device, results: dict[str, Any]) -> bool:
-    """Add the rounds that `results` lacks. False if the time ran out."""
+    """Add the rounds that `results` lacks. Return False if the time ran out."""
     needed = 0  # the first part starts however little time there is
     for keys in options.keys:
         part = results["parts"].setdefault(str(keys), {"rounds": {}})
@@ -130,7 +132,7 @@ def measure(options: argparse.Namespace, device: torch.device, results: dict[str
             part["machine"] = f"vLLM {bench.alone.version} on {where}"
             part["settings"] = json.dumps(engine_settings(options, device.type == "cuda")[0])
             part["taus"] = part.get("taus") or bench.choose_taus(max(options.batches).batch)
-            earlier = part.get("starts", [])  # each with the facts at its beginning and its end
+            earlier = part.get("starts", [])  # for each engine start: its first and last facts
             for batch in options.batches:
                 bench.warm_up(batch, part["taus"]["many"])
             for number, batch in todo:
@@ -165,7 +167,7 @@ def main() -> int:
     finished = measure(options, device, results)
     passed = report(results)
     if not finished:
-        print("\nOut of time: run the same command again to go on")
+        print("\nOut of time: run the same command again to resume")
     return UNFINISHED if not finished else int(not passed)
 
 

@@ -1,4 +1,4 @@
-"""The straightforward design, a request at a time. It shares no step with the plugin."""
+"""The baseline: RCD for one request at a time, with FAISS. It shares no step with the plugin."""
 
 from typing import Any
 

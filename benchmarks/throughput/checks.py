@@ -1,4 +1,4 @@
-"""What the timed outputs should be, worked out on the host."""
+"""Compute on the host what the timed outputs should be."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ class Judge:
         self.vocabulary = Vocabulary(tokenizer)
 
     def nearest(self, prompts: Tokens, outputs: Tokens) -> Tensor:
-        """The similarity of the nearest key, for each step of each request."""
+        """Return the similarity of the nearest key, for each step of each request."""
         windows = [
             ([NO_TOKEN] * DEFAULT_WINDOW + prompt + output[:step])[-DEFAULT_WINDOW:]
             for prompt, output in zip(prompts, outputs, strict=True)
@@ -33,12 +33,12 @@ class Judge:
         return torch.cat([(part @ self.keys.T).amax(1) for part in queries.split(512)]).cpu()
 
     def hits(self, prompts: Tokens, outputs: Tokens, tau: float) -> list[int]:
-        """The fewest and the most steps that can have had a neighbour."""
+        """Return the fewest and the most steps that can have had a neighbour."""
         nearest = self.nearest(prompts, outputs)
         return [int((nearest > tau + margin).sum()) for margin in (_MARGIN, -_MARGIN)]
 
     def barred(self, prompts: Tokens, outputs: Tokens, guards: list[str]) -> int:
-        """How many tokens the guards should have kept out."""
+        """Return the number of output tokens that their guards do not allow."""
         count = 0
         for prompt, output, rules in zip(prompts, outputs, guards, strict=True):
             follower = Follower(compile_rules(read_rules(rules), self.vocabulary))
@@ -50,10 +50,10 @@ class Judge:
 
 
 def agreement(first: Tokens, second: Tokens) -> list[int]:
-    """Steps that gave the same token from the same text, and steps at which two texts parted."""
-    same = parted = 0
+    """Return the number of equal tokens before two outputs diverge, and how many diverge."""
+    same = diverged = 0
     for one, other in zip(first, second, strict=True):
         equal = [a == b for a, b in zip(one, other, strict=False)]
         same += [*equal, False].index(False)
-        parted += not all(equal)
-    return [same, parted]
+        diverged += not all(equal)
+    return [same, diverged]

@@ -1,4 +1,4 @@
-"""A vLLM engine in a process of its own, so that two can take turns. They talk in JSON lines."""
+"""A vLLM engine in its own process, so that two can take turns. It is controlled by JSON lines."""
 
 import json
 import os
@@ -23,11 +23,11 @@ class Engine:
             )  # fmt: skip
 
     def wait(self) -> None:
-        """Until it has started."""
+        """Wait until the engine has started."""
         self.version = self._reply()
 
     def generate(self, prompts: list[list[int]], params: list[dict[str, Any]]) -> dict[str, Any]:
-        """The `seconds` that it took, and each request's `tokens`."""
+        """Return the `seconds` that it took, and each request's `tokens`."""
         return self._ask({"prompts": prompts, "params": params})
 
     def facts(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""All that needs the network or `sqa_prompts`, in one folder that can go to an offline host.
+"""Write all that needs the network or `sqa_prompts` to a folder, for copying to an offline host.
 
 python -m benchmarks.throughput.inputs FOLDER
 """
@@ -43,7 +43,10 @@ def prepare(folder: Path) -> None:
 
 
 def _widen(file: Path) -> None:
-    """To Qwen's size, with words in other cases: a token that spelt nothing would cost nothing."""
+    """Grow the vocabulary to Qwen's size, with words in mixed case.
+
+    The new tokens need real text, because an empty token would cost nothing to embed.
+    """
     tokenizer, rng = json.loads(file.read_text("utf-8")), random.Random(0)
     vocab = tokenizer["model"]["vocab"]
     words = [name[1:] for name in vocab if name[0] == "Ġ" and name[1:].isascii()]
@@ -63,7 +66,7 @@ class Texts:
         self._serials = count()
 
     def new_rules(self) -> str:
-        """What `sqa ask` sends. What comes from the question is made new, so no cache knows it."""
+        """Return rules from `guard_body`, changed so that no cache has their question's phrases."""
         serial = next(self._serials)
         guard, rules = self._guards[serial % len(self._guards)], []
         for rule in guard["rules"]:

@@ -1,4 +1,4 @@
-"""A model that is only a shape, and a store of any size for it or for a real one."""
+"""Write a model with dummy weights, and a store of any size for it or for a real model."""
 
 from pathlib import Path
 from typing import Any
@@ -21,11 +21,11 @@ _SIZES = (
 )  # fmt: skip
 SHAPES = {"8B": (4096, 12_288, 36, 32, 8, 128), "tiny": (128, 256, 2, 2, 2, 64)}
 VOCAB = 151_936
-_SPREAD = 2  # of the stored logits: enough to change many tokens, not enough to make noise of text
+_SPREAD = 2  # of the stored logits: large enough to change many tokens, but not all
 
 
 def write_model(folder: Path, shape: str, tokenizer_folder: Path) -> str:
-    """vLLM makes up the weights. The plugin reads the head from a file, so there is one."""
+    """Write the configuration, and the head that the plugin reads. vLLM generates the weights."""
     if not (folder / "config.json").exists():
         tokenizer = load_tokenizer(str(tokenizer_folder))
         tokenizer.save_pretrained(folder)
@@ -43,7 +43,7 @@ def write_model(folder: Path, shape: str, tokenizer_folder: Path) -> str:
 
 
 def store_windows(tokenizer: Any, text: str, keys: int) -> Tensor:
-    """Those of `text`, then random ones, which are what dummy weights write."""
+    """Return the windows of `text`, then random ones, like the output of dummy weights."""
     tokens = tokenizer.encode(text, add_special_tokens=False, verbose=False)
     windows = torch.randint(len(tokenizer), (keys, DEFAULT_WINDOW), dtype=torch.int32)
     if len(tokens) >= DEFAULT_WINDOW:
@@ -61,7 +61,7 @@ def random_states(keys: int, head: Tensor) -> Tensor:
 def write_store(
     out: Path, model: str, embedder: Path, sentences: Any, text: str, keys: int
 ) -> None:
-    """The keys are real embeddings. The values are random, since their content costs nothing."""
+    """Write a store with real keys and random values. The values do not affect the speed."""
     if out.exists():
         return
     tokenizer, weight = load_tokenizer(model), read_head_weight(model)

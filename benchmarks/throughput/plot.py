@@ -1,4 +1,4 @@
-"""Draw a run's share of vLLM's own tokens a second, for the first size of store.
+"""Plot each arm's throughput as a share of vLLM's own, for the first size of store in a run.
 
 python -m benchmarks.throughput.plot RESULTS.json OUT.png
 """

@@ -1,4 +1,4 @@
-"""vLLM's worker, with a view of what the plugin holds, has compiled and has spent."""
+"""A vLLM worker that reports the plugin's memory, compiled kernels and time."""
 
 import os
 import sys
@@ -19,7 +19,7 @@ else:
 
 class ProbedWorker(Worker):
     def determine_available_memory(self) -> int:
-        """vLLM sizes its KV cache from what this returns."""
+        """Install the counters. vLLM calls this just before it sizes its KV cache."""
         self.host_seconds, self.captures = 0.0, 0
         self.bytes_before_cache, plugin = self._bytes(), self._processor("shaper")
         for name in ("apply", "add_request", "update_state"):
@@ -78,7 +78,7 @@ class ProbedWorker(Worker):
 
 
 def _compiled() -> int:
-    """How many versions of the plugin's kernels Triton and Numba hold."""
+    """Return how many versions of the plugin's kernels Triton and Numba hold."""
     modules = [each for name, each in list(sys.modules.items()) if "vllm_rcd.kernels." in name]
     kernels = {id(each): each for module in modules for each in vars(module).values()}
     total = 0

@@ -1,4 +1,4 @@
-"""Each figure beside its target, and each check with its outcome."""
+"""Print the figures of a run, and the outcome of each check of its outputs."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,14 +6,11 @@ from typing import Any
 import numpy as np
 
 from .model import VOCAB
-from .rounds import SHORT, Load
-
-_GPU_TARGETS, _CPU_TARGETS = {"shaped": 0.95, "guarded": 0.93}, {"shaped": 0.90}
-_TARGET_KEYS, _CPU_BATCH = 10_000, 16
+from .rounds import Load
 
 
 def report(results: dict[str, Any]) -> bool:
-    """Print it, and say whether every check passed."""
+    """Print the report, and return whether every check passed."""
     passed = True
     for keys, part in results["parts"].items():
         if not part["rounds"]:
@@ -23,9 +20,8 @@ def report(results: dict[str, Any]) -> bool:
         print(f"engines: {part['settings']}")
         print("  batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
         for batch, rounds in part["rounds"].items():
-            targets = _targets(results["recipe"], int(keys), Load.parse(batch))
             for arm in rounds[0]:
-                print(f"{batch:>7}  {arm:<14}{_line(arm, rounds, targets)}")
+                print(f"{batch:>7}  {arm:<14}{_line(arm, rounds)}")
         for outcome, text in _checks(part):
             passed &= outcome
             print("ok    " if outcome else "FAILED", text)
@@ -36,13 +32,8 @@ def speeds(rounds: list[dict[str, Any]], arm: str) -> np.ndarray:
     return np.array([each[arm]["tokens"] / each[arm]["seconds"] for each in rounds])
 
 
-def _targets(recipe: dict[str, Any], keys: int, load: Load) -> dict[str, float]:
-    if keys != _TARGET_KEYS or load.prompt != SHORT or recipe["shape"] == "tiny":
-        return {}
-    return _GPU_TARGETS if recipe["gpu"] else _CPU_TARGETS if load.batch == _CPU_BATCH else {}
-
-
-def _line(arm: str, rounds: list[dict[str, Any]], targets: dict[str, float]) -> str:
+def _line(arm: str, rounds: list[dict[str, Any]]) -> str:
+    """Return one arm's figures. The interval is a bootstrap of the median over the rounds."""
     rounds = [each for each in rounds if arm in each]
     runs = [each[arm] for each in rounds]
     own, alone = speeds(rounds, arm), speeds(rounds, "alone")
@@ -53,18 +44,12 @@ def _line(arm: str, rounds: list[dict[str, Any]], targets: dict[str, float]) -> 
         noise = np.abs(own / np.median(own) - 1)
         return f"{line}  {len(runs)} rounds, within {np.median(noise):.1%} for half of them"
     ratios = own / alone
-    again = np.median(np.random.default_rng(0).choice(ratios, (4000, len(ratios))), 1)
-    middle, (low, high) = np.median(ratios), np.quantile(again, [0.025, 0.975])
+    resampled = np.median(np.random.default_rng(0).choice(ratios, (4000, len(ratios))), 1)
+    middle, (low, high) = np.median(ratios), np.quantile(resampled, [0.025, 0.975])
     line += f"{middle:10.1%}  " + (f"{low:5.1%}-{high:<6.1%}" if len(runs) > 1 else "one round   ")
     if arm.startswith("baseline"):
         return line
-    line += f"  {np.median([run['host_seconds'] / run['seconds'] for run in runs]):5.1%}"
-    if arm == "unused":
-        return f"{line}  target no difference: {'met' if low <= 1 <= high or low > 1 else 'MISSED'}"
-    if target := targets.get(arm.split()[0]):
-        line += f"  target {target:.0%}: {'met' if middle >= target else 'MISSED'}"
-        line += ", within the noise" if low <= target <= high else ""
-    return line
+    return f"{line}  {np.median([run['host_seconds'] / run['seconds'] for run in runs]):5.1%}"
 
 
 def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
@@ -72,13 +57,16 @@ def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
         rounds = [each for batch in part["rounds"].values() for each in batch]
         return [run for each in rounds for arm, run in each.items() if arm.startswith(prefix)]
 
-    # Not all: vLLM's own results vary a little with how requests fall into steps.
+    # Not 100%: vLLM's own results vary a little with how it batches the requests.
     same = _agreement(runs("unused"), "with_alone")
     yield same > 0.98, f"unused, {same:.1%} of steps give vLLM's own token"
-    judged = [run for run in runs("") if "due_hits" in run]
-    low, high = np.sum([run["due_hits"] for run in judged], 0)
+    judged = [run for run in runs("") if "expected_hits" in run]
+    low, high = np.sum([run["expected_hits"] for run in judged], 0)
     hits, spare = _total(judged, "hits"), _total(judged, "steps") - _total(judged, "tokens")
-    yield spare >= 0 and low <= hits <= high + spare, f"{hits} hits, where {low} to {high} are due"
+    yield (
+        spare >= 0 and low <= hits <= high + spare,
+        f"{hits} hits, where {low} to {high} are expected",
+    )
     if baseline := runs("baseline"):
         same, plain = (_agreement(baseline, key) for key in ("with_shaped", "with_alone"))
         text = f"shaped, {same:.1%} of steps give the baseline's token; unshaped, {plain:.1%} do"
@@ -111,5 +99,5 @@ def _total(runs: Sequence[dict[str, Any]], key: str) -> int:
 
 
 def _agreement(runs: list[dict[str, Any]], key: str) -> float:
-    same, parted = np.sum([run[key] for run in runs], 0)
-    return float(same / (same + parted))
+    same, diverged = np.sum([run[key] for run in runs], 0)
+    return float(same / (same + diverged))

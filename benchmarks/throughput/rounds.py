@@ -1,4 +1,4 @@
-"""One round: the same new requests through every arm, in an order that turns."""
+"""One round sends the same new requests through every arm, in an order that rotates."""
 
 import random
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from .checks import Judge, Tokens, agreement
 from .engine import Engine
 from .inputs import Texts
 
-SHARES = {"few": 0.1, "many": 0.9}  # of steps with a neighbour, which tau is chosen to give
-SHORT = 8  # tokens in a prompt, since time spent on prompts would hide the plugin's
+SHARES = {"few": 0.1, "many": 0.9}  # tau is chosen so that this share of steps has a neighbour
+SHORT = 8  # tokens in a prompt; time spent on long prompts would hide the plugin's cost
 _JUDGED_GUARDS = 16
 
 
@@ -73,7 +73,7 @@ class Bench:
             self.run(arm, self.prompts(Load(1) if arm == "baseline" else load, 998), 998, tau, 2)
 
     def round(self, load: Load, number: int, taus: dict[str, float]) -> dict[str, Any]:
-        """The first round also runs the baseline, which is slow, and the slower checks."""
+        """Return each arm's results. Only the first round runs the baseline and the slow checks."""
         prompts, results = self.prompts(load, number), {}
         arms = [("alone", ""), ("unused", "")]
         arms += [(arm, share) for share in taus for arm in ("shaped", "guarded")]
@@ -93,7 +93,7 @@ class Bench:
             if arm == "baseline":
                 result["with_shaped"] = agreement(own, outputs["shaped", share])
             if arm in ("shaped", "guarded") and not number:
-                result["due_hits"] = self.judge.hits(prompts, own, taus[share])
+                result["expected_hits"] = self.judge.hits(prompts, own, taus[share])
             if arm == "guarded" and not number:
                 for name, tokens in (("barred", own), ("barred_alone", outputs["alone", ""])):
                     some = (each[:_JUDGED_GUARDS] for each in (prompts, tokens, guards))

@@ -1,4 +1,4 @@
-"""Random batches, put through the core and compared with the reference."""
+"""Shape random batches, and compare the results with the reference."""
 
 import random
 
@@ -10,7 +10,7 @@ from vllm_rcd.shaping import Shaper
 
 
 def random_request(rng, references, margin):
-    """A store's name, a history near one of its keys or far from all, and parameters."""
+    """Return a store's name, a history that may or may not be near its keys, and parameters."""
     name = rng.choice(list(references))
     reference = references[name]
     while True:
@@ -31,16 +31,16 @@ def random_request(rng, references, margin):
 def random_logits(rows, width, seed):
     generator = torch.Generator().manual_seed(seed)
     logits = 4 * torch.randn(rows, width, generator=generator)
-    # Some rows are masked a little and some almost wholly, as a grammar would do.
+    # Some rows are masked a little and some almost completely, as a grammar would do.
     share = torch.tensor([0, 0.1, 0.99])[torch.randint(3, (rows, 1), generator=generator)]
     logits[:, 1:].masked_fill_(torch.rand(rows, width - 1, generator=generator) < share, -torch.inf)
     return logits
 
 
 def check_random_batch(library, references, seed, rows=24):
-    """Returns the options and the number of neighbours of each row that asked for shaping."""
+    """Return the options and the number of neighbours of each row that asked for shaping."""
     half = library.banks[0][0].keys.dtype == torch.float16
-    # States are stored in float16, so logits are good to about one step of it at their largest.
+    # States are stored in float16, so the error is about one float16 step of the largest logit.
     largest = max(np.abs(reference.values).max() for reference in references.values())
     margin, tolerance = (2e-3, largest * 2**-8) if half else (3e-4, largest * 2**-10)
     rng = random.Random(seed)

@@ -1,4 +1,4 @@
-"""docs/guard-rules.md, as plainly as it can be said: whole texts, probabilities, float64."""
+"""A plain reference for the rule language of docs/guard.md: whole texts, in float64."""
 
 from functools import cache, partial
 
@@ -9,7 +9,7 @@ BYTE_OF = {char: byte for byte, char in bytes_to_unicode().items()}
 
 
 class Words:
-    """Spelling and tokenising for the two tiny tokenizers, which share nothing with the plugin."""
+    """Decodes and tokenises for the two tiny tokenizers, with no code from the plugin."""
 
     def __init__(self, tokenizer):
         self.byte_level = "Ġ" in tokenizer.get_vocab()
@@ -38,7 +38,7 @@ class Words:
 class GuardReference:
     def __init__(self, words, rules, ends):
         self.words, self.rules, self.ends = words, rules, set(ends)
-        self.events = set()  # what has happened, so that a test can ask for everything
+        self.events = set()  # the cases that occurred, so that a test can require them all
 
     def rules_in(self, state, kind):
         return [rule for rule in self.rules if kind in rule and state in rule.get("in", [state])]
@@ -47,7 +47,7 @@ class GuardReference:
         wanted = not rule.get("after") or ends_with(text, rule["after"])
         return wanted and not ends_with(text, rule.get("unless_after", []))
 
-    def tells(self, tokens, place):
+    def identifies_word(self, tokens, place):
         own, rest = self.words.text([tokens[place]]), self.words.text(tokens[place + 1 :])
         if not rest or sum(char.isalnum() for char in own.decode(errors="ignore")) >= 4:
             return True
@@ -56,14 +56,16 @@ class GuardReference:
         return bool(own.strip()) and not mid_character and not following.isalnum()
 
     def moves(self, rule, text):
-        """(the token shut out or None, the rest of `to` from the moved-to token on)."""
+        """Return pairs: the barred token or None, and `to` from the target token on."""
         to = self.words.tokens(rule["to"]) if "to" in rule else []
         if "hold" in rule:
             return [(None, to)] if self.allows(rule, text) else []
         found = []
         for source in map(self.words.tokens, rule["from"]):
             at = max(n for n in range(len(source)) if source[:n] == to[:n])
-            eager = at < len(to) and self.tells(source, at) and self.tells(to, at)
+            eager = (
+                at < len(to) and self.identifies_word(source, at) and self.identifies_word(to, at)
+            )
             at = at if eager else len(source) - 1
             written = self.words.text(source[:at])
             before = text[: len(text) - len(written)]
@@ -89,7 +91,10 @@ class GuardReference:
         return state, self.alternatives(state), False
 
     def follow(self, prompt, output):
-        """The state, what is left of each alternative with its `next`, and whether one is begun."""
+        """Return the text, the state, the phrases being forced, and whether one has begun.
+
+        Each phrase is its remaining tokens and its `next`.
+        """
         text, state = self.words.text(prompt), "start"
         live, begun = self.alternatives(state), False
         if following := self.on(state, text):
@@ -101,7 +106,7 @@ class GuardReference:
                 self.events.add("said" if going else "left")
                 live = going or [([], live[0][1])]
             else:
-                live = self.set_off(state, before, text, token)[:1]
+                live = self.triggered(state, before, text, token)[:1]
             begun = bool(live)
             if complete := [then for tokens, then in live if not tokens]:
                 live, begun = [], False
@@ -109,7 +114,7 @@ class GuardReference:
                     state, live, begun = self.enter(following, text)
         return text, state, live, begun
 
-    def set_off(self, state, before, text, token):
+    def triggered(self, state, before, text, token):
         found = []
         for rule in self.rules:
             if state not in rule.get("in", [state]) or "say" in rule:

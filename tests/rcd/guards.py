@@ -1,4 +1,4 @@
-"""Guards on either path, and random rules and texts that set them off."""
+"""Guards on either path, and random rules with texts that trigger them."""
 
 import json
 from functools import cache
@@ -29,6 +29,7 @@ def as_json(*rules):
 
 @cache
 def family(name="byte_level"):
+    """Return the plugin's and the reference's view of one of the two tiny tokenizers."""
     tokenizer = getattr(tiny, f"{name}_tokenizer")()
     return Vocabulary(tokenizer), Words(tokenizer)
 
@@ -47,7 +48,7 @@ def follower(vocabulary, rules, stop_tokens=()):
 
 
 def texts(slots, requests):
-    """From (slot, prompt, output, drafts) for each request."""
+    """Return the `Texts` of a batch, from (slot, prompt, output, drafts) for each request."""
     history = torch.full((slots, 2 + max(len(p + o) for _, p, o, _ in requests)), 99)
     starts, rows = torch.zeros(slots), []
     for slot, prompt, output, drafts in requests:
@@ -91,7 +92,7 @@ def random_rules(rng):
 
 
 class RandomRequest:
-    """Writes phrases that its rules know, mostly as the rules want, and now and then not."""
+    """A request with random rules. Its text uses their phrases, and usually obeys them."""
 
     def __init__(self, rng, words):
         self.rng, self.words, self.rules = rng, words, random_rules(rng)
@@ -119,7 +120,7 @@ class RandomRequest:
         return tokens
 
     def logits(self):
-        """Free, or masked as a grammar would: a little, or down to a few tokens."""
+        """Return random logits, sometimes masked as by a grammar: a little, or almost all."""
         generator = np.random.default_rng(self.rng.getrandbits(32))
         logits = 3 * generator.standard_normal(WIDTH, np.float32)
         kind = self.rng.random()

@@ -1,14 +1,14 @@
-"""The core on each of its paths, whichever the device would choose by itself."""
+"""Load stores on a chosen code path, whichever one the device would use by default."""
 
 from dataclasses import replace
 from unittest import mock
 
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from tests.rcd.conftest import DEVICE
 from vllm_rcd.engines import loading
-from vllm_rcd.engines import loading as paths
 from vllm_rcd.models import load_model
 from vllm_rcd.stores.weights import sample_model
 
@@ -20,6 +20,7 @@ def require_numba():
 
 
 def open_library(model, stores, path="torch", *, whole_rows=False, half=False, rows=32):
+    """Return a `Library` on the path "torch", "numba" or "kernels" (Triton)."""
     if path == "numba":
         require_numba()
     network, tokenizer = load_model(model, torch.device("cpu"))
@@ -28,7 +29,7 @@ def open_library(model, stores, path="torch", *, whole_rows=False, half=False, r
     with (
         mock.patch.object(loading, "_budget", lambda _: 1 << 40 if whole_rows else 0),
         mock.patch.object(loading, "_precision", lambda _: dtype),
-        mock.patch.object(paths, "takes_numba", lambda *_: path == "numba"),
+        mock.patch.object(loading, "takes_numba", lambda *_: path == "numba"),
     ):
         weight = network.get_output_embeddings().weight.detach()
         library = loading.load_library(
@@ -41,3 +42,20 @@ def open_library(model, stores, path="torch", *, whole_rows=False, half=False, r
         banks = [(bank, KernelStep(bank, rows, library.window)) for bank, _ in library.banks]
         return replace(library, banks=banks)
     return library
+
+
+class Operations(TorchDispatchMode):
+    """Records the torch operations that run inside it."""
+
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        self.seen.append(operation)
+        return operation(*args, **kwargs or {})
+
+    def syncs(self):
+        """Return the operations that make the host wait for the device."""
+        tags = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+        return [operation for operation in self.seen if tags & set(operation.tags)]

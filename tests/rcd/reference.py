@@ -1,4 +1,4 @@
-"""RCD as its definition reads: one request at a time, in float64, sharing no code with the core."""
+"""A plain reference for RCD: one request at a time, in float64, with no code from the plugin."""
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ class Reference:
         self.tokenizer = AutoTokenizer.from_pretrained(model)
         self.embedder = SentenceTransformer(embedder, device="cpu").double()
         self.window = window
+        self._vectors = {}  # by text, because the tests embed the same windows many times
         network = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float64)
         self.histories, self.next_tokens, values = [], [], []
         for pair in pairs:
@@ -31,13 +32,15 @@ class Reference:
 
     def embed(self, history):
         text = self.tokenizer.decode(history[-self.window :], skip_special_tokens=True)
-        vector = self.embedder.encode(text, convert_to_tensor=True).numpy()
-        return vector / np.linalg.norm(vector)
+        if text not in self._vectors:
+            vector = self.embedder.encode(text, convert_to_tensor=True).numpy()
+            self._vectors[text] = vector / np.linalg.norm(vector)
+        return self._vectors[text]
 
     def shape(
         self, logits, history, alpha=0.5, tau=0.7, top_n=None, mode="linear", weighting="similarity"
     ):
-        """The new logits, and the number of neighbours."""
+        """Return the new logits, and the number of neighbours."""
         similarities = self.keys @ self.embed(history)
         near = [key for key in np.argsort(-similarities, kind="stable") if similarities[key] > tau]
         near = near[:top_n]
@@ -58,7 +61,7 @@ class Reference:
         return np.r_[new, np.full(len(logits) - len(new), -np.inf)], len(near)
 
     def is_close_call(self, history, tau, top_n, margin):
-        """Whether 16-bit rounding could change who the neighbours are."""
+        """Return whether 16-bit rounding could change the set of neighbours."""
         ranked = np.sort(self.keys @ self.embed(history))[::-1]
         if np.abs(ranked - tau).min() < margin:
             return True

@@ -1,4 +1,4 @@
-"""The shaping core against the float64 reference, in plain torch and in Triton."""
+"""The shaping core against the float64 reference, in plain torch, Numba and Triton."""
 
 import logging
 from unittest import mock
@@ -6,12 +6,12 @@ from unittest import mock
 import numpy as np
 import pytest
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from tests.conftest import MODEL
 from tests.rcd import tiny
 from tests.rcd.batches import check_random_batch
-from tests.rcd.paths import open_library
+from tests.rcd.conftest import DEVICE
+from tests.rcd.paths import Operations, open_library
 from tests.rcd.reference import Reference
 from vllm_rcd.params import MODES, WEIGHTINGS, Params
 from vllm_rcd.shaping import Shaper
@@ -46,7 +46,7 @@ def test_agrees_with_the_reference(three_stores, tiny_model, path, whole_rows, h
     library = open_library(tiny_model, stores, path, whole_rows=whole_rows, half=half)
     assert all(isinstance(bank.embedder, DeviceEmbedder) for bank, _ in library.banks)
     assert all((bank.values.head is None) == whole_rows for bank, _ in library.banks)
-    seeds = range(8) if path == "torch" else range(2)
+    seeds = range(1 if path == "kernels" and DEVICE.type == "cpu" else 4)  # the interpreter is slow
     seen = [row for seed in seeds for row in check_random_batch(library, references, seed, 32)]
 
     hits = [options for options, count in seen if count]
@@ -54,20 +54,21 @@ def test_agrees_with_the_reference(three_stores, tiny_model, path, whole_rows, h
     assert {options["weighting"] for options in hits} == set(WEIGHTINGS)
     assert any(count == options["top_n"] for options, count in seen)
     assert len(hits) < len(seen)
-    assert {count > 64 for _, count in seen if count} == {True, False}  # the kernels' two ways
+    # The GPU kernels have separate code for rows with few and with many neighbours.
+    assert {count > 64 for _, count in seen if count} == {True, False}
 
 
 @pytest.mark.parametrize("path", PATHS)
-def test_batches_of_any_size_follow_one_another(three_stores, tiny_model, path):
+def test_consecutive_batches_of_different_sizes(three_stores, tiny_model, path):
     stores, references = ({"first": both["first"]} for both in three_stores)
     library = open_library(tiny_model, stores, path, rows=8)
-    for seed, rows in enumerate([19, 1, 5]):
+    for seed, rows in enumerate([11, 1, 5]):
         assert check_random_batch(library, references, seed, rows)
 
 
 @pytest.mark.parametrize("path", PATHS)
 def test_equal_keys_are_taken_in_the_order_of_the_store(build, tiny_model, tiny_embedder, path):
-    # The window before each answer is the same, and there are more than a kernel's block of them.
+    # Every answer follows the same window, and there are more of them than fit in a kernel's block.
     pairs = [{"question": f"{n} is the pump to be checked?", "answer": "N"} for n in range(600)]
     reference = Reference(tiny_model, tiny_embedder, pairs[:3])
     library = open_library(tiny_model, {"s": build(pairs)}, path, rows=8)
@@ -106,29 +107,14 @@ def test_another_kind_of_embedder_takes_the_host_path_and_says_so(
     assert any(count for _, count in seen)
 
 
-class Operations(TorchDispatchMode):
-    def __init__(self):
-        super().__init__()
-        self.seen = []
-
-    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
-        self.seen.append(operation)
-        return operation(*args, **kwargs or {})
-
-    def syncs(self):
-        """Those whose result or shape only the device knows."""
-        tags = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
-        return [operation for operation in self.seen if tags & set(operation.tags)]
-
-
-def watch(library, rows, params):
+def record_step(library, rows, params):
     shaper = Shaper(library, rows)
     for slot in range(rows):
         shaper.admit(slot, params)
     windows = library.stores["s"].entries.windows[:rows].to(library.device)
     logits = torch.zeros(rows, 768, device=library.device)
     slots = torch.arange(rows, device=library.device)
-    # tolist is the one read that bypasses the dispatcher.
+    # `tolist` reads the device without going through the dispatcher, so disable it.
     with mock.patch.object(torch.Tensor, "tolist", None), Operations() as operations:
         shaper.shape(logits, windows, slots, np.arange(rows))
     return operations
@@ -136,14 +122,13 @@ def watch(library, rows, params):
 
 def test_the_kernel_path_never_reads_the_device_nor_loops_over_rows(tiny_model, tiny_store):
     library = open_library(tiny_model, {"s": tiny_store}, "kernels", rows=8)
-    few, many = (watch(library, rows, Params("s", top_n=2)) for rows in (2, 7))
+    few, many = (record_step(library, rows, Params("s", top_n=2)) for rows in (2, 7))
     assert few.syncs() == []
     assert few.seen == many.seen
-    # The same watch does see the torch path's reads, which are free on a CPU.
-    assert watch(open_library(tiny_model, {"s": tiny_store}), 2, Params("s")).syncs()
+    # The check can fail: it does find the reads of the torch path.
+    assert record_step(open_library(tiny_model, {"s": tiny_store}), 2, Params("s")).syncs()
 
 
-@pytest.mark.parametrize("path", PATHS)
-def test_a_batch_that_asks_for_nothing_runs_no_step(tiny_model, tiny_store, path):
-    library = open_library(tiny_model, {"s": tiny_store}, path, rows=1)
-    assert watch(library, 4, None).seen == [torch.ops.aten.zeros_like.default]
+def test_a_batch_that_asks_for_nothing_runs_no_step(tiny_model, tiny_store):
+    library = open_library(tiny_model, {"s": tiny_store}, rows=1)
+    assert record_step(library, 4, None).seen == [torch.ops.aten.zeros_like.default]

@@ -1,4 +1,4 @@
-"""The Numba kernels where the comparison of whole steps could miss a fault."""
+"""Faults in the Numba kernels that a comparison of whole steps could miss."""
 
 import numpy as np
 import pytest
@@ -26,7 +26,7 @@ def threads():
 def test_integer_sums_never_overflow(inputs):
     from vllm_rcd.kernels.cpu.linear import linear, pack
 
-    # A row times itself is the largest sum; a lone entry is the largest factor.
+    # A row times itself is the largest sum; a single non-zero entry is the largest factor.
     rows = torch.randn(19, inputs, generator=torch.Generator().manual_seed(inputs))
     rows[0], rows[1], rows[2], rows[3] = 1, -1, 0, 0
     rows[3, 5], rows[4, :2] = -7, 1e4

@@ -1,4 +1,4 @@
-"""Each promise of docs/guard-rules.md, with the values written out, on both paths."""
+"""The rule language of docs/guard.md, with explicit expected values, on the host and in Triton."""
 
 from unittest import mock
 
@@ -12,11 +12,11 @@ from rcd_io.errors import InputError
 from tests.conftest import MODEL
 from tests.rcd import guards, tiny
 from tests.rcd.conftest import DEVICE
-from tests.rcd.test_core import Operations
+from tests.rcd.paths import Operations
 from vllm_rcd.guarding.program import Vocabulary
 
 WORDS = [" must", " shall", " should", " not", " is", " required", " can", " the", " be", " may"]
-SHUT = -np.inf
+MASKED = -np.inf
 REAL = pytest.param(MODEL, marks=pytest.mark.model)
 
 
@@ -30,15 +30,19 @@ def tokenizer():
 
 @pytest.fixture(params=guards.PATHS)
 def changes(request, tokenizer):
-    """Every token starts with a share of 1. Gives those whose share is then another."""
+    """A function that guards one row in which every token has weight 1.
+
+    It returns the tokens whose weight changed, with their new weights. If the guard forces a
+    choice, it returns the set of tokens that are left.
+    """
     vocabulary = Vocabulary(tokenizer)
     guard = guards.open_guard(request.param, vocabulary, 1)
 
     def changes(rules, output="", prompt="Q:", only=None, masked=""):
         before = torch.zeros(1, 300)
         if only:
-            before.fill_(SHUT)[0, tokenizer.encode(only)] = 0
-        before[0, tokenizer.encode(masked)] = SHUT
+            before.fill_(MASKED)[0, tokenizer.encode(only)] = 0
+        before[0, tokenizer.encode(masked)] = MASKED
         guard.admit(0, guards.follower(vocabulary, rules))
         where = 0, tokenizer.encode(prompt), tokenizer.encode(output), []
         after = guards.guarded(guard, before, 1, [where])[0]
@@ -59,7 +63,7 @@ def test_moving_and_barring(changes):
     assert changes([move], masked=" should") == eager
     assert changes([move], only=" must shall") == {}
     assert changes([{"from": [" must not"], "to": " must"}], " must") == {" not": 0}
-    assert changes([{"from": [" must"], "to": " xy"}]) == {" must": 0}  # " " tells too little
+    assert changes([{"from": [" must"], "to": " xy"}]) == {" must": 0}  # " " is not a word
 
 
 def test_the_first_move_wins_and_moves_do_not_chain(changes):
@@ -98,7 +102,7 @@ def test_saying(changes):
     assert (changes([*rules, move]), changes([*rules, move], " must")) == ({" may"}, {" be"})
 
 
-def test_a_state_that_says_tries_its_on_rules_first(changes):
+def test_a_state_with_say_rules_tries_its_on_rules_first(changes):
     rules = [
         {"in": ["start"], "on": ["\n"], "next": "open"},
         {"in": ["open"], "on": ["<THINK>\n"], "next": "thinking"},
@@ -145,22 +149,22 @@ def test_the_kernel_path_never_reads_the_device_nor_loops_over_rows():
     guard = guards.open_guard("kernels", vocabulary, 8)
     follower = guards.follower(vocabulary, [{"from": [" must"]}])
 
-    def watch(guard, rows):
+    def record_step(guard, rows):
         guard.admit(0, follower)
         texts = guards.texts(8, [(slot, [5], [6], []) for slot in range(rows)])
         logits = torch.zeros(rows, guards.WIDTH, device=DEVICE)
-        # tolist is the one read that bypasses the dispatcher.
+        # `tolist` reads the device without going through the dispatcher, so disable it.
         with mock.patch.object(torch.Tensor, "tolist", None), Operations() as operations:
             guard.reorder(torch.arange(8, device=DEVICE))
             guard.apply(logits, texts)
             guard.apply_at(logits, {0: follower.cursor([5], [6])})
         return operations
 
-    few, many = watch(guard, 2), watch(guard, 7)
+    few, many = record_step(guard, 2), record_step(guard, 7)
     assert few.syncs() == []
     assert few.seen == many.seen
-    with pytest.raises(TypeError):  # the same watch does see the host path's reads
-        watch(guards.open_guard("host", vocabulary, 8), 2)
+    with pytest.raises(TypeError):  # the check can fail: the host path calls `tolist`
+        record_step(guards.open_guard("host", vocabulary, 8), 2)
 
 
 @pytest.mark.parametrize("name", [REAL, "byte_fallback", "always_prepends"])
@@ -172,7 +176,7 @@ def test_phrases_are_tokenised_as_in_the_middle_of_a_text(name):
         steps = [normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")]
         tokenizer.backend_tokenizer.normalizer = normalizers.Sequence(steps)
         tokenizer.backend_tokenizer.pre_tokenizer = None
-    tokenizer(["a", "b c"], padding=True, truncation=True, max_length=2)  # and these are left on
+    tokenizer(["a", "b c"], padding=True, truncation=True, max_length=2)  # this leaves both on
     vocabulary = Vocabulary(tokenizer)
     lead = tokenizer.encode("7", add_special_tokens=False)
     for phrase in [" should not", ".", "No, it", "\nAnswer:", " bør ikke", " 必须 🙂", " 24 hours"]:
@@ -187,14 +191,14 @@ def test_a_phrase_that_the_tokenizer_would_change_is_still_written_as_it_is():
     assert tokenizer.decode(Vocabulary(tokenizer).tokens(" 5 m² shall".encode())) == " 5 m² shall"
 
 
-def test_a_character_that_no_token_spells_is_left_out():
+def test_a_character_with_no_token_is_left_out():
     tokenizer = tiny.byte_fallback_tokenizer()
     tokenizer.backend_tokenizer.model = models.Unigram([("▁", -1), ("a", -1), ("▁a", -1)], None)
     vocabulary = Vocabulary(tokenizer)
     assert vocabulary.spell(vocabulary.tokens(" aΩa".encode())) == b" aa"
 
 
-def test_another_kind_of_tokenizer_is_turned_down_with_the_reason():
+def test_another_kind_of_tokenizer_is_refused_with_the_reason():
     tokenizer = tiny.byte_level_tokenizer(259)
     tokenizer.backend_tokenizer.decoder = decoders.WordPiece()
     with pytest.raises(InputError, match="decodes with WordPiece"):

@@ -17,20 +17,20 @@ EVENTS = {
 
 
 def run(path, name, seed, steps):
-    """An engine's steps: requests come, go, wait, repeat a position, go back, and draft."""
+    """Run steps in which requests arrive, leave, wait, go back and draft. Return the cases seen."""
     rng, (vocabulary, words) = random.Random(seed), guards.family(name)
-    guard, seated, events = guards.open_guard(path, vocabulary, SLOTS), {}, set()
+    guard, in_slot, events = guards.open_guard(path, vocabulary, SLOTS), {}, set()
     for _ in range(steps):
         batch, rows = [], []
         for slot in rng.sample(range(SLOTS), 4):
-            if slot not in seated or rng.random() < 0.2:
-                request = seated[slot] = guards.RandomRequest(rng, words)
+            if slot not in in_slot or rng.random() < 0.2:
+                request = in_slot[slot] = guards.RandomRequest(rng, words)
                 request.asks = rng.random() < 0.9
                 request.output += request.more(rng.choice([0, 0, 5]))  # as after preemption
                 own = guards.follower(vocabulary, request.rules, request.stop_tokens)
                 guard.admit(slot, own if request.asks else None)
             else:
-                request = seated[slot]
+                request = in_slot[slot]
                 if request.output[-1:] == [-1]:
                     request.output[-1] = rng.choice(request.known)
                 request.output += request.more(rng.choice([0, 1, 1, 1, 3]))

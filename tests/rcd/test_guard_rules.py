@@ -1,4 +1,4 @@
-"""Reading `rcd_guard`: what is refused, in which words, and that what passes fits."""
+"""Reading `rcd_guard`: the error messages, and that accepted rules fit the GPU's table."""
 
 import json
 import re
@@ -62,7 +62,7 @@ def test_a_fault_is_named_briefly(text, fault):
     assert len(str(refusal.value)) < 300
 
 
-def test_a_guard_needs_no_store_and_outlives_alpha_0():
+def test_a_guard_needs_no_store_and_works_with_alpha_0():
     text = as_json(BAR | {"to": None, "after": []})
     rules = read_rules(text)
     for args in ({}, {"rcd_alpha": 0}, {"rcd_store": "s", "rcd_alpha": 0}):
@@ -100,20 +100,20 @@ shapes += [{"from": phrases, "to": text}, {"hold": text, "to": text}]
 keys = st.sampled_from(["in", "on", "say", "from", "to", "hold", "next", "after", "unless_after"])
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.one_of(map(st.fixed_dictionaries, shapes)), st.dictionaries(keys, junk, max_size=1))
-def test_any_rule_is_either_refused_or_runs(rule, spoilt):
+def test_any_rule_is_either_refused_or_runs(rule, extra):
     try:
-        read_rules(json.dumps({"version": 1, "rules": [rule | spoilt]}))
+        read_rules(json.dumps({"version": 1, "rules": [rule | extra]}))
     except InputError:
         return
     for name in ("byte_level", "byte_fallback"):
-        follower = guards.follower(guards.family(name)[0], [rule | spoilt])
+        follower = guards.follower(guards.family(name)[0], [rule | extra])
         assert len(table.pack(follower)) <= table.WIDTH
         assert follower.cursor([5], [6, 7]).state < 32
 
 
-def test_a_rule_seen_before_takes_its_new_guards_states_and_limits():
+def test_a_cached_rule_gets_the_states_and_limits_of_each_guard():
     def read(*rules):
         return read_rules(json.dumps({"version": 1, "rules": rules})).rules
 

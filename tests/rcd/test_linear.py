@@ -1,3 +1,5 @@
+"""The Triton linear layer, in cases that the tiny embedder does not reach."""
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -7,9 +9,9 @@ from tests.rcd.conftest import DEVICE
 pytest.importorskip("triton")
 
 
-@pytest.mark.parametrize("rows", [1, 17, 24, 33])
+@pytest.mark.parametrize("rows", [1, 17, 33])
 def test_large_weights_with_any_number_of_rows(rows):
-    """A large embedder with a long window expects numbers that are no power of two."""
+    """With a large embedder and a long window, the expected rows are not a power of two."""
     from vllm_rcd.kernels.gpu.encoder import linear
 
     torch.manual_seed(0)

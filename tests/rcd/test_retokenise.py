@@ -1,4 +1,4 @@
-"""Re-tokenising as tensor work gives exactly what decoding and tokenising again would."""
+"""Re-tokenising on each path gives exactly the pieces that the real tokenizers give."""
 
 import sys
 import unicodedata
@@ -15,7 +15,7 @@ from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER
 from vllm_rcd.windows import NeedsHost
 from vllm_rcd.windows.retokeniser import read_retokeniser
 
-pytestmark = pytest.mark.parametrize("path", ["torch", "numba", "kernels"])
+PATHS = ["torch", "numba", "kernels"]
 
 AWKWARD = (
     "a\0b\x07c\u200bd\xade\ufffdf\u2028g\x85h\xa0i\r\n\tj " + "é" * 101 + " " + "a" * 100 + " "
@@ -29,7 +29,7 @@ def sliding(tokenizer, text, window=8, step=1):
 
 
 def random_windows(tokenizer, count):
-    """Stray bytes, special tokens, placeholders and padding ids among the rest."""
+    """Return windows that include single bytes, special tokens, placeholders and padding ids."""
     generator = torch.Generator().manual_seed(0)
     windows = torch.randint(-1, len(tokenizer) + 3, (count, 8), generator=generator)
     windows[::2] = torch.randint(-1, 280, windows[::2].shape, generator=generator)
@@ -52,7 +52,7 @@ def assert_agrees(source, target, windows, path, limit=256):
         pytest.importorskip("triton")
         from vllm_rcd.kernels.gpu.retokeniser import KernelRetokeniser
 
-        # The interpreter pays for each program, not for each lane.
+        # The interpreter's time grows with the number of programs, not of lanes.
         wide = 2 ** min(len(windows).bit_length(), 13), 2 if len(windows) > 100 else 16
         layout = () if DEVICE.type == "cuda" else wide
         kernels = KernelRetokeniser(tables, 8192, windows.shape[1], DEVICE, *layout)
@@ -61,7 +61,7 @@ def assert_agrees(source, target, windows, path, limit=256):
             return kernels(chunk, torch.full_like(chunk[:, 0], chunk.shape[1]).contiguous())
 
     size = len(source)
-    # Alike lengths together: a chunk takes as long as its longest row.
+    # Sort by length, because a chunk takes as long as its longest row.
     known = [[token for token in row if 0 <= token < size] for row in windows.tolist()]
     texts = source.backend_tokenizer.decode_batch(known, skip_special_tokens=True)
     order = torch.tensor([len(text.encode()) for text in texts]).argsort()
@@ -75,6 +75,7 @@ def assert_agrees(source, target, windows, path, limit=256):
 
 
 @pytest.mark.model
+@pytest.mark.parametrize("path", PATHS)
 def test_on_over_100_000_windows_of_real_documents(shared, path):
     source, target = map(AutoTokenizer.from_pretrained, (MODEL, DEFAULT_EMBEDDER))
     files = ["no-vaktholdforskriften.md", "de-offshore-bergverordnung.md"]
@@ -82,7 +83,8 @@ def test_on_over_100_000_windows_of_real_documents(shared, path):
     text = "".join((shared / "data" / "documents" / name).read_text("utf-8") for name in files)
     windows = sliding(source, text + TEXT)
     assert len(windows) > 100_000
-    assert_agrees(source, target, windows, path)
+    interpreted = path == "kernels" and DEVICE.type == "cpu"  # slow, so it takes a sample
+    assert_agrees(source, target, windows[:: 13 if interpreted else 1], path)
 
 
 @pytest.mark.model
@@ -90,6 +92,7 @@ def test_on_over_100_000_windows_of_real_documents(shared, path):
     ("model", "embedder"),
     [(MODEL, DEFAULT_EMBEDDER), ("openai-community/gpt2", "google-bert/bert-base-cased")],
 )
+@pytest.mark.parametrize("path", PATHS)
 def test_on_many_scripts_and_random_tokens(model, embedder, path):
     source, target = map(AutoTokenizer.from_pretrained, (model, embedder))
     windows = torch.cat([sliding(source, TEXT), random_windows(source, 4000)])
@@ -97,15 +100,17 @@ def test_on_many_scripts_and_random_tokens(model, embedder, path):
 
 
 @pytest.mark.parametrize("make", [tiny.byte_level_tokenizer, tiny.byte_fallback_tokenizer])
+@pytest.mark.parametrize("path", PATHS)
 def test_on_both_families_of_tokenizer(make, tiny_embedder, path):
     source, target = make(), AutoTokenizer.from_pretrained(tiny_embedder)
     text = sliding(source, TEXT)
-    spoilt = text.clone()
-    spoilt[:, 3] = random_windows(source, len(text))[:, 0]
-    windows = torch.cat([text, spoilt, random_windows(source, 3000)])
+    corrupted = text.clone()
+    corrupted[:, 3] = random_windows(source, len(text))[:, 0]
+    windows = torch.cat([text, corrupted, random_windows(source, 3000)])
     assert_agrees(source, target, windows, path)
 
 
+@pytest.mark.parametrize("path", PATHS)
 def test_long_words_and_the_embedders_limit(tiny_embedder, path):
     source, target = tiny.byte_level_tokenizer(), AutoTokenizer.from_pretrained(tiny_embedder)
     source.add_tokens(["a" * 25])
@@ -118,6 +123,7 @@ def test_long_words_and_the_embedders_limit(tiny_embedder, path):
 
 
 @pytest.mark.model
+@pytest.mark.parametrize("path", PATHS)
 def test_on_every_character_that_unicode_names(path):
     source, target = tiny.byte_level_tokenizer(300), AutoTokenizer.from_pretrained(DEFAULT_EMBEDDER)
     chars = [char for char in map(chr, range(sys.maxunicode)) if unicodedata.name(char, "")]
@@ -126,7 +132,7 @@ def test_on_every_character_that_unicode_names(path):
     assert_agrees(source, target, torch.tensor([([-1] * 6 + row)[-6:] for row in rows]), path)
 
 
-def test_another_kind_of_tokenizer_is_turned_down_with_the_reason(path):
+def test_another_kind_of_tokenizer_is_refused_with_the_reason():
     source = tiny.byte_level_tokenizer()
     with pytest.raises(NeedsHost, match="is BPE, not BERT's WordPiece"):
         read_retokeniser(source, source, 256, DEVICE)
