@@ -181,7 +181,7 @@ def _guard(
                     drafts += 1
 
 
-# The state machine. Twins: `begin` and `advance` in `guarding.guard`.
+# The state machine. Twins: `guarding.guard.begin` and `guarding.guard.advance`.
 
 
 @triton.jit
