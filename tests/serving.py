@@ -16,6 +16,8 @@ ENGINE_ENVIRONMENT = {
     "VLLM_HOST_IP": "127.0.0.1",
     "VLLM_NO_USAGE_STATS": "1",
     "GLOO_SOCKET_IFNAME": "lo",
+    # Even with enforce_eager, vLLM's sampler would compile C++ for its first request.
+    "TORCHDYNAMO_DISABLE": "1",
 }
 ENGINE_OPTIONS = {
     "dtype": "float32",
