@@ -91,7 +91,7 @@ def jackknife(
         return None
     groups = min(len(labels), _MAX_JACKKNIFE_GROUPS)
     left_out = [statistic(member % groups != group) for group in range(groups)]
-    known = [] if None in left_out else np.array(left_out)
+    known = np.array([] if None in left_out else left_out)
     return _t_interval(value, known, len(member), len(labels), bounds)
 
 
