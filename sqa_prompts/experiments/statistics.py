@@ -204,7 +204,7 @@ def rank(
 
     def position(name: str) -> tuple[int, float]:
         second = estimate(seconds[name], clusters)
-        return -round(scores[name].value / _TIE), -second.value if second else math.inf
+        return -round(scores[name].value, 9), -second.value if second else math.inf
 
     order = sorted(scores, key=position)
 

@@ -9,6 +9,7 @@ from sqa_prompts.experiments.statistics import (
     mean,
     passage_clusters,
     proportion,
+    rank,
 )
 
 
@@ -79,3 +80,8 @@ def test_an_interval_keeps_to_its_scale_and_claims_no_certainty_from_a_few():
     gap = difference([0, 65], [0, 1], widest=100)
     assert (share.low, share.high, gap.low, gap.high) == (0, 1, -100, 100)
     assert difference([0, 0], [0, 1]).low is None
+
+
+def test_a_huge_score_is_ranked():
+    ranks = rank({"small": {"a": [1.5]}, "huge": {"a": [1e308]}}, {"a": 0})
+    assert [each.name for each in ranks] == ["huge", "small"]
