@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rcd_io.errors import InputError
 from rcd_io.records import parse_json
-from rcd_io.text import read_text, require_version
+from rcd_io.text import read_packaged, read_text, require_version
 from sqa_prompts.answers.answer import Answer, Procedure, Question
 from sqa_prompts.answers.choosing import INFORMATIVE
 from sqa_prompts.endpoints import Endpoint
@@ -146,8 +146,8 @@ def is_accepted(
 @cache
 def procedure_id() -> str:
     """Return a name that changes with the reading prompts, their examples and confidence.yaml."""
-    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".j2", ".yaml"))
-    text = "".join(path.read_text("utf-8") for path in files)
+    data = [read_packaged(__file__, name) for name in ("reading.yaml", "confidence.yaml")]
+    text = Path(__file__).with_name("reading.j2").read_text("utf-8") + repr(data)
     return f"reading-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 

@@ -4,7 +4,7 @@ The word lists are in guard.yaml. A user's `guard:` sections add to them.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -15,6 +15,7 @@ from rcd_io.text import read_packaged
 from sqa_prompts.forces import Force, Lexicon, Provision
 from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.forces.questions import cues_for, read_wording
+from sqa_prompts.forces.wordlists import merged_section
 from sqa_prompts.prompts.method import as_text
 
 Phrase = Annotated[str, Field(min_length=1, max_length=40)]
@@ -97,26 +98,23 @@ class Words(BaseModel):
 
 @lru_cache(maxsize=64)
 def words_for(lexicon: Lexicon, language: str) -> Words:
-    merged = dict(read_packaged(__file__, "guard.yaml").get(language, {}))
-    for file, section in language_for(lexicon, language).sections("guard"):
-        try:
-            Words.model_validate(section)
-        except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(map(str, (language, "guard", *first["loc"])))
-            raise InputError(f"{file}, {where}: {first['msg']}") from None
-        merged = _lay_over(merged, section)
+    """Return the built-in lists of a language, merged with the user's."""
+    built_in = read_packaged(__file__, "guard.yaml").get(language, {})
+    merged = merged_section(language_for(lexicon, language), "guard", built_in, _validated)
     return Words.model_validate(merged)
+
+
+def _validated(section: Mapping[str, Any], where: str) -> Mapping[str, Any]:
+    try:
+        Words.model_validate(section)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{'.'.join(map(str, (where, *first['loc'])))}: {first['msg']}") from None
+    return section
 
 
 def thinking_marks() -> dict[str, str]:
     return read_packaged(__file__, "guard.yaml")["thinking"]
-
-
-def _lay_over(under: Any, over: Any) -> Any:
-    if isinstance(under, dict):
-        return under | {key: _lay_over(under.get(key), value) for key, value in over.items()}
-    return [*over, *under] if isinstance(under, list) else over
 
 
 def opening_for(

@@ -47,6 +47,21 @@ def test_each_path_is_near_float_with_outlier_channels(integer_products, tokens,
     assert layer.weight.dtype == torch.int8
 
 
+@pytest.mark.parametrize("padding", [0, 5])
+def test_bfloat16_attention_after_a_prefix_agrees_with_float32(tmp_path, monkeypatch, padding):
+    monkeypatch.setattr(int8, "_QUERIES_AT_ONCE", 16)
+    network = AutoModelForCausalLM.from_pretrained(in_bfloat16(tmp_path), dtype="float32")
+    tokens = torch.arange(3, 123).view(2, 60)
+    mask = torch.ones_like(tokens)
+    mask[0, :padding] = 0
+    with torch.no_grad():
+        expected = network(tokens, mask).logits[:, 20:]
+        network.set_attn_implementation("rcd_bfloat16")
+        cache = network(tokens[:, :20], mask[:, :20], use_cache=True).past_key_values
+        found = network(tokens[:, 20:], mask, past_key_values=cache).logits
+    assert 0 < error_of(found, expected) < 0.02
+
+
 @pytest.mark.parametrize("tied", [True, False])
 @pytest.mark.parametrize("intermediate_size", [128, 100])  # 100 inputs cannot be rotated
 def test_a_converted_model_computes_nearly_the_same(tmp_path, tied, intermediate_size):

@@ -1,6 +1,7 @@
 """Load a model with 8-bit weights, so that 3B parameters take about 3 GB on a CPU.
 
-The matrix products are PyTorch's own int8 kernels. Everything else stays in float32.
+The matrix products are PyTorch's own int8 kernels. Attention over a prompt is in bfloat16 on
+processors that have instructions for it. Everything else stays in float32.
 """
 
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ import torch
 from safetensors import safe_open
 from scipy.linalg import hadamard
 from torch import Tensor, nn
-from transformers import AutoConfig
+from transformers import AttentionInterface, AttentionMaskInterface, AutoConfig
 
 # A few input channels of a language model are hundreds of times larger than the rest, which
 # would round the others to zero. Rotating both the inputs and the weights spreads them out and
@@ -20,6 +21,7 @@ _BLOCK = 64
 _ROTATION = torch.tensor(hadamard(_BLOCK), dtype=torch.float32) / _BLOCK**0.5
 _ROWS_AT_ONCE = 512  # of a weight matrix, while it is held in float32
 _FEW_TOKENS = 16
+_QUERIES_AT_ONCE = 128  # so that their attention scores stay in the cache
 _LARGE = 700e6  # parameters
 
 
@@ -64,6 +66,31 @@ def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
     return rows.div_(scales[:, None]).round_().to(torch.int8), scales
 
 
+def bfloat16_attention(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, **more: Any
+) -> tuple[Tensor, None]:
+    """Causal attention after a cached prefix, about three times as fast as PyTorch's on a CPU."""
+    rows, heads, length, width = query.shape
+    if mask is None or length == 1 or more.get("position_bias") is not None:
+        return AttentionInterface()["sdpa"](module, query, key, value, mask, **more)
+    query = (query * (more.get("scaling") or width**-0.5)).bfloat16()
+    key, value, blocks = key.bfloat16(), value.bfloat16(), []
+    for start in range(0, length, _QUERIES_AT_ONCE):
+        block = query[:, :, start : start + _QUERIES_AT_ONCE]  # [rows, heads, count, width]
+        count = block.shape[2]
+        end = key.shape[2] - length + start + count  # later keys are masked for the whole block
+        # The heads that share their keys are stacked, so that no key is copied.
+        scores = block.reshape(rows, key.shape[1], -1, width) @ key[:, :, :end].mT
+        hidden = ~mask[:, :, start : start + count, :end]
+        scores.view(rows, heads, count, end).add_(hidden.bfloat16(), alpha=-1e30)
+        blocks.append((scores.softmax(-1) @ value[:, :, :end]).view(rows, heads, count, -1))
+    return torch.cat(blocks, 2).transpose(1, 2).float().contiguous(), None
+
+
+AttentionInterface.register("rcd_bfloat16", bfloat16_attention)
+AttentionMaskInterface.register("rcd_bfloat16", AttentionMaskInterface()["sdpa"])
+
+
 def wants_int8(model: str, arguments: Mapping[str, Any]) -> bool:
     """Return whether `model` is large and will run on the CPU. Its weights are not loaded."""
     if torch.cuda.is_available():
@@ -103,4 +130,6 @@ def to_int8(network: Any, folder: Path) -> Any:
         else:
             for parameter in module.parameters(recurse=False):
                 parameter.data = parameter.data.float()
+    if torch.cpu._is_avx512_bf16_supported() and network.config._attn_implementation == "sdpa":
+        network.set_attn_implementation("rcd_bfloat16")
     return network
