@@ -69,10 +69,16 @@ def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
 def bfloat16_attention(
     module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, **more: Any
 ) -> tuple[Tensor, None]:
-    """Causal attention after a cached prefix, about three times as fast as PyTorch's on a CPU."""
+    """Causal attention over several tokens, about three times as fast as PyTorch's on a CPU."""
     rows, heads, length, width = query.shape
-    if mask is None or length == 1 or more.get("position_bias") is not None:
+    if (
+        length == 1
+        or not getattr(module, "is_causal", True)
+        or more.get("position_bias") is not None
+    ):
         return AttentionInterface()["sdpa"](module, query, key, value, mask, **more)
+    if mask is None:
+        mask = torch.ones(1, 1, length, key.shape[2], dtype=torch.bool).tril(key.shape[2] - length)
     query = (query * (more.get("scaling") or width**-0.5)).bfloat16()
     key, value, blocks = key.bfloat16(), value.bfloat16(), []
     for start in range(0, length, _QUERIES_AT_ONCE):
