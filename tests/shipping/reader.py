@@ -32,8 +32,11 @@ CALLS_A_MODEL = re.compile(
 MAY_FIND_FAULT = ("check", "calibrate", "run")
 # Added to a command that matches the key, so that it takes seconds. The last of two flags counts.
 SHORTENED = {
-    r"sqa run .*--(preset|method) ": "--rows 2 --repeats 1 --max-tokens 8",
+    r"sqa run .*--(preset|method) ": "--rows 2 --repeats 1 --constrained --max-chars 120",
+    r"sqa run .*--preset ask": "--max-chars 20",
     r"sqa select ": "--rows 2",
+    # A random model never ends an answer, and a run fails if all its answers are cut off.
+    r"sqa (run|select) (?!.*(--preset ask|--model|--base-url|\.yaml))": f"--model {MODEL}",
     r"sqa ask ": "--max-chars 40",
     r"rcd build ": "--limit 4",
     r"rcd generate ": "--max-tokens 8",
