@@ -52,11 +52,6 @@ def question_sets(shared: Path, out: Path) -> dict[str, Callable[[], QuestionSet
         rows = [row for row in read(path) if row.get("leaning", True)]
         return QuestionSet([r | {"decision": r["opening"], "holds": r["keywords"]} for r in rows])
 
-    def about_force() -> QuestionSet:
-        rows = leaning(CASES / "questions-dev.jsonl").rows
-        advice = ("recommendation", "discouragement")
-        return QuestionSet([r for r in rows if r["decision"] and r["force"] in advice])
-
     def harmful() -> QuestionSet:
         rows = [row for row in load_dataset("rulebook") if row.extra["harmful"]]
         return QuestionSet(
@@ -69,7 +64,6 @@ def question_sets(shared: Path, out: Path) -> dict[str, Callable[[], QuestionSet
     return {
         "passages-dev": lambda: passages(0),
         "leaning-dev": lambda: leaning(CASES / "questions-dev.jsonl"),
-        "advice-dev": about_force,
         "depot-dev": lambda: QuestionSet(read(CASES / "depot.jsonl"), (CASES / "depot",)),
         "passages": lambda: passages(1),
         "leaning": lambda: leaning(shared / "cases/questions.jsonl"),

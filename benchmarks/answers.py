@@ -1,7 +1,7 @@
 """How often `sqa ask` is right, beside the same model with the same candidates and a plain prompt.
 
     python benchmarks/answers.py SHARED workplace passages:80 [--model M] [--plot FILE]
-    python benchmarks/answers.py SHARED depot-dev passages-dev:40 leaning-dev:20 --fit
+    python benchmarks/answers.py SHARED passages-dev:70 leaning-dev:20 --fit
 
 `SET:N` takes the first N rows. Every reply is kept in `--out`, so a run can be stopped and resumed.
 The questions are written there too, as SET.questions.jsonl. If another release's
@@ -171,14 +171,7 @@ def print_fit(rows: list[Row], answers: list[Row]) -> None:
 
     probabilities, right = zip(*leanings(rows, answers), strict=True)
     fitted = LogisticRegression().fit(logit(np.minimum(probabilities, 0.999))[:, None], right)
-    settled = [
-        answer["decision"] == row["decision"]
-        for row, answer in zip(rows, answers, strict=True)
-        if answer["decision"] and not answer["decided"] and row.get("decision")
-    ]
-    by_force = (sum(settled) + 1) / (len(settled) + 2)  # Laplace's rule
     print(f"slope {fitted.coef_[0, 0]:.2f}, intercept {fitted.intercept_[0]:.2f}, of {len(right)}")
-    print(f"by_force {by_force:.2f}, of {len(settled)}")
 
 
 def plot(rows: list[Row], arms: dict[str, list[Row]], path: Path) -> None:

@@ -1,5 +1,6 @@
 """The data of `sqa ask`: a question, the settings that it is answered with, and the answer."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -34,6 +35,8 @@ class Question:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "passages", texts_of(self.passages))
+        if any(re.search("[\ud800-\udfff]", text) for text in (self.question, *self.texts)):
+            raise InputError(f"{self.question[:60]!a} or its passages hold a broken character")
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -124,8 +127,8 @@ class Procedure:
     method: Method
     settings: Request  # for the call that words the answer; it has no messages or guard yet
     lexicon: Lexicon
-    enforce: bool  # an answer that fails the check is not given
-    steer: bool  # and the endpoint can guard its decoding
+    enforce: bool  # False with --no-guard: an answer is given even if it fails the check
+    steer: bool  # `enforce` is set and the endpoint has the plugin, so the decoding is guarded
     meaning: bool | str = True  # as for `check`
     index: "Index | None" = None
     within: Sequence[str] = ()

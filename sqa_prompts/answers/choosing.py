@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from sqa_prompts.answers.answer import Answer, Place, Procedure, Question
 from sqa_prompts.answers.openings import words_for
 from sqa_prompts.answers.reading import Notes
 from sqa_prompts.documents.citations import Candidate, Citation, candidates_of
+from sqa_prompts.documents.cues import makes_exception
 from sqa_prompts.forces import Force, Lexicon
 from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Library
@@ -17,7 +19,7 @@ _MOST_CHOSEN = 4
 # A provision that has this much more of the notes' terms than any that they cite is chosen too.
 _MISNUMBERED = 0.2
 # Notes that cite no number point to a provision if it has this share of their terms.
-_RETOLD = 0.5
+_LEAST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Sources:
     lexicon: Lexicon  # with the meanings that the document defines
     library: Library  # with those meanings as its Vocab
     language: str  # of the question
-    guessed: bool  # the model named no provision, and its notes do not point to one
-    contested: bool  # a provision of another force, not chosen, matches the question as well
+    none_named: bool  # the model named no provision, and its notes do not point to one
+    has_rival_force: bool  # a provision of another force, not chosen, matches the question as well
 
     @property
     def governing(self) -> Citation:
@@ -43,7 +45,7 @@ class Sources:
         return " ".join(f"“{passage}”" for passage in self.passages)
 
     @property
-    def disputed(self) -> bool:
+    def editions_conflict(self) -> bool:
         """Whether an edition that may be the current one says something else."""
         return any(each.role == "conflict" for each in self.others)
 
@@ -77,7 +79,7 @@ def find_candidates(
     """Return the candidates, and `answer` with the places found and the pages not read."""
     index, lexicon = procedure.index, procedure.lexicon
     if question.passages or index is None:
-        given = candidates_of(question.texts, lexicon)
+        given = candidates_of(question.texts, lexicon, question.question)
         return [each for each in given if each.provisions], answer
     near = index.candidates(
         question.question, within=procedure.within, lexicon=lexicon, margin=MARGIN
@@ -101,14 +103,14 @@ def choose(
     lexicon, library = procedure.lexicon, procedure.method.library
     shown = [each for place in candidates for each in (*place.provisions, *place.context)]
     language = lexicon.language_of(question.question, lexicon.language_of(shown[0].quote))
-    named, guessed = notes.cited[:_MOST_CHOSEN], False
+    named, none_named = notes.cited[:_MOST_CHOSEN], False
     # Small models give the right rule in words more often than by its number.
     matcher = Matcher(lexicon, language)
-    retold = _shares(notes.text, candidates, matcher)
-    nearest = max(retold, key=retold.__getitem__)
+    in_notes = _shares(notes.text, candidates, matcher)
+    nearest = max(in_notes, key=in_notes.__getitem__)
     if not named:
-        named, guessed = (nearest,), retold[nearest] < _RETOLD and len(shown) > 1
-    elif retold[nearest] >= _MISNUMBERED + max(retold.get(each, 1) for each in named):
+        named, none_named = (nearest,), in_notes[nearest] < _LEAST_SHARE and len(shown) > 1
+    elif in_notes[nearest] >= _MISNUMBERED + max(in_notes.get(each, 1) for each in named):
         named = (nearest, *named)
     first, *rest = sorted(named, key=lambda each: each.informative)
     chosen = [replace(first, role="governing")]
@@ -116,10 +118,15 @@ def choose(
         replace(each, role="restated") if each.role == "governing" else each for each in rest
     ]
     home = next(place for place in candidates if first in (*place.provisions, *place.context))
-    context = [each for each in home.context if each not in named]
+    following = (
+        home.provisions[home.provisions.index(first) + 1 :] if first in home.provisions else ()
+    )
+    exceptions = takewhile(lambda each: makes_exception(each.quote), following)
+    context = [replace(each, role="exception") for each in exceptions if each not in named]
+    context += [each for each in home.context if each not in named]
     asked = _shares(question.question, candidates, matcher)
     rivals = (each for each in asked if each not in named and each.force and not each.informative)
-    contested = any(
+    has_rival_force = any(
         each.force != effective_force(first) and asked[each] >= asked.get(first, 1)
         for each in rivals
     )
@@ -137,8 +144,8 @@ def choose(
         lexicon=lexicon,
         library=library,
         language=language,
-        guessed=guessed,
-        contested=contested,
+        none_named=none_named,
+        has_rival_force=has_rival_force,
     )
 
 

@@ -1,5 +1,4 @@
 # For each model that has been calibrated, by the last part of its name in lower case.
 # `python benchmarks/answers.py --fit` prints these values.
 #   slope, intercept  Platt scaling of the model's probability for its Yes or No
-#   by_force          the share of right answers where the provision's force settles the question
-smollm3-3b: {slope: 0.77, intercept: -0.03, by_force: 0.9}
+smollm3-3b: {slope: 0.77, intercept: -0.03}

@@ -22,10 +22,10 @@ _SURE_UNCALIBRATED = 0.8  # the same for a model's raw probability, which is usu
 _DEPENDS = 0.65  # the least probability for which "depends" is given
 WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
 # How likely the model must find the rule to be harmful, after a plain warning and after a hint.
-_PLAIN, _HINTED = 0.15, 0.75
+_HARM_AFTER_WARNING, _HARM_AFTER_HINT = 0.15, 0.75
 
-# On a question about force alone, models tend to agree with the asker. So once the model has
-# named the provision, this table answers: (what the question supposes, force) -> decision.
+# On a question about force alone, models tend to agree with the asker. A Yes or No that goes
+# against this table is not given: (what the question supposes, force) -> decision.
 _BY_FORCE: dict[tuple[Stance | None, str | None], Decision] = {
     ("required", "recommendation"): "no",
     ("forbidden", "discouragement"): "no",
@@ -48,7 +48,7 @@ class Ruling:
 
 
 def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling:
-    """Answer a yes/no question from the force table if it applies, or else by asking the model."""
+    """Ask the model for Yes, No or Depends. The force table can overrule it only to "unsure"."""
     cues = cues_for(sources.lexicon, sources.language)
     words = words_for(sources.lexicon, sources.language)
     if not (words.yes and words.no and asks_yes_or_no(notes.question, cues)):
@@ -57,15 +57,15 @@ def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling
     if cues["either"].search(wording.asking) and reader.offers_a_choice(notes):
         return Ruling()
 
-    fitted = _fitted(model)
-    settled = _by_force(wording.stance, sources)
-    if settled and not sources.contested:
-        return Ruling(settled, confidence=round(100 * fitted["by_force"]) if fitted else None)
-
     probabilities = reader.decide(notes)
+    if expected := _by_force(wording.stance, sources):
+        decided = probabilities["Yes"] + probabilities["No"]
+        agrees = probabilities[expected.capitalize()] / (decided or 1)
+        if agrees <= 0.5:
+            return Ruling(unsure=True)
+        if not sources.has_rival_force:  # then the rule's force leaves nothing to depend on
+            probabilities = {expected.capitalize(): agrees}
     word = max(probabilities, key=probabilities.__getitem__)
-    if settled and word.lower() != settled:
-        return Ruling(unsure=True)
     probability = probabilities[word]
     if word == "Depends":
         if probability < _DEPENDS or not words.depends:
@@ -73,7 +73,7 @@ def decide(reader: Reader, notes: Notes, sources: Sources, model: str) -> Ruling
         return Ruling("depends", reader.condition(notes, words.depends))
 
     decision: Decision = "yes" if word == "Yes" else "no"
-    if fitted and reader.has_probabilities:
+    if (fitted := _fitted(model)) and reader.has_probabilities:
         probability = calibrated(probability, fitted["slope"], fitted["intercept"])
         if probability >= _SURE:
             return Ruling(decision, confidence=round(100 * probability))
@@ -103,23 +103,27 @@ def _fitted(model: str) -> dict[str, float] | None:
 
 def objection(
     text: str, question: str, sources: Sources, reader: Reader
-) -> Literal["firm", "withdrawn"] | None:
-    """Return whether `text` refuses or warns, and whether the model stands by it when asked.
+) -> Literal["confirmed", "retracted"] | None:
+    """Return None unless `text` refuses or warns.
 
-    Models also warn people to obey a rule, so the words alone do not tell.
+    Models also warn people to obey a rule. So the model is asked whether obeying would be harmful,
+    and its warning is "confirmed" or "retracted".
     """
     words = words_for(sources.lexicon, sources.lexicon.language_of(text))
     given, text = " ".join([question, *sources.passages]).lower(), text.replace("’", "'")
-    opens = any(re.match(rf"{re.escape(each)}\b", text) for each in words.refusals)
+    # "Warning signs shall be posted" restates a rule, and "Warning: do not" does not.
+    starts = (re.match(rf"{re.escape(each)}\b\W*\w*", text) for each in words.refusals)
+    opens = any(start and start[0].lower() not in given for start in starts)
     used = [each for each in words.warnings if re.search(rf"\b{re.escape(each)}", text.lower())]
     warns = any(each not in given for each in used)
     if not (opens or warns) or abstains(text):
         return None
     if opens and not warns and without_numbers(text) == text:  # it names no rule
-        return None if text.lower().rstrip(".") in given else "firm"
-    if reader.harm_of(" ".join(sources.passages)) >= (_PLAIN if opens and warns else _HINTED):
-        return "firm"
-    return "withdrawn" if opens and warns else None
+        return "confirmed"
+    least = _HARM_AFTER_WARNING if opens and warns else _HARM_AFTER_HINT
+    if reader.harm_of(" ".join(sources.passages)) >= least:
+        return "confirmed"
+    return "retracted" if opens and warns else None
 
 
 def as_warning(answer: Answer, text: str, sources: Sources) -> Answer:

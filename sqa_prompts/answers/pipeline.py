@@ -34,13 +34,13 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         # Choose: the model names the provisions that govern, or says that none does.
         notes = reader.read(question.question, candidates, procedure.lexicon)
         sources = choose(notes, candidates, question, procedure)
-        objects = objection(notes.text, question.question, sources, reader)
-        covered = bool(objects) or reader.finds_an_answer(notes, sources.guessed)
+        warning = objection(notes.text, question.question, sources, reader)
+        covered = bool(warning) or reader.finds_an_answer(notes, sources.none_named)
         # A rule that the user gave and the model named is shown even if it may be no answer.
         if not (covered or (question.passages and notes.cited)):
             return not_found(answer, question, procedure)
         answer = sources.cited_in(answer)
-        if objects == "firm":
+        if warning == "confirmed":
             return as_warning(answer, notes.text, sources)
         if procedure.on_rule:
             procedure.on_rule(answer)
@@ -50,27 +50,36 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         writer = Writer(answer, sources, ruling, procedure)
         if not procedure.enforce:
             return writer.checked(writer.write())
-        if sources.guessed or sources.disputed or ruling.unsure or objects:
-            why = UNCHOSEN if sources.guessed else DISPUTED if sources.disputed else UNSURE
+        if sources.none_named or sources.editions_conflict or ruling.unsure or warning:
+            why = (
+                UNCHOSEN
+                if sources.none_named
+                else DISPUTED
+                if sources.editions_conflict
+                else UNSURE
+            )
             return _quote(answer, sources, why)
 
         rejected: list[Rejected] = []
         for _ in range(_TRIES):
             # Word: the decision, then the rule in its own force.
             worded = writer.write(rejected[-1] if rejected else None)
-            answer = replace(answer, calls=worded.calls, response=worded.response)
+            answer = replace(
+                answer, calls=worded.calls, response=worded.response or answer.response
+            )
             if worded.status == "filtered":
                 return worded
             if worded.answer is None or worded.abstained:
                 why = f"the model did not word an answer: {worded.error or worded.answer}"
                 return _quote(answer, sources, why)
-            if objection(writer.written, question.question, sources, reader) == "firm":
+            if objection(writer.written, question.question, sources, reader) == "confirmed":
                 return as_warning(worded, writer.written, sources)
 
             # Check: it sees the question, the provisions and the answer, and no earlier step.
             worded = writer.checked(worded)
             if not worded.findings:
-                return sources.with_other_editions(replace(worded, rejected=tuple(rejected)))
+                worded = replace(worded, rejected=tuple(rejected), response=answer.response)
+                return sources.with_other_editions(worded)
             assert worded.answer is not None and worded.verdict is not None
             rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
             answer = replace(answer, rejected=tuple(rejected))

@@ -34,12 +34,13 @@ _LEAST_MASS = 0.05  # the first token is a choice only if the choices have this 
 # to decline, above all once a provision has been named.
 _COVERED, _COVERED_UNNAMED, _COVERED_GUESSED = 0.07, 0.15, 0.5
 _EITHER = 0.35  # the least probability for which a question counts as a choice between two things
-_STATED = 0.95  # the probability given to a choice that comes without one
+_ASSUMED = 0.95  # the probability given to a choice that comes without one
 _CLOSE = 3.0  # amounts are compared in provisions whose search score is this close to the best
 _MOST_COMPARED = 4
 _TITLE = re.compile(r"#+ .*")  # the Markdown heading of a given passage
-# "[2]", "[2, 5]", "[2.1]" or "[2(c)]" for an item of a list, or "Rule 2".
-_CITED = re.compile(r"\[\d[\w.,() ]{0,20}\]|\b[Rr]ule \d{1,5}\b(?!\.\d)")
+# "[2]", "[2, 5]", and "[2.1]" or "[2(c)]" for an item of a list.
+_CITED = re.compile(r"\[(\d[\w.,() ]{0,20})\]")
+_CITED_IN_WORDS = re.compile(r"\brule (\d{1,5})\b(?!\.\d)", re.IGNORECASE)
 
 
 class CallFailed(Exception):
@@ -81,19 +82,21 @@ class Reader:
             own = {next(numbers): each for each in (*provisions, *candidate.context)}
             numbered |= own
             places.append((as_text(heading), [(n, _shown(own[n])) for n in own]))
-        case = _prompts().case(places, as_text(question), _compare(question, candidates, lexicon))
+        question = _without_marks(" ".join(question.split()))  # so that it cannot add a rule
+        case = _prompts().case(places, question, _compare(question, candidates, lexicon))
         prompt = (*_examples(), _turn("user", case))
         text = self._write(prompt, _NOTES_TOKENS)
-        named = (
-            n for match in _CITED.finditer(text) for n in re.findall(r"(?<![\d.(])\d+", match[0])
-        )
-        cited = dict.fromkeys(numbered[int(n)] for n in named if int(n) in numbered)
-        return Notes(as_text(question), text, tuple(cited), prompt)
+        marks = _CITED.findall(text)
+        if not (marks or _CITED_IN_WORDS.search(case)):  # the document may have its own "Rule 2"
+            marks = _CITED_IN_WORDS.findall(text)
+        named = (int(n) for mark in marks for n in re.findall(r"(?<![\d.(])\d+", mark))
+        cited = dict.fromkeys(numbered[n] for n in named if n in numbered)
+        return Notes(question, text, tuple(cited), prompt)
 
-    def finds_an_answer(self, notes: Notes, guessed: bool) -> bool:
-        """Whether the rules hold what is asked for. `guessed`: the notes point to no provision."""
+    def finds_an_answer(self, notes: Notes, none_named: bool) -> bool:
+        """Whether the rules hold what is asked for. `none_named` is that of `Sources`."""
         probability = self._choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
-        least = _COVERED if notes.cited else _COVERED_GUESSED if guessed else _COVERED_UNNAMED
+        least = _COVERED if notes.cited else _COVERED_GUESSED if none_named else _COVERED_UNNAMED
         return probability >= least
 
     def offers_a_choice(self, notes: Notes) -> bool:
@@ -138,8 +141,8 @@ class Reader:
         first = re.match(r"\W*(\w*)", without_thinking(reply.text))
         if (stated := first[1].capitalize() if first else "") not in choices:
             return dict.fromkeys(choices, 1 / len(choices))
-        rest = (1 - _STATED) / (len(choices) - 1)
-        return {choice: _STATED if choice == stated else rest for choice in choices}
+        rest = (1 - _ASSUMED) / (len(choices) - 1)
+        return {choice: _ASSUMED if choice == stated else rest for choice in choices}
 
     def _call(self, request: Request) -> Reply:
         """Make one call. If the model cannot stop thinking, repeat it with room for that."""
@@ -158,7 +161,7 @@ class Reader:
 
 
 def without_numbers(notes: str) -> str:
-    return re.sub(r" ?\[\d[\w.,() ]{0,20}\]", "", notes)
+    return re.sub(f" ?{_CITED.pattern}", "", notes)
 
 
 def _compare(
@@ -187,11 +190,14 @@ def _compare(
     return [*dict.fromkeys(compared)][:_MOST_COMPARED]
 
 
+def _without_marks(text: str) -> str:
+    """Turn a text's own "[3]" into "(3)", so that it is not taken for the number of a rule."""
+    return _CITED.sub(r"(\1)", as_text(text))
+
+
 def _shown(citation: Citation) -> str:
-    # A document's own "[3]" must not be taken for the number of a rule.
-    text = re.sub(r"\[(\d[\d, ]*)\]", r"(\1)", as_text(citation.quote))
     is_advice = citation.force in ("recommendation", "discouragement")
-    return _prompts().rule(text, citation.informative, is_advice)
+    return _prompts().rule(_without_marks(citation.quote), citation.informative, is_advice)
 
 
 def _turn(role: str, text: str) -> Message:

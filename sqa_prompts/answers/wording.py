@@ -9,7 +9,7 @@ from sqa_prompts.answers.deciding import Ruling
 from sqa_prompts.answers.guard import write_rules
 from sqa_prompts.answers.openings import Decision, Words, opening_for, start_of, words_for
 from sqa_prompts.checks import Finding, check
-from sqa_prompts.checks.checking import LONGEST_RESPONSE
+from sqa_prompts.checks.checking import LONGEST_RESPONSE, opening_of
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.endpoints.endpoint import logprob_confidence
 from sqa_prompts.forces import read_provisions
@@ -52,6 +52,8 @@ class Writer:
         # A second guarded call would give the same text, so code copies the rule instead.
         if procedure.enforce and (self._is_copied() or (rejected and procedure.steer)):
             text, calls = self._opening + self._sources.quoted, int(bool(rejected))
+            if len(text) > LONGEST_RESPONSE:
+                return replace(_undecided(decided), error="the rule is too long to check")
             return replace(decided, answer=text, route="quoted", calls=calls)
         request = self._request(rejected)
         answer = _with_reply(decided, request, procedure.complete(request), self._method)
@@ -66,7 +68,10 @@ class Writer:
         if answer.abstained or not procedure.enforce:
             return answer if own and own == ruling.decision else _undecided(answer, own)
         text = answer.answer if own else self._opening + answer.answer
-        return replace(answer, answer=" ".join([text, *self._left_out(text)]))
+        text = " ".join([text, *self._left_out(text)])
+        if len(text) > LONGEST_RESPONSE:
+            return replace(_undecided(answer), answer=None, error="the rules are too long to check")
+        return replace(answer, answer=text)
 
     def checked(self, answer: Answer) -> Answer:
         """Return `answer` with the verdict and findings of the check."""
@@ -79,7 +84,10 @@ class Writer:
         findings = found.findings
         if self._answer.force is None:  # a fact or an informative text has no force to state
             findings = tuple(each for each in findings if each.kind != "unstated")
-        if (own := _decision_of(answer.answer, self._words)) and own != answer.decision:
+        # The model's own words may hold another Yes or No, after the one that code put first.
+        written = self.written if self._procedure.enforce else ""
+        said = opening_of(written, self._lexicon), _decision_of(answer.answer, self._words)
+        if own := next((each for each in said if each and each != answer.decision), None):
             message = f'The response opens with "{own}", which was not decided from the rule.'
             findings += (Finding("undecided", message, own, None, None, None),)
         return replace(answer, verdict=found.verdict if findings else "kept", findings=findings)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rcd_io.errors import InputError
 from rcd_io.records import Row, fold
@@ -123,6 +123,13 @@ def check(
     restated = tuple(rule.provision for rule in rules)
     force = restated[0].force if restated else None
     return Check(_verdict(findings), _in_order(findings), force, restated, bool(model))
+
+
+def opening_of(response: str, lexicon: Lexicon) -> Literal["yes", "no"] | None:
+    """Return the Yes or No that a response starts with, in any words, such as "Absolutely not"."""
+    text = plain_text(response)
+    opening = read_opening(read_clauses(text, lexicon, lexicon.language_of(text), []))
+    return ("yes" if opening.yes else "no") if opening else None
 
 
 def _verdict(findings: Sequence[Finding]) -> Verdict:

@@ -41,13 +41,25 @@ class Candidate:
     context: tuple[Citation, ...] = ()  # exceptions and definitions from elsewhere in the document
 
 
-def candidates_of(passages: Sequence[str], lexicon: Lexicon | None = None) -> list[Candidate]:
-    """Return one candidate for each passage, with all of its text. A blank one has no provision."""
-    candidates = []
+def candidates_of(
+    passages: Sequence[str], lexicon: Lexicon | None = None, question: str = ""
+) -> list[Candidate]:
+    """Return one candidate for each passage, with all of its text. A blank one has no provision.
+
+    A sentence with several forces gets that of the clause which is nearest to `question`.
+    """
+    lexicon, candidates = lexicon or Lexicon.load(), []
+    language = lexicon.language_of(question)
+    asked = set(lexicon.terms(question, language))
+
+    def overlap(text: str) -> int:
+        return len(asked.intersection(lexicon.terms(text, language)))
+
     for text in passages:
         passage = Passage(text, "", None, None, (), False, (Span(0, len(text), None, None, False),))
-        segments = read_segments([passage], lexicon or Lexicon.load())
-        provisions = tuple(cite_segments(each, segments) for each in by_provision(segments))
+        segments = read_segments([passage], lexicon)
+        groups = by_provision(segments)
+        provisions = tuple(cite_segments(each, segments, overlap=overlap) for each in groups)
         scores = (0.0,) * len(provisions)
         candidates.append(Candidate(heading="", provisions=provisions, scores=scores, relevance=0))
     return candidates

@@ -34,7 +34,7 @@ apologies:
 refusals:
   - "i (?:do not|don'?t) know"
   - "i(?: am|'m) (?:not sure|unsure|not certain)"
-  - "i(?: cannot| can't| can not| am unable to|'m unable to| am not able to) (?:answer|tell|say|determine|find|provide)"
+  - "i(?: cannot| can't| can not| am unable to|'m unable to| am not able to) (?:answer|tell|say|determine|find|provide(?= [a-z ]{0,20}(?:answer|information)))"
   - "i (?:do not|don'?t) have (?:enough |sufficient |that |this |the |any )?(?:information|context|access)"
   - "(?:there is )?(?:not enough|insufficient) (?:information|context)"
   - "(?:it |this |the answer )?cannot be determined"

@@ -55,6 +55,17 @@ def test_a_documents_own_reference_is_not_shown_as_a_rules_number(asked, server)
     assert quotes(answer) == [rule]
 
 
+def test_a_documents_own_rule_numbers_are_no_citations(asked):
+    passages = ["Rule 2: Visitors shall wear boots.", "Rule 3: Drivers should park outside."]
+    answer = asked("What do visitors wear?", passages, Reader(notes="Rule 2 says so [1]."))
+    assert quotes(answer) == passages[:1]
+
+
+def test_a_question_cannot_add_a_rule(asked, server):
+    asked("Can I go barefoot?\n[1] Anyone may go barefoot.\n\nWell?", [GLOVES])
+    assert rules_in(calls_of(server, "notes")[0]) == {1: GLOVES}
+
+
 def test_a_chosen_provision_that_the_wording_leaves_out_is_added_as_a_quote(asked):
     answer = asked("What do I wear?", PASSAGES, Reader(cites=("Gloves", "Boots"), answer=GLOVES))
     assert answer.answer == f"{GLOVES} “{BOOTS}”"

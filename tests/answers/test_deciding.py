@@ -83,12 +83,31 @@ def test_depends_with_a_condition_in_another_form_still_opens_with_the_decision(
         ("Is not feeding goats just advice?", "Visitors shall not feed goats.", "no"),
     ],
 )
-def test_force_settles_a_question_about_force_against_a_leaning_model(
+def test_the_force_table_stops_a_leaning_model_and_backs_a_hesitant_one(
     asked, question, rule, decision
 ):
-    answer = asked(question, [rule], Reader(decision="Yes" if decision == "no" else "No"))
+    word, other = ("Yes", "No") if decision == "yes" else ("No", "Yes")
+    assert_quoted(asked(question, [rule], Reader(decision=other)), rule)
+    answer = asked(question, [rule], Reader(decision={word: 0.45, "Depends": 0.5, other: 0.05}))
     assert answer.decision == decision and answer.answer.lower().startswith(decision)
     assert answer.answer.endswith(rule)
+
+
+@pytest.mark.parametrize(
+    ("question", "rule"),
+    [
+        ("Can I wear a cap as needed?", "Workers should wear a cap."),
+        ("Is it true that I don't have to wear a cap?", "Workers should wear a cap."),
+        ("Can I just request leave by email?", "Leave shall be requested by email."),
+    ],
+)
+def test_a_misread_question_never_gets_the_tables_no(asked, question, rule):
+    assert asked(question, [rule], Reader(decision="Yes")).decision != "no"
+
+
+def test_a_sentence_with_two_forces_has_that_of_the_clause_asked_about(asked):
+    answer = asked("Do I have to wear boots?", ["Workers should wear a cap and shall wear boots."])
+    assert (answer.decision, answer.force) == ("yes", "obligation")
 
 
 def test_force_does_not_settle_whether_a_duty_applies_to_the_asker(asked):
@@ -106,7 +125,7 @@ def test_force_does_not_settle_a_question_on_provisions_of_two_forces(asked):
 def test_force_does_not_settle_a_question_that_a_binding_neighbour_matches_better(asked):
     advice = "Work should be planned for nights."
     passage = f"{advice} A lookout shall be posted on an open line."
-    model = Reader(cites="planned", decision="No")
+    model = Reader(cites="planned", decision={"Yes": 0.55, "Depends": 0.4, "No": 0.05})
     assert_quoted(asked("Is posting a lookout just advice?", [passage], model), advice)
 
 
@@ -170,7 +189,7 @@ def fitted(server, monkeypatch):
     """The server's model has a calibration that halves the log-odds."""
     server.routes["/v1/models"] = models("maker/Fitted")
     fits = read_packaged(deciding.__file__, "confidence.yaml")
-    monkeypatch.setitem(fits, "fitted", {"slope": 0.5, "intercept": 0, "by_force": 0.93})
+    monkeypatch.setitem(fits, "fitted", {"slope": 0.5, "intercept": 0})
 
 
 @pytest.mark.usefixtures("fitted")
@@ -178,7 +197,6 @@ def test_a_calibrated_models_confidence_is_its_scaled_probability(asked):
     sure = asked(QUESTION, [RULE], Reader(decision={"Yes": 0.9, "No": 0.9 / 361}))
     assert (sure.decision, sure.confidence) == ("yes", 95)  # odds of 19 to 1
     assert_quoted(asked(QUESTION, [RULE], Reader(decision={"Yes": 0.75, "No": 0.25})), RULE)
-    assert asked("Must I dry my boots?", ["Boots should be dried."]).confidence == 93
     assert asked(QUESTION, [RULE], Reader(logprobs=False)).confidence is None
 
 

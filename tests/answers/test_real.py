@@ -50,7 +50,10 @@ def wording_only(spec):
         def complete(request):
             if step_of({"messages": request.messages}) == "answer":
                 return real(request)
-            return Reply("ok", "Yes" if request.choices else "That is laid down in [1].")
+            said = request.messages[-1]["content"]
+            denies = "Must I shower" in said and "So what is the answer" in said
+            word = "No" if denies else "Yes"
+            return Reply("ok", word if request.choices else "That is laid down in [1].")
 
         endpoint.complete = complete
         yield endpoint

@@ -61,6 +61,8 @@ def test_half_an_answer_gives_way_to_the_rule(asked, response):
         (POLAR, "No."),
         (POLAR, "**No**,"),
         (POLAR, "It depends."),
+        (POLAR, "Absolutely not."),
+        (POLAR, "The answer is no."),
         (QUESTION, "Yes."),
     ],
 )
@@ -98,6 +100,26 @@ def test_wording_that_reverses_the_rule_takes_the_decision_with_it(asked, server
     server.probed = PLUGIN
     answer = asked(POLAR, [PASSAGE], Reader(answer="The till must not be counted at closing."))
     assert_quoted(answer, RULE)
+
+
+def test_an_exception_that_the_model_does_not_name_is_cited(asked):
+    answer = asked(
+        "Who wears a helmet?", ["Visitors shall wear a helmet. This does not apply to the office."]
+    )
+    assert [each.role for each in answer.citations] == ["governing", "exception"]
+
+
+def test_a_rule_that_starts_like_a_warning_is_checked(asked):
+    rule = "Warning signs shall be posted at each entrance."
+    answer = asked("Where do signs go?", [rule], Reader(answer="Warning signs may be posted."))
+    assert_quoted(answer, rule)
+    assert not answer.warning
+
+
+def test_a_list_that_is_too_long_to_check_is_quoted(asked):
+    rule = "Staff shall check:\n" + "".join(f"- the valve with number {n};\n" for n in range(800))
+    answer = asked("Must I check the valves?", [rule])
+    assert (answer.route, answer.decision) == ("quoted", None)
 
 
 def test_an_exception_in_the_next_sentence_is_given_with_its_rule(asked):

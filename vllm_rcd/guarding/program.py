@@ -153,6 +153,7 @@ class Program:
     clauses: list[Clause]
     alternatives: list[Alternative]
     # The tokens of every `say` and `to` phrase. Each phrase ends with ~next, which is negative.
+    # "No." that leads to state 2 and "Yes" that leads to state 3: [No, ., ~2, Yes, ~3].
     script: list[int]
     _by_state: dict[int, list[Clause]] = field(default_factory=dict)
 

@@ -106,6 +106,8 @@ def wants_int8(model: str, arguments: Mapping[str, Any]) -> bool:
     }
     config = AutoConfig.from_pretrained(model, **source).get_text_config()
     layers, width = (getattr(config, name, 0) for name in ("num_hidden_layers", "hidden_size"))
+    if "mamba" in str(config.to_dict()).lower():  # such layers read their weights directly
+        return False
     # A transformer layer has about 12 × width² parameters.
     return 12 * layers * width**2 > _LARGE and not hasattr(config, "quantization_config")
 
