@@ -16,6 +16,7 @@ from sqa_prompts.prompts import Library
 INFORMATIVE = "the source is informative and binds nobody"
 MARGIN = 7.0  # a candidate whose search score (log-odds) is this far below the best is not read
 _MOST_CHOSEN = 4
+_STRAY = 0.1  # a cited provision with less than this share of the notes' terms is left out
 # A provision that has this much more of the notes' terms than any that they cite is chosen too.
 _MISNUMBERED = 0.2
 # Notes that cite no number point to a provision if it has this share of their terms.
@@ -112,6 +113,8 @@ def choose(
         named, none_named = (nearest,), in_notes[nearest] < _LEAST_SHARE and len(shown) > 1
     elif in_notes[nearest] >= _MISNUMBERED + max(in_notes.get(each, 1) for each in named):
         named = (nearest, *named)
+    if nearest.document and len(named) > 1:  # among many rules, some numbers are given by mistake
+        named = tuple(each for each in named if in_notes.get(each, 1) >= _STRAY) or named
     first, *rest = sorted(named, key=lambda each: each.informative)
     chosen = [replace(first, role="governing")]
     chosen += [

@@ -64,9 +64,7 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         for _ in range(_TRIES):
             # Word: the decision, then the rule in its own force.
             worded = writer.write(rejected[-1] if rejected else None)
-            answer = replace(
-                answer, calls=worded.calls, response=worded.response or answer.response
-            )
+            answer = replace(answer, calls=worded.calls, response=worded.response)
             if worded.status == "filtered":
                 return worded
             if worded.answer is None or worded.abstained:
@@ -78,12 +76,11 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             # Check: it sees the question, the provisions and the answer, and no earlier step.
             worded = writer.checked(worded)
             if not worded.findings:
-                worded = replace(worded, rejected=tuple(rejected), response=answer.response)
-                return sources.with_other_editions(worded)
+                return sources.with_other_editions(replace(worded, rejected=tuple(rejected)))
             assert worded.answer is not None and worded.verdict is not None
             rejected.append(Rejected(worded.answer, worded.verdict, worded.findings))
             answer = replace(answer, rejected=tuple(rejected))
-            if worded.route == "quoted":  # code put it together, so a second try would be the same
+            if worded.route in ("quoted", "guarded"):  # a second try would give the same text
                 break
             if ruling.decision and any(each.kind in _DOUBTS for each in worded.findings):
                 break

@@ -176,14 +176,20 @@ def _compare(
         found = read_quantities(text, language_for(lexicon, lexicon.language_of(text)))
         return [each for each in found if each.unit and not math.isnan(each.value)]
 
+    def nearest_line(provision: Citation) -> str:
+        """Return the row of a table, or the item of a list, that the question is about."""
+        lines = [line for line in provision.quote.splitlines() if amounts(line)]
+        return max(lines, key=lambda line: len(terms & set(lexicon.terms(line))), default="")
+
     if not (asked := amounts(question)):
         return []
+    terms = set(lexicon.terms(question))
     scored = (pair for c in candidates for pair in zip(c.scores, c.provisions, strict=True))
     best = [each for score, each in sorted(scored, key=lambda pair: -pair[0]) if score >= -_CLOSE]
     compared = (
         (as_text(own.words), 1 if own.size > limit.size else -1, as_text(limit.words))
         for provision in best
-        for limit in amounts(provision.sentence)
+        for limit in amounts(nearest_line(provision))
         for own in asked
         if own.dimension == limit.dimension and own.shares_scale(limit) and not own.equals(limit)
     )

@@ -15,7 +15,7 @@ from sqa_prompts.endpoints.endpoint import logprob_confidence
 from sqa_prompts.forces import read_provisions
 from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Method, parse_response
-from sqa_prompts.prompts.method import as_text
+from sqa_prompts.prompts.method import as_text, requested
 
 NO_PLUGIN = "the endpoint has no rcd plugin, so the answer was checked but not guarded"
 _LONGEST_START = 600  # characters that the guard writes for the model
@@ -49,12 +49,11 @@ class Writer:
             depends_on=ruling.depends_on,
             confidence=ruling.confidence,
         )
-        # A second guarded call would give the same text, so code copies the rule instead.
-        if procedure.enforce and (self._is_copied() or (rejected and procedure.steer)):
-            text, calls = self._opening + self._sources.quoted, int(bool(rejected))
+        if procedure.enforce and self._is_copied():
+            text = self._opening + self._sources.quoted
             if len(text) > LONGEST_RESPONSE:
                 return replace(_undecided(decided), error="the rule is too long to check")
-            return replace(decided, answer=text, route="quoted", calls=calls)
+            return replace(decided, answer=text, route="quoted")
         request = self._request(rejected)
         answer = _with_reply(decided, request, procedure.complete(request), self._method)
         if rejected:
@@ -99,7 +98,16 @@ class Writer:
         return len(modals) == 1 and modals[0] not in self._words.statements
 
     def _is_copied(self) -> bool:
-        """Whether code copies the rule. Models drop list items, and garble other languages."""
+        """Whether code copies the rule. Models drop list items, and garble other languages.
+
+        After a Yes or No, the guard would force the whole rule anyway. What a model adds after it
+        takes a third of the time and often fails the check, so the call is made only if the method
+        asks for more than the answer, or a store is to shape it.
+        """
+        procedure = self._procedure
+        wants_more = len(requested(procedure.method)) > 1 or procedure.settings.store
+        if self._ruling.decision and procedure.steer and not wants_more:
+            return True
         languages = {
             self._sources.language,
             *map(self._lexicon.language_of, self._sources.passages),

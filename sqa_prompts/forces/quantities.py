@@ -214,7 +214,10 @@ class _Reader:
             return None, at
         for _, last in scan.within("halves", range(at, at + 1)):
             number, at = number.scaled(1, plus=0.5), last + 1
-        if tokens.at(first - 1) in _CURRENCIES and not tokens.at(first - 2)[:1].isdigit():
+        # In "5 € 20" the sign belongs to the 5, and in "$5 | $20" to the 20.
+        if tokens.at(first - 1) in _CURRENCIES and (
+            not tokens.at(first - 2)[:1].isdigit() or tokens.at(first - 3) in _CURRENCIES
+        ):
             scale = _OF_MONEY.get(tokens.at(at))
             return self._quantity(
                 number.scaled(scale or 1), "money", first - 1, at - (not scale)

@@ -97,6 +97,11 @@ def test_a_given_rule_that_is_named_but_may_be_no_answer_is_quoted(asked):
     [
         ("Can I take a $65 gift?", "Gifts up to $50 may be kept.", "($65 is more than $50.)"),
         ("Is 900 g allowed?", "Bags shall weigh under 2 kg.", "(900 g is less than 2 kg.)"),
+        (
+            "Is a $90 hotel covered?",
+            "Expense | Town | City\nMeals | $20 | $30\nHotel | $80 | $95",
+            "($90 is more than $80.)\n($90 is less than $95.)",
+        ),
         ("Is 2 kg allowed?", "Bags shall weigh under 2 kg.", ""),
         ("Can I stay 3 days?", "Bags shall weigh under 2 kg.", ""),
     ],

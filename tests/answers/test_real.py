@@ -79,7 +79,8 @@ def test_a_choice_has_probabilities(spec):
 
 def test_the_guard_starts_the_answer_with_the_decision_and_the_rule(spec):
     with wording_only(spec) as endpoint:
-        settings = {"endpoint": endpoint, "max_chars": 160, "meaning": False}
+        method = "M((Pssg),(R_Ans,R_Conf))"  # with R_Ans alone, code copies the rule after a No
+        settings = {"endpoint": endpoint, "method": method, "max_chars": 160, "meaning": False}
         for question, passage, start in LEANING:
             answer = ask(question, [passage], **settings)
             first = answer.rejected[0] if answer.rejected else answer  # it may ramble on

@@ -89,17 +89,23 @@ def test_a_dropped_exception_is_not_let_through(asked):
     assert "unless the shop stays open overnight" in asked(QUESTION, [PASSAGE], model).answer
 
 
-def test_under_the_guard_a_failed_wording_gives_way_to_the_decision_and_the_rule(asked, server):
+def test_under_the_guard_code_copies_the_rule_after_a_decision(asked, server):
     server.probed = PLUGIN
     answer = asked(POLAR, [PASSAGE], Reader(answer=DRIFTED))
     assert (answer.answer, answer.decision) == (f"Yes, it is required. “{RULE}”", "yes")
-    assert (answer.route, answer.calls, len(answer.rejected)) == ("quoted", 1, 1)
+    assert (answer.route, answer.calls, answer.verdict) == ("quoted", 0, "kept")
 
 
-def test_wording_that_reverses_the_rule_takes_the_decision_with_it(asked, server):
+def test_a_guarded_wording_that_fails_the_check_gives_the_rule_alone(asked, server):
     server.probed = PLUGIN
-    answer = asked(POLAR, [PASSAGE], Reader(answer="The till must not be counted at closing."))
+    answer = asked(POLAR, [PASSAGE], Reader(answer=DRIFTED), method="M((Pssg),(R_Ans,R_Conf))")
     assert_quoted(answer, RULE)
+    assert (answer.calls, len(answer.rejected)) == (1, 1)
+
+
+def test_wording_that_reverses_the_rule_gets_no_second_try(asked):
+    model = Reader(answer=["The till must not be counted at closing.", FAITHFUL])
+    assert_quoted(asked(POLAR, [PASSAGE], model), RULE)
 
 
 def test_an_exception_that_the_model_does_not_name_is_cited(asked):

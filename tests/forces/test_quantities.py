@@ -62,3 +62,8 @@ def test_a_limit_has_its_languages_value_and_a_side(language, text, value, side)
 @pytest.mark.parametrize("text", ["2-8 °C", "2 – 8 °C", "2°C-8°C", "2%-8%"])
 def test_the_dash_of_a_range_is_no_minus(text):
     assert [each.value for each in read(text)] == [2, 8]
+
+
+def test_each_amount_in_a_row_of_prices_is_money():
+    found = read_quantities("Hotel | $165 | $245", language_for(Lexicon.load(), "en"))
+    assert [(each.unit, each.words) for each in found] == [("money", "$165"), ("money", "$245")]
