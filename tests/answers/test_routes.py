@@ -170,11 +170,11 @@ def test_without_the_guard_the_decision_is_what_the_answer_says(asked, text, dec
 )
 def test_a_guard_is_sent_and_claimed_only_where_the_plugin_is(asked, server, probed, route):
     server.probed = probed
-    answer = asked(POLAR, [PASSAGE])
+    answer = asked(QUESTION, [PASSAGE])
     assert answer.route == route
     guarded = [call.body for call in server.calls if "vllm_xargs" in call.body]
     assert guarded == (calls_of(server, "answer") if route == "guarded" else [])
-    assert all("Yes, it is required. The till shall be" in str(body) for body in guarded)
+    assert all("The till shall be" in body["vllm_xargs"]["rcd_guard"] for body in guarded)
     assert any("no rcd plugin" in note for note in answer.notes) == (route == "plain")
 
 

@@ -47,11 +47,12 @@ def asked(stage, out, listed, **settings):
 
 def test_ask_accepts_the_very_answers_that_were_counted(run, stage, out, no_plot):
     def decision(body):
-        sure = 0.98 if number_of(body) < 40 else 0.8
+        at = number_of(body)
+        sure = 0.55 if at % 10 == 0 else 0.98 if at < 40 else 0.8
         return {"Yes": sure, "No": 1 - sure}
 
     stage.stores, stage.models = {}, ["SmolLM3-3B"]  # a model of confidence.yaml
-    stage.script = replying(lambda at: "shall" if at % 10 else "should", decision=decision)
+    stage.script = replying(decision=decision)
     listed = [row | {"question": f"Must valve {n} be shut?"} for n, row in enumerate(rows(60))]
     run(listed)
     sqa("calibrate", out)
