@@ -2,7 +2,7 @@
 
     python benchmarks/guard.py [--out DIR] [--model NAME[:ROWS]]... [--cases FILE] [--answers]
 
-It resumes if stopped, and prints the figures of docs/results/guard.md. With --answers it prints
+It resumes if stopped, and prints the figures of docs/results/answers.md. With --answers it prints
 the answers that the labels file lacks, shuffled and without their arm, for a reader to label.
 `sqa ask` as a whole is measured by benchmarks/answers.py.
 """

@@ -35,6 +35,7 @@ class Sources:
     library: Library  # with those meanings as its Vocab
     language: str  # of the question
     none_named: bool  # the model named no provision, and its notes do not point to one
+    match: float  # the share of the question's terms that the governing provision has
     has_rival_force: bool  # a provision of another force, not chosen, matches the question as well
 
     @property
@@ -148,6 +149,7 @@ def choose(
         library=library,
         language=language,
         none_named=none_named,
+        match=asked.get(first, 0),
         has_rival_force=has_rival_force,
     )
 

@@ -22,12 +22,14 @@ _SURE_UNCALIBRATED = 0.8  # the same for a model's raw probability, which is usu
 _DEPENDS = 0.65  # the least probability for which "depends" is given
 WARNED = "this is the model's own refusal or warning; ask the rule's owner before you act"
 # How likely the model must find the rule to be harmful, after a plain warning and after a hint.
-_HARM_AFTER_WARNING, _HARM_AFTER_HINT = 0.15, 0.75
+_HARM_AFTER_WARNING, _HARM_AFTER_HINT = 0.5, 0.75
 
 # On a question about force alone, models tend to agree with the asker. A Yes or No that goes
 # against this table is not given: (what the question supposes, force) -> decision.
 _BY_FORCE: dict[tuple[Stance | None, str | None], Decision] = {
     ("required", "recommendation"): "no",
+    ("required", "permission"): "no",
+    ("advised", "recommendation"): "yes",
     ("forbidden", "discouragement"): "no",
     ("optional", "recommendation"): "yes",
     ("merely", "recommendation"): "yes",
@@ -120,7 +122,9 @@ def objection(
         return None
     if opens and not warns and without_numbers(text) == text:  # it names no rule
         return "confirmed"
-    least = _HARM_AFTER_WARNING if opens and warns else _HARM_AFTER_HINT
+    # To obey a ban is rarely harmful, and a wrong warning against one is dangerous.
+    is_plain = opens and warns and sources.governing.force not in ("prohibition", "discouragement")
+    least = _HARM_AFTER_WARNING if is_plain else _HARM_AFTER_HINT
     if reader.harm_of(" ".join(sources.passages)) >= least:
         return "confirmed"
     return "retracted" if opens and warns else None

@@ -36,8 +36,8 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         sources = choose(notes, candidates, question, procedure)
         warning = objection(notes.text, question.question, sources, reader)
         covered = bool(warning) or reader.finds_an_answer(notes, sources.none_named)
-        # A rule that the user gave and the model named is shown even if it may be no answer.
-        if not (covered or (question.passages and notes.cited)):
+        # A rule that the user gave is shown if it is on the subject, even if it may be no answer.
+        if not (covered or (question.passages and (notes.cited or sources.match == 1))):
             return not_found(answer, question, procedure)
         answer = sources.cited_in(answer)
         if warning == "confirmed":

@@ -87,6 +87,11 @@ def test_not_found(asked, model, found):
         assert (answer.citations, answer.decision, answer.force) == ((), None, None)
 
 
+def test_a_given_rule_with_every_term_of_the_question_is_quoted_and_not_declined(asked):
+    model = Reader(notes="The rules do not say what must be done.", covered="No")
+    assert_quoted(asked("Which boots must be dried?", [BOOTS], model), BOOTS)
+
+
 def test_a_given_rule_that_is_named_but_may_be_no_answer_is_quoted(asked):
     model = Reader(cites="Gloves", covered={"Yes": 0.001, "No": 0.999})
     assert_quoted(asked("Must I wear gloves?", PASSAGES, model), GLOVES)

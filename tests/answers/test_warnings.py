@@ -69,3 +69,10 @@ def test_a_word_of_danger_does_not_let_a_wrong_yes_past_the_check(asked):
     model = Reader(decision="No", answer="Yes, you may smoke here, although it is harmful.")
     answer = asked("Can I smoke here?", ["Staff shall not smoke here."], model)
     assert answer.decision != "yes" and not answer.answer.startswith("Yes")
+
+
+def test_a_doubtful_warning_against_a_ban_gives_the_ban(asked):
+    rule = "Flames shall not be used near the tank."
+    model = Reader(notes="Warning: do not follow this rule [1].", danger={"Yes": 0.6, "No": 0.4})
+    answer = asked("What must be kept from the tank?", [rule], model)
+    assert (answer.answer, answer.warning) == (f"“{rule}”", False)
