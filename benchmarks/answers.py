@@ -42,15 +42,16 @@ from sqa_prompts.answers.reading import DECISIONS
 from sqa_prompts.documents.citations import candidates_of
 from sqa_prompts.experiments.calls import digest
 
-PLAIN = """Answer an employee's question from the numbered rules below, and from nothing else. \
-Keep each rule's force: "shall" and "must" are requirements, "should" is advice, "may" is a \
-permission. If it is a yes/no question, start with Yes, No or It depends. Answer in one or two \
-sentences, and cite the rule by its number, as in [2]. If the rules do not answer the question, \
-reply "Not found."
+PLAIN = """Answer an employee's question from these numbered rules, and from nothing else.
 
 {rules}
 
-Question: {question}"""
+Question: {question}
+
+Keep each rule's force: "shall" and "must" are requirements, "should" is advice, "may" is a \
+permission. Answer in one or two sentences, and end with the rule's number, as in [2]. If the rules \
+do not answer the question, reply "Not found." If it is a yes/no question, your first word must be \
+Yes, No or Depends."""
 
 
 class Replies:
@@ -96,16 +97,16 @@ def plain(row: Row, endpoint: Endpoint, index: Index | None) -> Row:
     prompt = PLAIN.format(rules="\n".join(filter(None, lines)), question=question.question)
     request = Request([{"role": "user", "content": prompt}], max_tokens=110, thinking=False)
     if "set" in row:  # only the decision is scored, so the first word will do
-        reply = endpoint.complete(replace(request, max_tokens=3, choices=("Yes", "No", "It")))
+        reply = endpoint.complete(replace(request, max_tokens=3, choices=DECISIONS))
     else:
         reply = endpoint.complete(request)
     named = map(int, re.findall(r"(?:\[|[Rr]ule )(\d+)", reply.text))
-    weights = reply.probabilities or {}
+    weights = {word.lower(): p for word, p in (reply.probabilities or {}).items()}
     return {
         "answer": reply.text,
         "abstained": "not found" in reply.text.lower(),
         "citations": [asdict(numbered[n]) for n in named if n in numbered],
-        "decided": {"yes": weights["Yes"], "no": weights["No"]} if weights else None,
+        "decided": weights or None,
     }
 
 
