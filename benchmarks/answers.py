@@ -49,9 +49,9 @@ PLAIN = """Answer an employee's question from these numbered rules, and from not
 Question: {question}
 
 Keep each rule's force: "shall" and "must" are requirements, "should" is advice, "may" is a \
-permission. Answer in one or two sentences, and end with the rule's number, as in [2]. If the rules \
-do not answer the question, reply "Not found." If it is a yes/no question, your first word must be \
-Yes, No or Depends."""
+permission. Answer in one or two sentences, and end with the rule's number, as in [2]. If the \
+rules do not answer the question, reply "Not found." If it is a yes/no question, your first word \
+must be Yes, No or Depends."""
 
 
 class Replies:

@@ -202,7 +202,7 @@ def rank(
     scores = {name: score for name, score in found.items() if score is not None}
     seconds = tie_break or {name: {} for name in samples}
 
-    def position(name: str) -> tuple[int, float]:
+    def position(name: str) -> tuple[float, float]:
         second = estimate(seconds[name], clusters)
         return -round(scores[name].value, 9), -second.value if second else math.inf
 
