@@ -35,6 +35,7 @@ class Sources:
     library: Library  # with those meanings as its Vocab
     language: str  # of the question
     none_named: bool  # the model named no provision, and its notes do not point to one
+    doubtful: bool  # the notes do not restate what they name, and the search prefers another rule
     match: float  # the share of the question's terms that the governing provision has
     has_rival_force: bool  # a provision of another force, not chosen, matches the question as well
 
@@ -116,6 +117,10 @@ def choose(
         named = (nearest, *named)
     if nearest.document and len(named) > 1:  # among many rules, some numbers are given by mistake
         named = tuple(each for each in named if in_notes.get(each, 1) >= _STRAY) or named
+        if nearest in named and in_notes[nearest] >= _MISNUMBERED + in_notes.get(named[0], 1):
+            named = tuple(dict.fromkeys((nearest, *named)))
+    restated = max(in_notes.get(each, 1) for each in named) >= _LEAST_SHARE
+    doubtful = bool(nearest.document) and not restated and next(iter(in_notes)) not in named
     first, *rest = sorted(named, key=lambda each: each.informative)
     chosen = [replace(first, role="governing")]
     chosen += [
@@ -149,6 +154,7 @@ def choose(
         library=library,
         language=language,
         none_named=none_named,
+        doubtful=doubtful,
         match=asked.get(first, 0),
         has_rival_force=has_rival_force,
     )
