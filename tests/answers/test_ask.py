@@ -56,7 +56,7 @@ def test_a_terminal_obeys_nothing_in_an_answer(server):
 
 def test_not_found_is_not_a_failure(server):
     server.chat = Reader(notes="The rules do not say.", covered="No")
-    status, out, _ = sqa(*ASKED, "--base-url", server.url, "--json")
+    status, out, _ = sqa("ask", "Where do I park?", *ASKED[2:], "--base-url", server.url, "--json")
     assert (status, json.loads(out)["abstained"], json.loads(out)["decision"]) == (0, True, None)
 
 

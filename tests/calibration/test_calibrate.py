@@ -96,7 +96,7 @@ WEAK, RIGHT = (f"Valve 0 {modal} be shut by the fitter." for modal in ("should",
         ({}, {"answer": WEAK}, "quoted", False),
         ({}, {"answer": "I do not know."}, "quoted", False),
         ({}, {"covered": "No"}, "quoted", False),
-        ({}, {"covered": "No", "notes": "The rules do not say."}, "plain", False),
+        ({"question": "Who paints valve 0?"}, {"covered": "No", "notes": "No."}, "plain", False),
         ({}, {"notes": "Warning: do not follow this rule [1].", "danger": "Yes"}, "plain", False),
     ],
 )

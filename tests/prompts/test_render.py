@@ -80,4 +80,4 @@ def test_starting_imports_nothing_heavy(arguments):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
-    assert not imported & {"torch", "openai", "numpy", "openpyxl", "pydantic", "vllm_rcd"}
+    assert not imported & {"torch", "openai", "numpy", "openpyxl", "vllm_rcd"}

@@ -24,6 +24,7 @@ def run_example(miniature, tmp_path, monkeypatch, capsys):
 
     def run(name, *arguments):
         script = shutil.copytree(EXAMPLES, tmp_path / "examples") / name
+        shutil.copy(ROOT / "LICENSE", tmp_path)
         script.write_text(LANGUAGE_MODEL.sub(miniature, script.read_text()))
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", [name, *arguments])
@@ -47,7 +48,8 @@ def test_no_example_is_left_out():
 
 def test_first_answer(run_example):
     """The model is random, so its answers are not judged."""
-    assert "?" in run_example("first_answer.py")
+    printed = run_example("first_answer.py")
+    assert printed.count("\nQ: ") == printed.count("\nA: ") == 4
 
 
 @pytest.mark.vllm
