@@ -35,7 +35,6 @@ class Sources:
     library: Library  # with those meanings as its Vocab
     language: str  # of the question
     none_named: bool  # the model named no provision, and its notes do not point to one
-    doubtful: bool  # the notes do not restate what they name, and the search prefers another rule
     match: float  # the share of the question's terms that the governing provision has
     has_rival_force: bool  # a provision of another force, not chosen, matches the question as well
 
@@ -102,25 +101,14 @@ def not_found(answer: Answer, question: Question, procedure: Procedure) -> Answe
 def choose(
     notes: Notes, candidates: Sequence[Candidate], question: Question, procedure: Procedure
 ) -> Sources:
-    """Return the provisions that the notes name, or the nearest one if they name none."""
+    """Return the provisions that the notes point to, with their exceptions and other editions."""
     lexicon, library = procedure.lexicon, procedure.method.library
     shown = [each for place in candidates for each in (*place.provisions, *place.context)]
     language = lexicon.language_of(question.question, lexicon.language_of(shown[0].quote))
-    named, none_named = notes.cited[:_MOST_CHOSEN], False
-    # Small models give the right rule in words more often than by its number.
     matcher = Matcher(lexicon, language)
     in_notes = _shares(notes.text, candidates, matcher)
-    nearest = max(in_notes, key=in_notes.__getitem__)
-    if not named:
-        named, none_named = (nearest,), in_notes[nearest] < _LEAST_SHARE and len(shown) > 1
-    elif in_notes[nearest] >= _MISNUMBERED + max(in_notes.get(each, 1) for each in named):
-        named = (nearest, *named)
-    if nearest.document and len(named) > 1:  # among many rules, some numbers are given by mistake
-        named = tuple(each for each in named if in_notes.get(each, 1) >= _STRAY) or named
-        if nearest in named and in_notes[nearest] >= _MISNUMBERED + in_notes.get(named[0], 1):
-            named = tuple(dict.fromkeys((nearest, *named)))
-    restated = max(in_notes.get(each, 1) for each in named) >= _LEAST_SHARE
-    doubtful = bool(nearest.document) and not restated and next(iter(in_notes)) not in named
+    named = _named(notes.cited[:_MOST_CHOSEN], in_notes, candidates[0])
+    none_named = not notes.cited and max(in_notes.values()) < _LEAST_SHARE and len(shown) > 1
     first, *rest = sorted(named, key=lambda each: each.informative)
     chosen = [replace(first, role="governing")]
     chosen += [
@@ -154,10 +142,28 @@ def choose(
         library=library,
         language=language,
         none_named=none_named,
-        doubtful=doubtful,
         match=asked.get(first, 0),
         has_rival_force=has_rival_force,
     )
+
+
+def _named(
+    cited: Sequence[Citation], in_notes: dict[Citation, float], best_place: Candidate
+) -> list[Citation]:
+    """Correct the cited numbers by the notes' words, which small models get right more often."""
+    nearest = max(in_notes, key=in_notes.__getitem__)
+    most = max((in_notes.get(each, 1) for each in cited), default=-1)
+    named = [nearest, *cited] if in_notes[nearest] >= most + _MISNUMBERED else [*cited]
+    if not nearest.document:  # the passages were given, so they are few and not ranked
+        return named
+    named = [each for each in named if in_notes.get(each, 1) >= _STRAY] or named
+    if nearest in named and in_notes[nearest] >= in_notes.get(named[0], 1) + _MISNUMBERED:
+        named.insert(0, nearest)
+    # Notes that restate nothing may be about the wrong place, so the search's choice is added.
+    is_restated = any(in_notes.get(each, 1) >= _LEAST_SHARE for each in named)
+    if not is_restated and not set(named) & set(best_place.provisions):
+        named.append(best_place.provisions[_best(best_place)])
+    return [*dict.fromkeys(named)]
 
 
 def effective_force(citation: Citation) -> Force | None:

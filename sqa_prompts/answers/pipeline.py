@@ -39,14 +39,6 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         # A rule that the user gave is shown if it is on the subject, even if it may be no answer.
         if not (covered or (question.passages and (notes.cited or sources.match == 1))):
             return not_found(answer, question, procedure)
-        if sources.doubtful and candidates[1:] and not warning:
-            # A small model gets lost among many rules, so it reads the best place again, alone.
-            again = reader.read(question.question, candidates[:1], procedure.lexicon)
-            if again.cited and reader.finds_an_answer(again, False):
-                notes, sources = again, choose(again, candidates[:1], question, procedure)
-                warning = objection(notes.text, question.question, sources, reader)
-            else:
-                covered = False
         answer = sources.cited_in(answer)
         if warning == "confirmed":
             return as_warning(answer, notes.text, sources)
