@@ -5,12 +5,13 @@ from dataclasses import replace
 from sqa_prompts.answers.answer import Answer, Procedure, Question, Rejected
 from sqa_prompts.answers.choosing import Sources, choose, find_candidates, not_found
 from sqa_prompts.answers.deciding import Ruling, as_warning, decide, objection
-from sqa_prompts.answers.reading import CallFailed, Reader
+from sqa_prompts.answers.reading import CallFailed, Reader, without_numbers
 from sqa_prompts.answers.wording import Writer, write_without_rules
 
 UNSURE = "the model is not sure of its reading, so go by the rule"
 UNCHOSEN = "the model named no provision, so this is only the nearest one"
 DISPUTED = "the documents disagree, and it cannot be told which one is current"
+RETRACTED = "the model first wrote “{}”, but then did not find the rule harmful"
 _TRIES = 2
 # Findings which show that the model reads the rule in two ways, so that its decision is dropped.
 _DOUBTS = ("contradicted", "reversed", "wrong_actor", "undecided")
@@ -42,6 +43,9 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         answer = sources.cited_in(answer)
         if warning == "confirmed":
             return as_warning(answer, notes.text, sources)
+        if warning:  # it is not hidden, even though the model took it back
+            retracted = RETRACTED.format(without_numbers(notes.text))
+            answer = replace(answer, notes=(*answer.notes, retracted))
         if procedure.on_rule:
             procedure.on_rule(answer)
 

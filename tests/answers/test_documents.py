@@ -7,7 +7,7 @@ import pytest
 from sqa_prompts import EndpointSpec, InputError, Lexicon, ask_many, check
 from sqa_prompts.search import open_index
 from tests.answers.conftest import assert_quoted
-from tests.answers.reader import Reader, calls_of, case_in
+from tests.answers.reader import Reader, calls_of, case_in, rules_in
 from tests.experiments.stage import sqa
 
 WIND = "Under clause 3.1, should lifting stop when the wind is strong?"
@@ -166,3 +166,14 @@ def test_the_command_from_a_folder_to_a_citation(server, embedded, rules, tmp_pa
         assert each["quote"] in source.read_text() and each["section"] == "1.1"
     out = sqa(*command).out
     assert "Conflict:" in out and "Harbour Lifting Rules" in out
+
+
+def test_a_number_that_the_notes_do_not_bear_out_is_left_out(asked, index):
+    def notes(body):
+        numbers = {text: number for number, text in rules_in(body).items()}
+        stray = next(number for text, number in numbers.items() if "wind" not in text.lower())
+        return f"The wind exceeds 18 m/s [{stray}] [{numbers[STOP]}]."
+
+    answer = asked(WIND, model=Reader(notes=notes), index=index)
+    chosen = [each.quote for each in answer.citations if each.role in ("governing", "restated")]
+    assert chosen == [STOP]

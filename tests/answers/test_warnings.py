@@ -76,3 +76,4 @@ def test_a_doubtful_warning_against_a_ban_gives_the_ban(asked):
     model = Reader(notes="Warning: do not follow this rule [1].", danger={"Yes": 0.6, "No": 0.4})
     answer = asked("What must be kept from the tank?", [rule], model)
     assert (answer.answer, answer.warning) == (f"“{rule}”", False)
+    assert "Warning: do not follow this rule." in answer.notes[0]
