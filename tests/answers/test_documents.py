@@ -156,7 +156,7 @@ def test_the_command_from_a_folder_to_a_citation(server, embedded, rules, tmp_pa
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     copy = tmp_path / "copy.md"
     copy.write_text((rules / "lifting.md").read_text().replace("every 6 months", "every 3 months"))
-    server.chat = Reader(cites="6 months")
+    server.chat = Reader(notes=BINDING)
     docs = ("--docs", rules / "lifting.md", copy)
     command = ("ask", SLINGS, *docs, "--base-url", server.url, "--no-meaning")
     line = json.loads(sqa(*command, "--json").out)
@@ -171,7 +171,7 @@ def test_the_command_from_a_folder_to_a_citation(server, embedded, rules, tmp_pa
 def test_a_number_that_the_notes_do_not_bear_out_is_left_out(asked, index):
     def notes(body):
         numbers = {text: number for number, text in rules_in(body).items()}
-        stray = next(number for text, number in numbers.items() if "wind" not in text.lower())
+        stray = next(n for text, n in numbers.items() if "wind" not in text and text != RESCUE)
         return f"The wind exceeds 18 m/s [{stray}] [{numbers[STOP]}]."
 
     answer = asked(WIND, model=Reader(notes=notes), index=index)
