@@ -147,6 +147,20 @@ def choose(
     )
 
 
+def choose_by_search(question: Question, procedure: Procedure) -> Sources | None:
+    """Choose without a model. Return None if the search finds no answer."""
+    assert procedure.index is not None
+    found = procedure.index.evidence(
+        question.question, within=procedure.within, lexicon=procedure.lexicon
+    )
+    if (rule := found.governing) is None:
+        return None
+    place = Candidate(
+        heading="", provisions=(rule,), scores=(0,), relevance=0, context=found.exceptions
+    )
+    return choose(Notes(question.question, rule.quote, (rule,), ()), [place], question, procedure)
+
+
 def _named(
     cited: Sequence[Citation], in_notes: dict[Citation, float], best_place: Candidate
 ) -> list[Citation]:

@@ -6,7 +6,7 @@ It also finds a model's refusal or its warning against a rule, which is never re
 import math
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from rcd_io.text import read_packaged
 from sqa_prompts.answers.answer import Answer
@@ -98,7 +98,12 @@ def calibrated(probability: float, slope: float, intercept: float) -> float:
     return 1 / (1 + math.exp(-slope * math.log(probability / (1 - probability)) - intercept))
 
 
-def _fitted(model: str) -> dict[str, float] | None:
+def can_read(model: str, language: str) -> bool:
+    """Return False if the model is known to fail in this language."""
+    return language not in (_fitted(model) or {}).get("cannot_read", ())
+
+
+def _fitted(model: str) -> dict[str, Any] | None:
     name = model.rstrip("/").rpartition("/")[2].lower()
     return read_packaged(__file__, "confidence.yaml").get(name)
 

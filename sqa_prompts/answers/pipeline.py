@@ -3,8 +3,14 @@
 from dataclasses import replace
 
 from sqa_prompts.answers.answer import Answer, Procedure, Question, Rejected
-from sqa_prompts.answers.choosing import Sources, choose, find_candidates, not_found
-from sqa_prompts.answers.deciding import Ruling, as_warning, decide, objection
+from sqa_prompts.answers.choosing import (
+    Sources,
+    choose,
+    choose_by_search,
+    find_candidates,
+    not_found,
+)
+from sqa_prompts.answers.deciding import Ruling, as_warning, can_read, decide, objection
 from sqa_prompts.answers.reading import CallFailed, Reader, without_numbers
 from sqa_prompts.answers.wording import Writer, write_without_rules
 
@@ -12,6 +18,7 @@ UNSURE = "the model is not sure of its reading, so go by the rule"
 UNCHOSEN = "the model named no provision, so this is only the nearest one"
 DISPUTED = "the documents disagree, and it cannot be told which one is current"
 RETRACTED = "the model first wrote “{}”, but then did not find the rule harmful"
+UNREAD = "this model cannot read the question's language, so this is the search's best match"
 _TRIES = 2
 # Findings which show that the model reads the rule in two ways, so that its decision is dropped.
 _DOUBTS = ("contradicted", "reversed", "wrong_actor", "undecided")
@@ -30,6 +37,12 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         # Candidates: the best few places in the documents, or the passages that were given.
         candidates, answer = find_candidates(question, answer, procedure)
         if not candidates:
+            return not_found(answer, question, procedure)
+
+        language = procedure.lexicon.language_of(question.question)
+        if not (question.passages or can_read(procedure.model, language)):
+            if found := choose_by_search(question, procedure):
+                return _quote(found.cited_in(answer), found, UNREAD)
             return not_found(answer, question, procedure)
 
         # Choose: the model names the provisions that govern, or says that none does.

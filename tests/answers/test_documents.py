@@ -8,6 +8,7 @@ from sqa_prompts import EndpointSpec, InputError, Lexicon, ask_many, check
 from sqa_prompts.search import open_index
 from tests.answers.conftest import assert_quoted
 from tests.answers.reader import Reader, calls_of, case_in, rules_in
+from tests.endpoints.scripted import models
 from tests.experiments.stage import sqa
 
 WIND = "Under clause 3.1, should lifting stop when the wind is strong?"
@@ -168,12 +169,24 @@ def test_the_command_from_a_folder_to_a_citation(server, embedded, rules, tmp_pa
     assert "Conflict:" in out and "Harbour Lifting Rules" in out
 
 
-def test_a_number_that_the_notes_do_not_bear_out_is_left_out(asked, index):
-    def notes(body):
-        numbers = {text: number for number, text in rules_in(body).items()}
-        stray = next(n for text, n in numbers.items() if "wind" not in text and text != RESCUE)
-        return f"The wind exceeds 18 m/s [{stray}] [{numbers[STOP]}]."
+def test_a_number_that_the_notes_do_not_bear_out_is_left_out(asked, build, rules):
+    (rules / "loans.md").write_text(
+        "Members may borrow four books. The reading room closes at six. Cards cost two pounds."
+    )
 
-    answer = asked(WIND, model=Reader(notes=notes), index=index)
-    chosen = [each.quote for each in answer.citations if each.role in ("governing", "restated")]
-    assert chosen == [STOP]
+    def notes(body):
+        numbers = {text[:5]: number for number, text in rules_in(body).items()}
+        return f"Members may borrow four books [{numbers['The r']}] [{numbers['Membe']}]."
+
+    answer = asked("How many books may members borrow?", model=Reader(notes=notes), index=build())
+    assert [each.quote for each in answer.citations] == ["Members may borrow four books."]
+
+
+def test_a_language_that_the_model_cannot_read_is_left_to_the_search(
+    asked, server, index, monkeypatch
+):
+    monkeypatch.setattr("sqa_prompts.search.index.support", lambda *_: 1.0)
+    server.routes["/v1/models"], model = models("SmolLM3-3B"), Reader()
+    answer = asked("Hvor ofte skal bæretauet kontrolleres med måling?", model=model, index=index)
+    assert_quoted(answer, "Bæretauet skal kontrolleres med magnetisk måling hvert tredje år.")
+    assert "cannot read" in answer.notes[-1] and model.steps == []
