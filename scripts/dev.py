@@ -1,6 +1,6 @@
 """Set up `.venv` with nothing but Python, then run a task in it.
 
-python scripts/dev.py demo                  answer questions from the example rulebooks
+python scripts/dev.py demo                  answer questions from the Apache License
 python scripts/dev.py test [ARGS...]        run the tests; ARGS go to pytest
 python scripts/dev.py lint                  run ruff and mypy
 python scripts/dev.py installs [PYTHON...]  install the last commit in every way, and use it

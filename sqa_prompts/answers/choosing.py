@@ -7,7 +7,7 @@ from itertools import takewhile
 from sqa_prompts.answers.answer import Answer, Place, Procedure, Question
 from sqa_prompts.answers.openings import words_for
 from sqa_prompts.answers.reading import Notes
-from sqa_prompts.documents.citations import Candidate, Citation, candidates_of
+from sqa_prompts.documents.citations import Candidate, Citation, by_score, candidates_of
 from sqa_prompts.documents.cues import makes_exception
 from sqa_prompts.forces import Force, Lexicon
 from sqa_prompts.forces.relevance import Matcher
@@ -191,11 +191,9 @@ def effective_force(citation: Citation) -> Force | None:
 def _shares(text: str, candidates: Sequence[Candidate], matcher: Matcher) -> dict[Citation, float]:
     """Return the share of the text's terms in each provision, in the search's order."""
     terms = matcher.terms(text)
-    scored = [
-        pair for each in candidates for pair in zip(each.provisions, each.scores, strict=True)
-    ]
-    ranked = (provision for provision, _ in sorted(scored, key=lambda pair: -pair[1]))
-    return {each: matcher.share(terms, matcher.terms(each.quote)) for each in ranked}
+    return {
+        each: matcher.share(terms, matcher.terms(each.quote)) for each, _ in by_score(candidates)
+    }
 
 
 def _best(candidate: Candidate) -> int:

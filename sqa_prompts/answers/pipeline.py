@@ -67,15 +67,12 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         writer = Writer(answer, sources, ruling, procedure)
         if not procedure.enforce:
             return writer.checked(writer.write())
-        if sources.none_named or sources.editions_conflict or ruling.unsure or warning:
-            why = (
-                UNCHOSEN
-                if sources.none_named
-                else DISPUTED
-                if sources.editions_conflict
-                else UNSURE
-            )
-            return _quote(answer, sources, why)
+        if sources.none_named:
+            return _quote(answer, sources, UNCHOSEN)
+        if sources.editions_conflict:
+            return _quote(answer, sources, DISPUTED)
+        if ruling.unsure or warning:
+            return _quote(answer, sources, UNSURE)
 
         rejected: list[Rejected] = []
         for _ in range(_TRIES):

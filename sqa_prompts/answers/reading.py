@@ -16,7 +16,7 @@ from typing import Any
 import jinja2
 
 from rcd_io.text import read_packaged
-from sqa_prompts.documents.citations import Candidate, Citation
+from sqa_prompts.documents.citations import Candidate, Citation, by_score
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.forces.lexicon import language_for
@@ -184,8 +184,7 @@ def _compare(
     if not (asked := amounts(question)):
         return []
     terms = set(lexicon.terms(question))
-    scored = (pair for c in candidates for pair in zip(c.scores, c.provisions, strict=True))
-    best = [each for score, each in sorted(scored, key=lambda pair: -pair[0]) if score >= -_CLOSE]
+    best = [each for each, score in by_score(candidates) if score >= -_CLOSE]
     compared = (
         (as_text(own.words), 1 if own.size > limit.size else -1, as_text(limit.words))
         for provision in best

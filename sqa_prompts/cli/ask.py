@@ -211,9 +211,7 @@ def ask(
         list[str] | None,
         Option(metavar="PATH...", help="Files or folders to answer from. Their index is cached."),
     ] = None,
-    index: Annotated[
-        Path | None, Option(metavar="DIR", help="An index that `sqa index` has made.")
-    ] = None,
+    index: options.SavedIndex = None,
     document: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Search this document only; repeat for several."),

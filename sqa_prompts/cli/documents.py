@@ -77,9 +77,7 @@ def search(
         list[str] | None,
         Option(metavar="PATH...", help="Files or folders to search. Their index is cached."),
     ] = None,
-    index: Annotated[
-        Path | None, Option(metavar="DIR", help="An index that `sqa index` has made.")
-    ] = None,
+    index: options.SavedIndex = None,
     k: Annotated[int, Option("-k", metavar="N", min=1, help="How many passages.")] = 5,
     document: Annotated[
         list[str] | None,

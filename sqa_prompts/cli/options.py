@@ -79,6 +79,9 @@ Constrained = Annotated[
 MaxTokens = Annotated[
     int | None, Option("--max-tokens", metavar="N", help="The longest response, thinking included.")
 ]
+SavedIndex = Annotated[
+    Path | None, Option(metavar="DIR", help="An index that `sqa index` has made.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON only.")]
 
 

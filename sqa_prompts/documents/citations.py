@@ -65,6 +65,12 @@ def candidates_of(
     return candidates
 
 
+def by_score(candidates: Sequence[Candidate]) -> list[tuple[Citation, float]]:
+    """Return every provision with its search score, best first. Ties keep their order."""
+    scored = (pair for c in candidates for pair in zip(c.provisions, c.scores, strict=True))
+    return sorted(scored, key=lambda pair: -pair[1])
+
+
 def by_provision(segments: Sequence[Segment]) -> Iterator[list[Segment]]:
     """Group segments, which are in document order, into provisions."""
     return (list(group) for _, group in groupby(segments, lambda segment: segment.head))
