@@ -11,7 +11,7 @@ Both halves use `cues`, the tests on a single text. When a question is answered,
 passages into sentences, and `citations` groups these into provisions.
 """
 
-from sqa_prompts.documents.document import READER_VERSION, Document, Passage, Span, Unread
+from sqa_prompts.documents.document import READER_VERSION, Box, Document, Passage, Span, Unread
 from sqa_prompts.documents.reading import (
     Statement,
     find_documents,
@@ -22,6 +22,7 @@ from sqa_prompts.documents.reading import (
 
 __all__ = [
     "READER_VERSION",
+    "Box",
     "Document",
     "Passage",
     "Span",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from sqa_prompts.documents.document import Document, Passage, Span
+from sqa_prompts.documents.document import Box, Document, Passage, Span
 from sqa_prompts.documents.segments import Segment, quote_of, read_segments
 from sqa_prompts.forces import Force, Lexicon, Sentence
 
@@ -28,6 +28,8 @@ class Citation:
     sentence: str  # the sentence or list item in `quote` that `section` and `force` refer to
     force: Force | None
     informative: bool = False
+    boxes: tuple[Box, ...] = ()  # the printed lines of `quote`, if the format has a layout
+    ocr: bool = False  # some of `quote` was read from a picture, and may have wrong characters
 
 
 @dataclass(frozen=True, kw_only=True)

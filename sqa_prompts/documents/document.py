@@ -32,6 +32,17 @@ _CLOSERS = "\"'”’»)] "
 
 
 @dataclass(frozen=True)
+class Box:
+    """A rectangle on a page, in fractions of the page as displayed, from its top left corner."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True)
 class Span:
     """A part of a passage's text that has one clause number and one page."""
 
@@ -63,10 +74,10 @@ class Passage:
 
 @dataclass(frozen=True)
 class Unread:
-    """A file, or one page of it, that could not be read."""
+    """A file, or a page or other part of it, that could not be read."""
 
     document: str
-    page: int | None
+    page: int | None  # without one, the reason names the part, unless it is the whole file
     reason: str
 
     def __str__(self) -> str:
@@ -86,7 +97,7 @@ class Document:
     capitals_only: bool = False  # only words in capitals have force, as in an RFC
     vocabulary: Mapping[str, str] = field(default_factory=dict)  # "Will": its definition
     abbreviations: Mapping[str, str] = field(default_factory=dict)
-    unread: tuple[Unread, ...] = ()  # pages that could not be read
+    unread: tuple[Unread, ...] = ()  # pages and other parts that could not be read
 
 
 @dataclass(eq=False)
@@ -144,7 +155,10 @@ class Content:
 
     blocks: list[Block]
     title: str = ""
-    unread: dict[int, str] = field(default_factory=dict)  # the reason, by page number
+    # Each part that could not be read: its page, if the format has pages, and the reason.
+    unread: list[tuple[int | None, str]] = field(default_factory=list)
+    lines: list[tuple[str, Box]] = field(default_factory=list)  # as printed, in reading order
+    ocr: set[int] = field(default_factory=set)  # the pages whose text is from OCR
 
 
 def one_line(text: str) -> str:

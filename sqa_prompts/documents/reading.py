@@ -77,7 +77,7 @@ def _make_document(content: Content, path: Path, name: str, lexicon: Lexicon) ->
         capitals_only=definitions.capitals_only,
         vocabulary=definitions.vocabulary,
         abbreviations=read_abbreviations(blocks),
-        unread=tuple(Unread(name, page, reason) for page, reason in content.unread.items()),
+        unread=tuple(Unread(name, page, reason) for page, reason in content.unread),
     )
 
 

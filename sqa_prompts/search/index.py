@@ -62,7 +62,7 @@ class Index:
     def document(self, name: str) -> Document:
         """Return the document with this name, or the only one whose name contains it."""
         for each in self.unread:
-            if each.document == name and each.page is None:
+            if each.document == name and name not in self._documents:
                 raise InputError(f"{name} could not be read: {each.reason}")
         matching = [each for each in self.documents if name.lower() in each.lower()]
         if name in self._documents or len(matching) == 1:

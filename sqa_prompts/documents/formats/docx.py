@@ -67,7 +67,7 @@ def read_docx(path: Path) -> Content:
     blocks = reader.blocks(document)
     if not blocks and document.find(".//drawing") is not None:
         raise InputError("holds only pictures; if they are scanned pages, run OCR on them first")
-    return Content(blocks, reader.title, _scanned_pages(document))
+    return Content(blocks, reader.title, list(_scanned_pages(document).items()))
 
 
 def _read_parts(path: Path) -> tuple[Element, Element | None, Element | None, Element | None]:

@@ -83,7 +83,7 @@ def read_pdf(path: Path) -> Content:
         raise InputError(next(iter(unread.values())))
     _drop_contents(rows)  # first, since its entries look like tables and headings
     _insert_pictured_numbers(pages, rows)
-    return Content(_blocks(pages, rows, grids), title, dict(sorted(unread.items())))
+    return Content(_blocks(pages, rows, grids), title, sorted(unread.items()))
 
 
 def _read_pages(path: Path) -> tuple[list[Page], dict[int, str]]:
