@@ -10,8 +10,8 @@ ROOT = Path(__file__).parent.parent
 # Each imports only from those before it.
 STAGES = {
     "sqa_prompts": (
-        "forces documents prompts datasets search checks endpoints answers experiments "
-        "calibration cli"
+        "forces documents prompts datasets search checks endpoints answers gateway "
+        "experiments calibration cli"
     ),
     "vllm_rcd": "models windows stores guarding params shaping kernels engines evaluation cli",
 }

@@ -1,0 +1,1 @@
+"""Guard the chat requests of clients that know nothing of the guard."""
