@@ -23,7 +23,7 @@ from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.forces.quantities import Quantity, read_quantities
 from sqa_prompts.prompts import Message
 from sqa_prompts.prompts.method import as_text
-from sqa_prompts.prompts.response import without_thinking
+from sqa_prompts.prompts.thinking import without_thinking
 
 Probabilities = Mapping[str, float]
 

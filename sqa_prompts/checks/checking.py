@@ -29,7 +29,7 @@ from sqa_prompts.forces import Lexicon, read_provisions
 from sqa_prompts.forces.force import Passages, texts_of
 from sqa_prompts.forces.questions import LONGEST as LONGEST_QUESTION
 from sqa_prompts.forces.relevance import Reading, read_question
-from sqa_prompts.prompts.response import without_thinking
+from sqa_prompts.prompts.thinking import without_thinking
 
 LONGEST_RESPONSE, LONGEST_PASSAGES = 20_000, 100_000  # characters
 _SAMPLE = 2_000  # characters of a passage from which its language is recognised

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rcd_io.errors import InputError
 from sqa_prompts.prompts import Constraint, Message
-from sqa_prompts.prompts.response import without_thinking
+from sqa_prompts.prompts.thinking import without_thinking
 
 SHAPING = ("alpha", "tau", "top_n", "mode", "weighting")  # the settings that need a store
 TOP_LOGPROBS = 20  # the most that OpenAI and vLLM return by default

@@ -15,18 +15,13 @@ from rcd_io.errors import InputError
 from rcd_io.text import read_packaged
 from sqa_prompts.prompts.library import Component, Kind
 from sqa_prompts.prompts.method import Method, requested
+from sqa_prompts.prompts.thinking import without_thinking
 
 MAX_CHARS = 1900  # of a constrained line; llama.cpp refuses a repetition of 2,000 or more
 
 _PHRASES = read_packaged(__file__, "phrases.yaml")
 
 # Splitting into fields
-_THINKING_END = re.compile(
-    r"</(?:think|thinking|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE
-)
-_THINKING_START = re.compile(
-    r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE
-)
 _FENCE = re.compile(r"^ {0,3}```[a-z]*[ \t]*$", re.MULTILINE)
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f]")
 _JSON_START = re.compile(r"^\{", re.MULTILINE)
@@ -91,15 +86,6 @@ def parse_response(text: str, method: Method | str) -> Response:
         judgment=values.pop("R_Jdgm" if "R_Jdgm" in method else "R_Grade", None),
         extra=values,
     )
-
-
-def without_thinking(text: str) -> str:
-    """Return `text` without the model's thinking.
-
-    Either tag may be missing: chat templates often supply the opening one, and a reply that was
-    cut off has no closing one.
-    """
-    return _THINKING_START.split(_THINKING_END.split(text)[-1])[0].strip()
 
 
 def abstains(answer: str) -> bool:

@@ -38,7 +38,8 @@ from sqa_prompts.forces.questions import cues_for
 from sqa_prompts.forces.relevance import read_question
 from sqa_prompts.prompts import Constraint
 from sqa_prompts.prompts.method import as_text
-from sqa_prompts.prompts.response import Line, without_thinking
+from sqa_prompts.prompts.response import Line
+from sqa_prompts.prompts.thinking import without_thinking
 
 MAX_ROWS = 5000
 _MIN_WORDS, _SHORT_WORDS, _MAX_WORDS = 4, 28, 70  # of a provision
