@@ -29,7 +29,8 @@ REFUSED = {
     "unclosed": ("xml", "<a><b></a>", "broken XML.*line 1"),
     "laughs": ("xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><a>&e9;</a>', "entities"),
     "deep xml": ("xml", "<a>" * 5000 + "x" + "</a>" * 5000, "nesting"),
-    "deep html": ("html", "<div>" * 5000 + "x", "nesting"),
+    "deep html": ("html", "<div>" * 50_000 + "x", "nesting"),
+    "deep lists": ("html", "<ul><li>" * 500 + "x", "nesting"),
     "deep markdown": ("md", ">" * 5000 + " x", "nesting"),
 }
 
