@@ -24,7 +24,7 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 TORCH = "torch==2.13.0"
 CPU_VLLM = "0.32.0"
 CLASHING = ["torchvision", "torchaudio", "torchcodec"]  # they do not load beside a CPU torch
-LATEST_VLLM = "vllm==0.35.0"  # unpacked in a separate folder, to test against its interfaces
+LATEST_VLLM = "vllm==0.36.0"  # unpacked in a separate folder, to test against its interfaces
 RUNS_VLLM = (platform.system(), platform.machine()) == ("Linux", "x86_64")
 
 # uv installs several times faster than pip, but does not read pip's configuration.

@@ -46,11 +46,7 @@ def read_params(
     Raise InputError for an unknown or invalid one. `rcd_probe` is also answered with an InputError,
     because an error is the only way for a logits processor to send text to the client.
     """
-    given = {
-        key: value
-        for key, value in (args or {}).items()
-        if str(key).lower().startswith("rcd") and value is not None
-    }
+    given = given_params(args)
     if "rcd_probe" in given:
         facts = {
             "version": __version__,
@@ -69,6 +65,15 @@ def read_params(
         keys = ", ".join(f"rcd_{name}" for name in values)
         raise InputError(f"{keys} would do nothing without rcd_store")
     return Params(**values, guard=guard)
+
+
+def given_params(args: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return the parameters that are meant for this plugin, misspelt ones included."""
+    return {
+        key: value
+        for key, value in (args or {}).items()
+        if str(key).lower().startswith("rcd") and value is not None
+    }
 
 
 def refuse_unfit_mode(params: Params, values: str) -> None:

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_rcd.guarding.guard import Follower, steer
-from vllm_rcd.guarding.program import Vocabulary, compile_rules
+from vllm_rcd.guarding.guard import steer
 from vllm_rcd.guarding.rules import read_rules
+from vllm_rcd.guarding.turns import Turns
 from vllm_rcd.stores.manifest import DEFAULT_WINDOW
 from vllm_rcd.windows.spelling import NO_TOKEN, embed_on_host
 
@@ -20,7 +20,7 @@ class Judge:
     def __init__(self, tokenizer: Any, sentences: Any, keys: Tensor) -> None:
         self.tokenizer, self.sentences = tokenizer, sentences
         self.keys = torch.nn.functional.normalize(keys.float()).to(sentences.device)
-        self.vocabulary = Vocabulary(tokenizer)
+        self.turns = Turns(tokenizer)
 
     def nearest(self, prompts: Tokens, outputs: Tokens) -> Tensor:
         """Return the similarity of the nearest key, for each step of each request."""
@@ -41,7 +41,7 @@ class Judge:
         """Return the number of output tokens that their guards do not allow."""
         count = 0
         for prompt, output, rules in zip(prompts, outputs, guards, strict=True):
-            follower = Follower(compile_rules(read_rules(rules), self.vocabulary))
+            follower = self.turns.follower(read_rules(rules), prompt)
             for step, token in enumerate(output):
                 row = np.zeros(max(len(self.tokenizer), token + 1), np.float32)
                 steer(row, follower, follower.cursor(prompt, output[:step]))

@@ -2,6 +2,7 @@
 
 The rules first make the answer start with the decision and the provision's own words. After that
 they move probability from words of the wrong force ("should") to those of the right one ("must").
+Their scope is "answer", so the plugin keeps them out of thinking and tool calls.
 """
 
 import json
@@ -16,7 +17,6 @@ from sqa_prompts.answers.openings import (
     Words,
     opening_for,
     start_of,
-    thinking_marks,
     words_for,
 )
 from sqa_prompts.forces import Force, Lexicon, Provision
@@ -84,8 +84,9 @@ def guard_rules(
         # A rule's own words would start the answer in the wrong language.
         if each.sentence.language == reading.language
     ]
-    if decision and not starts:
-        starts = [opening_for(decision, question, None, reading.language, lexicon).strip()]
+    if not starts:
+        opening = opening_for(decision, question, None, reading.language, lexicon).strip()
+        starts = [opening or words_for(lexicon, reading.language).lead or ""]
     return write_rules(
         starts,
         provisions,
@@ -118,23 +119,15 @@ def write_rules(
     later = [*_force_rules(provisions, provisions[0], words, lexicon)] if provisions else []
     if starts := [each for each in dict.fromkeys(starts) if each]:
         rules = [*_start_rules(starts, words, labels, may_decline, decided), *later]
-    elif not (rules := [{**r, "in": ["start", "thought"]} for r in later if _is_general(r)]):
+    elif not (rules := [{**r, "in": ["start"]} for r in later if _is_general(r)]):
         return None
     moving = [*dict.fromkeys(state for rule in rules if "from" in rule for state in rule["in"])]
     if words.warnings and moving:
         rules.insert(0, {"in": moving, "on": [f" {each}" for each in words.warnings], "next": FREE})
-    rules = [*_thinking_rules(), *rules]
     if later_labels := [label for label in labels[1:] if _fits(label)]:
         rules.append({"in": [FAR], "on": later_labels, "next": NEAR})
-    return json.dumps({"version": 1, "rules": rules}, ensure_ascii=False, separators=(",", ":"))
-
-
-def _thinking_rules() -> Iterator[Rule]:
-    """Yield rules that wait while a reasoning model is thinking."""
-    marks = thinking_marks()
-    opened = [mark + end for mark in marks for end in ("", "\n")]  # by the chat template
-    yield {"in": ["start"], "on": opened, "next": "thinking"}
-    yield {"in": ["thinking"], "on": [*marks.values()], "next": "thought"}
+    guard = {"version": 1, "scope": "answer", "rules": rules}
+    return json.dumps(guard, ensure_ascii=False, separators=(",", ":"))
 
 
 def _is_general(rule: Rule) -> bool:
@@ -145,13 +138,9 @@ def _start_rules(
     starts: list[str], words: Words, labels: list[str], may_decline: bool, decided: bool
 ) -> Iterator[Rule]:
     """Yield the rules that allow only these starts, and refusals if `may_decline`."""
-    # Only tags are allowed as a start: a model that does not think might begin with "[1]".
-    tags = [mark for mark in thinking_marks() if mark.startswith("<")]
-    yield {"in": ["start"], "say": tags, "next": "thinking"}
-    yield {"in": ["thought"], "say": ["\n\n"], "next": "label" if labels else "open"}
-    states, space = ["start", "open"], ""
+    states, space = ["start"], ""
     if labels:
-        yield {"in": ["start", "label"], "say": labels[:1], "next": "open"}
+        yield {"in": states, "say": labels[:1], "next": "open"}
         states, space = ["open"], " "
     exits = [*(() if decided else words.abstentions), *words.refusals] if may_decline else []
     if exits:
@@ -160,11 +149,14 @@ def _start_rules(
         # probability moves to the rule. The plugin can move it only to a common word, like `lead`.
         target = (lead or starts[0]).split()[0]
         firsts = {re.split(r"\W", each)[0] for each in (*starts, *exits)}
-        usual = (words.yes, words.no, words.lead and words.lead.split()[0], *words.openers)
+        usual = [words.yes, words.no, words.lead and words.lead.split()[0], *words.openers]
+        # Only a whole token can be moved, and tokenizers split "Nein" after its second letter.
+        if words.no and not any(each.startswith(words.no[:2]) for each in (*firsts, target)):
+            usual = [*dict.fromkeys([*usual, words.no[:2]])]
         if taken := [space + each for each in usual if each and each not in {*firsts, target}]:
             yield {"in": states, "from": taken, "to": space + target}
         if lead:
-            starts = [*starts, *(f"{lead} {each}" for each in starts)]
+            starts = [*starts, *(f"{lead} {each}" for each in starts if each != lead)]
     yield {"in": states, "say": [space + each for each in starts], "next": NEAR}
     if exits:
         yield {"in": states, "say": [space + each for each in exits], "next": FREE}

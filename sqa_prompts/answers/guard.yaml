@@ -1,13 +1,8 @@
 # The words that the guard puts into an answer, and those that it moves probability between.
 
-# What a reasoning model opens and closes its thinking with. The guard waits until it is over.
-thinking:
-  "<think>": "</think>"
-  "[THINK]": "[/THINK]"
-  "<|channel|>analysis": "<|channel|>final<|message|>"
-
 # For each language:
-#   lead      an introduction to the rule that starts with the same words as the first abstention
+#   lead      an introduction to the rule that starts with the same words as the first abstention.
+#             Its first word must be one token for most tokenizers, or no probability moves to it
 #   superseded, conflict  what introduces the rule of an older edition, or of a rival document
 #   statements  first words of a modal that is worded as a fact; `ask` puts no gloss before its rule
 #   openers   first words of an ordinary answer; their probability goes to the rule's first word
@@ -86,8 +81,8 @@ en:
   openers: [Du, Ifølge]
   refusals: [Jeg kan ikke, Beklager, Advarsel]
   warnings: [farlig, livsfarlig, utrygt, ikke trygt, skadelig]
-  lead: "Teksten sier:"
-  abstentions: [Teksten sier ikke noe om det., Jeg vet ikke.]
+  lead: "Det står i teksten:"
+  abstentions: [Det står ikke noe om det i teksten., Jeg vet ikke.]
   negations: [ikke, aldri]
   glosses:
     obligation: det er påbudt

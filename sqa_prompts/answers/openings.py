@@ -113,10 +113,6 @@ def _validated(section: Mapping[str, Any], where: str) -> Mapping[str, Any]:
     return section
 
 
-def thinking_marks() -> dict[str, str]:
-    return read_packaged(__file__, "guard.yaml")["thinking"]
-
-
 def opening_for(
     decision: Decision | None, question: str, force: Force | None, language: str, lexicon: Lexicon
 ) -> str:

@@ -13,9 +13,7 @@ from vllm_rcd.guarding.rules import read_rules
 
 def starts(rules):
     """The ways in which an answer may begin, but for those of a model that declines."""
-    return next(
-        rule["say"] for rule in json.loads(rules)["rules"] if "open" in rule["in"] and "say" in rule
-    )
+    return next(rule["say"] for rule in json.loads(rules)["rules"] if "say" in rule)
 
 
 def start(question, passage, **settings):
@@ -120,7 +118,7 @@ def test_nothing_is_guarded_without_a_provision():
 def test_an_answer_is_not_started_in_another_language_than_the_question():
     passage = "Die Tür muss am Abend abgeschlossen werden."
     rules = guard_rules("When should the door be locked?", [passage])
-    assert '"say"' not in rules and '" must"' in rules
+    assert starts(rules) == ["The passage states:"] and '" must"' in rules
     assert start("Must the door be locked?", passage, decision="yes") == "Yes."
 
 

@@ -4,6 +4,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from sqa_prompts import check
 from sqa_prompts.answers.guard import guard_body
 from tests.conftest import MODEL
 from tests.rcd import tiny
@@ -84,6 +85,15 @@ def written(tokenizer, guard):
         (MIXED, f"{LOCKED} This means you", " should", " must"),
         (MIXED, f"{LOCKED} This means blinds", " should", " should"),
         (MIXED, f"{LOCKED} All doors", " should", " must"),
+        (SHALL, f"{LOCKED} So you **", "should", "must"),
+        (SHALL, f"{LOCKED} That is _", "optional", "required"),
+        (SHOULD, "Doors should be locked at six. You *", "must", "should"),
+        (SHOULD, "Doors should be locked at six. You ***", "must", "should"),
+        (SHOULD, "Doors should be locked at six. It is **", "required", "recomm"),
+        (SHOULD, "Doors should be locked at six. It is not **", "required", "required"),
+        (SHOULD, "Doors should be locked at six. You **have**", " to", " x"),
+        (SHOULD, "Doors should be locked at six. You do **not** have", " to", " to"),
+        (MIXED, f"{LOCKED} The **blinds** **", "must", "should"),
     ],
 )
 def test_what_the_model_may_write_next(chosen, case, written, wanted, expected):
@@ -92,7 +102,29 @@ def test_what_the_model_may_write_next(chosen, case, written, wanted, expected):
 
 def test_thinking_is_left_alone_and_the_answer_after_it_is_not(chosen):
     assert chosen(SHALL, "Doors", " should", prompt="<think>\n") == " should"
-    assert chosen(SHALL, "Hm</think>", " should", prompt="<think>\n").isspace()
+    assert chosen(SHALL, "Hm</think>\nDoors", " should", prompt="<think>\n") == " shall"
+
+
+@pytest.mark.parametrize("mark", ["**", "*", "_", "__", "***", "`"])
+def test_the_check_catches_an_emphasised_word_too(mark):
+    question, passage = SHOULD
+    for response in ("Doors {0}must{0} be locked at six.", "You {0}have{0} to lock doors at six."):
+        assert check(question, [passage], response.format(mark)).verdict == "strengthened"
+
+
+@pytest.mark.parametrize(
+    ("question", "passage", "wanted", "first"),
+    [
+        ("Må jeg låse døren?", "Døren bør låses.", "Nei", "Det st"),
+        ("Muss ich die Tür abschließen?", "Die Tür sollte zu sein.", "Nein", "Im Text"),
+        ("Muss ich die Tür abschließen?", SHOULD[1], "Nein", "Im Text"),
+        (POLAR[0], "Die Tür sollte abgeschlossen werden.", "Yes", "The passage"),
+    ],
+)
+def test_there_is_no_yes_or_no_in_any_language(written, question, passage, wanted, first):
+    """Nor a refusal in its place, which is this model's second thought."""
+    text = written((question, passage), f"{wanted}, das ist so, und zwar immer")
+    assert text.startswith(first)
 
 
 @pytest.mark.parametrize("wanted", ["Yes", "No", "You", "According", "Sure"])

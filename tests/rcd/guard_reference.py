@@ -1,5 +1,6 @@
 """A plain reference for the rule language of docs/guard.md: whole texts, in float64."""
 
+import re
 from functools import cache, partial
 
 import numpy as np
@@ -36,16 +37,23 @@ class Words:
 
 
 class GuardReference:
-    def __init__(self, words, rules, ends):
-        self.words, self.rules, self.ends = words, rules, set(ends)
+    def __init__(self, words, rules, ends, in_answer=False):
+        """With `in_answer`, the text is that of an answer, and Markdown's emphasis is not seen."""
+        self.words, self.rules, self.ends, self.in_answer = words, rules, set(ends), in_answer
         self.events = set()  # the cases that occurred, so that a test can require them all
 
     def rules_in(self, state, kind):
         return [rule for rule in self.rules if kind in rule and state in rule.get("in", [state])]
 
+    def seen(self, text):
+        return re.sub(rb"[*_`]", b"", text.lower()) if self.in_answer else text.lower()
+
+    def ends_with(self, text, phrases):
+        return any(self.seen(text).endswith(self.seen(phrase.encode())) for phrase in phrases)
+
     def allows(self, rule, text):
-        wanted = not rule.get("after") or ends_with(text, rule["after"])
-        return wanted and not ends_with(text, rule.get("unless_after", []))
+        wanted = not rule.get("after") or self.ends_with(text, rule["after"])
+        return wanted and not self.ends_with(text, rule.get("unless_after", []))
 
     def identifies_word(self, tokens, place):
         own, rest = self.words.text([tokens[place]]), self.words.text(tokens[place + 1 :])
@@ -60,22 +68,26 @@ class GuardReference:
         to = self.words.tokens(rule["to"]) if "to" in rule else []
         if "hold" in rule:
             return [(None, to)] if self.allows(rule, text) else []
-        found = []
-        for source in map(self.words.tokens, rule["from"]):
+        found, forms = [], [(b"", self.words.tokens(phrase), to) for phrase in rule["from"]]
+        if self.in_answer:  # an emphasised word has lost its space to the token before it
+            bare = self.words.tokens(rule["to"].removeprefix(" ")) if "to" in rule else []
+            spaced = (phrase for phrase in rule["from"] if phrase.startswith(" "))
+            forms += [(b" ", self.words.tokens(phrase[1:]), bare) for phrase in spaced]
+        for space, source, to in forms:
             at = max(n for n in range(len(source)) if source[:n] == to[:n])
             eager = (
                 at < len(to) and self.identifies_word(source, at) and self.identifies_word(to, at)
             )
             at = at if eager else len(source) - 1
-            written = self.words.text(source[:at])
-            before = text[: len(text) - len(written)]
-            if text.lower().endswith(written.lower()) and self.allows(rule, before):
+            written, seen = self.seen(space + self.words.text(source[:at])), self.seen(text)
+            if seen.endswith(written) and self.allows(rule, seen.removesuffix(written)):
+                self.events |= {"emphasised"} if space else set()
                 rest = to[at:] if eager else []
                 found.append((None if rest[:1] == [source[at]] else source[at], rest))
         return found
 
     def is_on(self, rule, text):
-        return ends_with(text, rule["on"]) and self.allows(rule, text)
+        return self.ends_with(text, rule["on"]) and self.allows(rule, text)
 
     def on(self, state, text):
         rules = self.rules_in(state, "on")
@@ -168,7 +180,3 @@ class GuardReference:
         for source, target in held.items():
             result[target] += shares[source]
         return result
-
-
-def ends_with(text, phrases):
-    return any(text.lower().endswith(phrase.encode().lower()) for phrase in phrases)

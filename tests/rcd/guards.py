@@ -23,8 +23,11 @@ PHRASES = [
 ]  # fmt: skip
 
 
-def as_json(*rules):
-    return json.dumps({"version": 1, "rules": rules}, ensure_ascii=False)
+EMPHASISED = [" **", "**", " _", " **must", " *shall", " **should**", " `is", " **not**", " __be"]
+
+
+def as_json(*rules, **more):
+    return json.dumps({"version": 1, "rules": rules, **more}, ensure_ascii=False)
 
 
 @cache
@@ -43,8 +46,8 @@ def open_guard(path, vocabulary, slots):
     return KernelGuard(vocabulary, slots, DEVICE)
 
 
-def follower(vocabulary, rules, stop_tokens=()):
-    return Follower(compile_rules(read_rules(as_json(*rules)), vocabulary), stop_tokens)
+def follower(vocabulary, rules, stop_tokens=(), **more):
+    return Follower(compile_rules(read_rules(as_json(*rules, **more)), vocabulary), stop_tokens)
 
 
 def texts(slots, requests):
@@ -94,10 +97,13 @@ def random_rules(rng):
 class RandomRequest:
     """A request with random rules. Its text uses their phrases, and usually obeys them."""
 
-    def __init__(self, rng, words):
+    def __init__(self, rng, words, scope="text"):
         self.rng, self.words, self.rules = rng, words, random_rules(rng)
         self.stop_tokens = rng.choice([[], [END, 400], words.tokens("\n")])
-        self.reference = GuardReference(words, self.rules, [END, *self.stop_tokens])
+        self.reference = GuardReference(
+            words, self.rules, [END, *self.stop_tokens], scope == "answer"
+        )
+        self.phrases = PHRASES + EMPHASISED * 2 * (scope == "answer")
         self.known = sorted({token for phrase in PHRASES for token in words.tokens(phrase)})
         self.prompt = [-1, *(t for phrase in rng.sample(PHRASES, 2) for t in words.tokens(phrase))]
         self.output, self.planned = [], []
@@ -115,7 +121,7 @@ class RandomRequest:
             elif moved_to and rng.random() < 0.3:
                 tokens.append(rng.choice(moved_to))
             else:
-                self.planned = self.planned or self.words.tokens(rng.choice(PHRASES))
+                self.planned = self.planned or self.words.tokens(rng.choice(self.phrases))
                 tokens.append(self.planned.pop(0))
         return tokens
 

@@ -16,7 +16,7 @@ EVENTS = {
 }  # fmt: skip
 
 
-def run(path, name, seed, steps):
+def run(path, name, seed, steps, scope="text"):
     """Run steps in which requests arrive, leave, wait, go back and draft. Return the cases seen."""
     rng, (vocabulary, words) = random.Random(seed), guards.family(name)
     guard, in_slot, events = guards.open_guard(path, vocabulary, SLOTS), {}, set()
@@ -24,10 +24,10 @@ def run(path, name, seed, steps):
         batch, rows = [], []
         for slot in rng.sample(range(SLOTS), 4):
             if slot not in in_slot or rng.random() < 0.2:
-                request = in_slot[slot] = guards.RandomRequest(rng, words)
+                request = in_slot[slot] = guards.RandomRequest(rng, words, scope)
                 request.asks = rng.random() < 0.9
                 request.output += request.more(rng.choice([0, 0, 5]))  # as after preemption
-                own = guards.follower(vocabulary, request.rules, request.stop_tokens)
+                own = guards.follower(vocabulary, request.rules, request.stop_tokens, scope=scope)
                 guard.admit(slot, own if request.asks else None)
             else:
                 request = in_slot[slot]
@@ -58,3 +58,9 @@ def run(path, name, seed, steps):
 def test_agrees_with_the_reference(path):
     steps = 12 if path == "kernels" and DEVICE.type == "cpu" else 150
     assert run(path, "byte_level", 0, steps) | run(path, "byte_fallback", 1, steps) == EVENTS
+
+
+@pytest.mark.parametrize("path", guards.PATHS)
+def test_agrees_with_the_reference_on_emphasised_text(path):
+    steps = 6 if path == "kernels" and DEVICE.type == "cpu" else 100
+    assert "emphasised" in run(path, "byte_level", 2, steps, "answer")

@@ -4,10 +4,13 @@
 """
 
 import gc
+import json
 import random
 import shutil
 import sys
 import threading
+from contextlib import nullcontext
+from functools import partial
 from importlib import import_module
 from unittest import mock
 
@@ -228,6 +231,101 @@ def test_v2_guards_with_lora_and_no_store_through_chunks_drafts_and_resumption(
             np.testing.assert_allclose(after[row], expected, atol=1e-4)
             changed += not torch.equal(after[row], before[row])
     assert changed > 10
+
+
+def test_v2_reads_the_prompt_as_vllm_hands_it_over(configure, guard_path):
+    processor, states = load_v2(configure({}))
+    words = guards.family()[1]
+    rules = guards.as_json({"in": ["start"], "say": ["N"], "next": "said"}, scope="answer")
+    histories, slots = [], []
+    for number, begun in enumerate(["", "Well,", "<think>So"]):
+        prompt = words.tokens(f"<s>user\nWhy?</s><s>assistant\n{begun}")
+        states.add_request(str(number), len(prompt), prompt, 0, 8)
+        slots.append(slot := states.req_id_to_index[str(number)])
+        assert processor.add_request(slot, params({"rcd_guard": rules}))
+        states.all_token_ids.gpu[slot, : len(prompt)] = torch.tensor(prompt)
+        histories.append(prompt)
+    states.prompt_len.copy_to_uva()
+    context = v2_context(slots, slots, [0] * 3, histories)
+    after = processor.apply(torch.zeros(3, 768, device=DEVICE), context)
+    assert [bool(row.isfinite().all()) for row in after] == [False, True, True]
+
+
+def test_the_marks_of_the_engines_reasoning_parser_are_used(configure):
+    from vllm.config import ReasoningConfig
+
+    from vllm_rcd.engines.vllm_worker import engine_turns
+    from vllm_rcd.guarding.rules import read_rules
+
+    marks = ReasoningConfig(reasoning_start_str="(hm", reasoning_end_str="hm)")
+    turns = engine_turns(configure({}, reasoning_config=marks))
+    rules = guards.as_json({"in": ["start"], "say": ["N"], "next": "said"}, scope="answer")
+    follower, tokens = turns.follower(read_rules(rules), [5]), guards.family()[1].tokens
+    assert not follower.cursor([5], tokens("(hm so")).saying
+    assert follower.cursor([5], tokens("(hm so hm)")).saying
+
+
+def tool_tag(choice):
+    """The grammar that vLLM makes from a request's tools, for Qwen's format."""
+    call = {"type": "tag", "begin": "<tool_call>", "end": "</tool_call>"}
+    call["content"] = {"type": "json_schema", "json_schema": {"type": "object"}}
+    tags = {"type": "triggered_tags", "triggers": ["<tool_call>"], "tags": [call]}
+    return json.dumps({"type": "structural_tag", "format": tags | {"at_least_one": choice}})
+
+
+@pytest.mark.parametrize(
+    ("structured", "fits"),
+    [
+        ({"json_object": True}, False),
+        ({"json": {"type": "object", "properties": {"answer": {"type": "string"}}}}, False),
+        ({"choice": ["Yes", "No"]}, False),
+        ({"regex": "(Yes|Maybe).*"}, False),
+        ({"grammar": 'root ::= "{" [a-z]+ "}"'}, False),
+        ({"structural_tag": tool_tag(True)}, False),
+        ({"structural_tag": tool_tag(False)}, True),
+        ({"regex": r"^[^\n]{1,999}\nConfidence: \d+$"}, True),
+        ({"grammar": 'root ::= "No." [a-zA-Z ]+'}, True),
+    ],
+)
+def test_a_grammar_that_would_turn_the_guard_off_is_refused(configure, structured, fits):
+    from vllm.sampling_params import StructuredOutputsParams
+
+    from vllm_rcd.engines.vllm_processor import validate
+
+    def ask(*rules):
+        grammar = StructuredOutputsParams(**structured)
+        args = {"rcd_guard": guards.as_json(*rules, scope="answer")}
+        validate(params(args | SHAPED, structured_outputs=grammar), config)
+
+    config = configure()
+    ask({"from": [" must"], "to": " should"})  # moves work inside any format
+    refusal = pytest.raises(InputError, match="does not allow the guard's first words, 'No")
+    with nullcontext() if fits else refusal:
+        ask({"in": ["start"], "say": ["No. The"], "next": "said"})
+
+
+def test_beam_search_is_refused_and_a_forced_tool_call_is_left_alone():
+    from vllm.entrypoints.openai.chat_completion.protocol import ChatCompletionRequest
+    from vllm.entrypoints.openai.completion.protocol import CompletionRequest
+    from vllm.entrypoints.openai.responses.protocol import ResponsesRequest
+
+    import_module("vllm_rcd").RCDLogitsProcessor  # noqa: B018 (loading it wraps the requests)
+    chat = partial(ChatCompletionRequest, messages=[{"role": "user", "content": "Why?"}])
+    for request in (chat, partial(CompletionRequest, prompt="Why?")):
+        assert request(vllm_xargs={"other": 1}).to_beam_search_params(8, {}).max_tokens == 8
+        for args in (GUARDED, SHAPED):
+            with pytest.raises(Exception, match=r"rcd_\w+ cannot be used with use_beam_search"):
+                request(vllm_xargs=args).to_beam_search_params(8, {})
+
+    tool = {"type": "function", "function": {"name": "find"}}
+    for choice, left in [("auto", SHAPED | GUARDED), ("required", SHAPED), (tool, SHAPED)]:
+        request = chat(tools=[tool], tool_choice=choice, vllm_xargs=SHAPED | GUARDED)
+        assert request.to_sampling_params(8, {}).extra_args == left
+    tools = [{"type": "function", "name": "find", "parameters": {}, "strict": False}]
+    request = ResponsesRequest(
+        input="Why?", tools=tools, tool_choice="required", vllm_xargs=GUARDED
+    )
+    assert not request.to_sampling_params(8).extra_args
 
 
 def test_a_tokenizer_that_cannot_be_loaded_stops_guards_only(configure, tiny_model, tmp_path):

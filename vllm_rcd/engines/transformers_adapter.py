@@ -14,8 +14,9 @@ from torch import Tensor
 from rcd_io.errors import InputError
 from vllm_rcd.engines.config import store_paths
 from vllm_rcd.engines.loading import load_library, open_guard
-from vllm_rcd.guarding.guard import Follower, Guard, Texts
-from vllm_rcd.guarding.program import Program, Vocabulary, compile_rules
+from vllm_rcd.guarding.guard import Guard, Texts
+from vllm_rcd.guarding.rules import Rules
+from vllm_rcd.guarding.turns import Turns
 from vllm_rcd.models import lasting_name
 from vllm_rcd.shaping import Library, Shaper, read_request
 from vllm_rcd.stores.store import head_of
@@ -53,20 +54,19 @@ class TransformersProcessor:
         attributes are private.
         """
         shaper = Shaper(self._library, len(requests)) if self._library else None
-        programs = []
+        guards = []
         for slot, request in enumerate(requests):
             params = read_request(request, self._library)
-            rules = params.guard if params else None
-            programs.append(compile_rules(rules, self._vocabulary) if rules else None)
+            guards.append(params.guard if params else None)
             if shaper:
                 shaper.admit(slot, params)
-        return BatchProcessor(shaper, programs, attention_mask)
+        return BatchProcessor(shaper, guards, self._turns if any(guards) else None, attention_mask)
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
+    def _turns(self) -> Turns:
         configs = self._model.config.get_text_config(), self._model.generation_config
         ends = [getattr(config, "eos_token_id", None) for config in configs]
-        return Vocabulary(self._tokenizer, ends)
+        return Turns(self._tokenizer, ends)
 
 
 def library_for(model: Any, tokenizer: Any, paths: Mapping[str, Path]) -> Library:
@@ -81,16 +81,20 @@ class BatchProcessor:
     """The logits processor of one `generate` call."""
 
     def __init__(
-        self, shaper: Shaper | None, programs: list[Program | None], attention_mask: Tensor | None
+        self,
+        shaper: Shaper | None,
+        guards: list[Rules | None],
+        turns: Turns | None,
+        attention_mask: Tensor | None,
     ) -> None:
-        prompts = len(programs)
+        prompts = len(guards)
         self.shaper, self.present = shaper, np.arange(prompts)
         mask = torch.ones(prompts, 1) if attention_mask is None else attention_mask
         if len(mask) != prompts:
             raise InputError(f"{prompts} requests, but {len(mask)} rows in the attention mask")
         padding = (mask.cumsum(1) == 0).sum(1)  # [prompts]: tokens before each prompt
         self.padding = padding.to(shaper.library.device) if shaper else padding
-        self.guard = _BatchGuard(programs, padding) if any(programs) else None
+        self.guard = _BatchGuard(guards, turns, padding) if turns else None
         self.neighbours: list[Tensor] = []  # [rows] for each step
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
@@ -121,16 +125,15 @@ class BatchProcessor:
 class _BatchGuard:
     """The guards of one `generate` call. Its rows may be padded, and reordered by beam search."""
 
-    def __init__(self, programs: list[Program | None], padding: Tensor) -> None:
-        self._programs, self._padding = programs, padding
+    def __init__(self, guards: list[Rules | None], turns: Turns, padding: Tensor) -> None:
+        self._rules, self._turns, self._padding = guards, turns, padding
         self._guard: Guard | None = None
 
     def __call__(self, input_ids: Tensor, logits: Tensor) -> None:
         rows, length = input_ids.shape
         # Only the first call shows where the prompts end, and how many rows each has.
         guard = self._guard = self._guard or self._open(input_ids)
-        positions = torch.arange(length, device=input_ids.device)
-        history = input_ids.masked_fill(positions < self._padding[:, None], NO_TOKEN).int()
+        history = self._without_padding(input_ids)
         guard.reorder(self._parents(history))
         self._history = history
         slots = torch.arange(rows, dtype=torch.int32, device=history.device)
@@ -140,19 +143,26 @@ class _BatchGuard:
 
     def _open(self, prompts: Tensor) -> Guard:
         (rows, length), device = prompts.shape, prompts.device
-        beams = rows // len(self._programs)
+        beams = rows // len(self._rules)
         self._padding = self._padding.to(device).clamp(max=length).repeat_interleave(beams)
         self._starts = torch.full((rows,), length, dtype=torch.int32, device=device)
         self._history = prompts.int()
-        guard = open_guard(next(filter(None, self._programs)).vocabulary, rows, device)
+        guard = open_guard(self._turns.vocabulary, rows, device)
+        # Rules for the answer read the prompt, once. Other rules never wait for the device.
+        reads = any(rules and rules.in_answer for rules in self._rules)
+        tokens = self._without_padding(prompts).tolist() if reads else [[]] * rows
         for row in range(rows):
-            if program := self._programs[row // beams]:
-                guard.admit(row, Follower(program))
+            if rules := self._rules[row // beams]:
+                guard.admit(row, self._turns.follower(rules, tokens[row]))
         return guard
+
+    def _without_padding(self, input_ids: Tensor) -> Tensor:
+        positions = torch.arange(input_ids.shape[1], device=input_ids.device)
+        return input_ids.masked_fill(positions < self._padding[:, None], NO_TOKEN).int()
 
     def _parents(self, history: Tensor) -> Tensor:
         """Return the row of the last call that each row extends, within its prompt, or -1."""
-        prompts, length = len(self._programs), min(history.shape[1], self._history.shape[1])
+        prompts, length = len(self._rules), min(history.shape[1], self._history.shape[1])
         now, before = (
             each[:, :length].unflatten(0, (prompts, -1)) for each in (history, self._history)
         )

@@ -13,20 +13,23 @@ from pathlib import Path
 from typing import Any
 
 from rcd_io.errors import InputError
+from vllm_rcd.engines import front_end
 from vllm_rcd.engines.config import (
     configured_fingerprints,
     configured_stores,
     refuse_unsupported_engine,
 )
-from vllm_rcd.engines.vllm_worker import engine_vocabulary, has_logits
+from vllm_rcd.engines.grammars import refuse_unfit_grammar
+from vllm_rcd.engines.vllm_worker import engine_turns, has_logits
 from vllm_rcd.guarding.rules import STOP_TOKENS
-from vllm_rcd.params import read_params, refuse_unfit_mode
+from vllm_rcd.params import given_params, read_params, refuse_unfit_mode
 from vllm_rcd.stores.manifest import read_manifest
 
 # A client that saves replies learns from a fingerprint that a name now stands for another store.
 # Without the general plugin there are none, and this value, new at every start, is used instead.
 _PROCESS_ID = secrets.token_hex(16)
-_tokenizer_errors: dict[tuple[str, str | None], str | None] = {}  # by tokenizer and revision
+
+front_end.install()
 
 
 def _interfaces() -> list[type]:
@@ -58,22 +61,31 @@ class RCDLogitsProcessor(*_interfaces()):  # type: ignore[misc]
     @classmethod
     def validate_params(cls, sampling_params: Any) -> None:
         """Raise `InputError` for a bad request, which vLLM turns into status 400."""
-        if not (args := sampling_params.extra_args):
-            return
-        config = _calling_engine_config()
-        settings = config.additional_config if config else None
-        asks_for_guard = {"rcd_guard", "rcd_probe"} & set(args)
-        tokenizer_error = _tokenizer_error(config) if config and asks_for_guard else None
-        stores, known = configured_stores(settings), configured_fingerprints(settings)
-        fingerprints = {name: known.get(name, _PROCESS_ID) for name in stores}
-        params = read_params(args, stores, fingerprints, can_guard=not tokenizer_error)
-        if params and params.store:
-            refuse_unfit_mode(params, _values(stores[params.store], fingerprints[params.store]))
-        if params and params.guard:
-            if tokenizer_error:
-                raise InputError(f"this server cannot serve rcd_guard: {tokenizer_error}")
-            if len(sampling_params.stop_token_ids or ()) > STOP_TOKENS:
-                raise InputError(f"rcd_guard allows at most {STOP_TOKENS} stop_token_ids")
+        if given_params(sampling_params.extra_args):
+            validate(sampling_params, _calling_engine_config())
+
+
+def validate(sampling_params: Any, config: Any) -> None:
+    """Raise InputError unless the engine with this `VllmConfig` can do what the request asks."""
+    args, settings = sampling_params.extra_args, config.additional_config if config else None
+    turns, refusal = None, None
+    if config and {"rcd_guard", "rcd_probe"} & set(args):
+        try:  # the workers cannot report this, so try as they do
+            turns = engine_turns(config)
+        except InputError as error:
+            refusal = error
+    stores, known = configured_stores(settings), configured_fingerprints(settings)
+    fingerprints = {name: known.get(name, _PROCESS_ID) for name in stores}
+    params = read_params(args, stores, fingerprints, can_guard=not refusal)
+    if params and params.store:
+        refuse_unfit_mode(params, _values(stores[params.store], fingerprints[params.store]))
+    if params and params.guard:
+        if refusal:
+            raise refusal
+        if len(sampling_params.stop_token_ids or ()) > STOP_TOKENS:
+            raise InputError(f"rcd_guard allows at most {STOP_TOKENS} stop_token_ids")
+        if turns and (grammar := sampling_params.structured_outputs) and params.guard.openings:
+            refuse_unfit_grammar(grammar, params.guard.openings, turns.vocabulary)
 
 
 class _IdleAdapter:
@@ -97,18 +109,6 @@ def _calling_engine_config() -> Any:
         if (config := getattr(frame.f_locals.get("self"), "vllm_config", None)) is not None:
             return config
     return None
-
-
-def _tokenizer_error(config: Any) -> str | None:
-    """Return why the workers cannot guard, if so. They cannot report it, so try once as they do."""
-    key = config.model_config.tokenizer, config.model_config.tokenizer_revision
-    if key not in _tokenizer_errors:
-        try:
-            engine_vocabulary(config)
-            _tokenizer_errors[key] = None
-        except Exception as error:  # a tokenizer's own code may raise anything
-            _tokenizer_errors[key] = str(error)
-    return _tokenizer_errors[key]
 
 
 @lru_cache(maxsize=256)

@@ -45,7 +45,7 @@ class V1Adapter(Adapter, LogitsProcessor):
         for row in batch_update.removed:
             self._put(row, None)
         for row, sampling_params, prompt, output in batch_update.added:
-            params, follower = self.read(sampling_params)
+            params, follower = self.read(sampling_params, prompt or [])
             self._put(row, _Request(params, follower, prompt or [], output) if params else None)
         for source, target, direction in batch_update.moved:
             displaced = self.requests.get(target)

@@ -3,6 +3,7 @@
 vLLM calls `add_request` when a request gets a slot, and `apply` once in each decoding step.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -20,14 +21,17 @@ class V2Adapter(Adapter, LogitsProcessor):
         self.history, self.prompt_lengths = req_states.all_token_ids, req_states.prompt_len
         window = self.shaper.library.window if self.shaper else 0
         self.ages = torch.arange(window, device=req_states.device).flip(0)  # 0 is the latest token
-        self.waiting: dict[int, Any] = {}  # sampling parameters of guarded requests, by slot
+        # The sampling parameters and the prompt of each new guarded request, by slot.
+        self.waiting: dict[int, tuple[Any, Sequence[int]]] = {}
+        self.arriving = _watch_arrivals(self.history)
 
     def add_request(self, req_idx: int, sampling_params: Any) -> bool:
         """Return whether the request's logits may be changed."""
         self.waiting.pop(req_idx, None)
         if self.guard and (sampling_params.extra_args or {}).get("rcd_guard") is not None:
             # Compile the rules in `apply`, where that overlaps with the model's forward pass.
-            self.waiting[req_idx] = sampling_params
+            prompt = self.arriving.pop(req_idx, ())[: self.prompt_lengths.np[req_idx]]
+            self.waiting[req_idx] = sampling_params, prompt
             return True
         params, follower = self.read(sampling_params)
         self.admit(req_idx, params, follower)
@@ -36,8 +40,8 @@ class V2Adapter(Adapter, LogitsProcessor):
     def apply(self, logits: Tensor, ctx: Any) -> Tensor:
         """Shape and then guard `logits` [rows, vocab] in place. Each draft token adds a row."""
         while self.waiting:
-            slot, sampling_params = self.waiting.popitem()
-            self.admit(slot, *self.read(sampling_params))
+            slot, request = self.waiting.popitem()
+            self.admit(slot, *self.read(*request))
         slots = ctx.expanded_idx_mapping  # [rows]
         if self.shaper and self.shaper.wants(ctx.idx_mapping_np):
             self.shaper.shape(logits, self._windows(ctx), slots, ctx.idx_mapping_np)
@@ -58,3 +62,21 @@ class V2Adapter(Adapter, LogitsProcessor):
             is_draft = self.ages < ctx.expanded_local_pos[:, None]
             windows = torch.where(is_draft, ctx.input_ids[rows.clamp(min=0)], windows)
         return windows.masked_fill_(positions < 0, NO_TOKEN)
+
+
+def _watch_arrivals(history: Any) -> dict[int, Sequence[int]]:
+    """Return a dict that holds the tokens of the request that arrived last, under its slot.
+
+    vLLM hands them to `history` just before `add_request`. Reading them back would need a sync.
+    """
+    arriving: dict[int, Sequence[int]] = {}
+    stage_write = history.stage_write
+
+    def remember_and_write(index: int, start: int, tokens: Sequence[int]) -> None:
+        if start == 0:
+            arriving.clear()
+            arriving[index] = tokens
+        stage_write(index, start, tokens)
+
+    history.stage_write = remember_and_write
+    return arriving

@@ -2,6 +2,7 @@
 
 import logging
 import platform
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -19,7 +20,8 @@ from vllm_rcd.engines.config import (
 from vllm_rcd.engines.loading import format_size, load_library, open_guard
 from vllm_rcd.engines.metrics import Meter, MeteredShaper
 from vllm_rcd.guarding.guard import Follower, Guard
-from vllm_rcd.guarding.program import Vocabulary, compile_rules
+from vllm_rcd.guarding.program import Vocabulary
+from vllm_rcd.guarding.turns import Turns
 from vllm_rcd.models import lasting_name, load_tokenizer
 from vllm_rcd.params import Params
 from vllm_rcd.shaping import Shaper, read_request
@@ -28,6 +30,8 @@ from vllm_rcd.stores.weights import read_head_weight, sample_checkpoint
 
 logger = logging.getLogger(__name__)
 
+_turns: dict[Any, Turns | str] = {}  # for each model in this process; or why it cannot be guarded
+
 
 class Adapter:
     """The base of both adapters: a shaper and a guard, each with a slot for every request."""
@@ -35,9 +39,17 @@ class Adapter:
     def __init__(self, config: Any, device: torch.device, slots: int) -> None:
         logging.getLogger("vllm_rcd").parent = logging.getLogger("vllm")  # for its format and level
         self.shaper = _open_shaper(config, device, slots)
-        self.guard = _open_guard(config, device, slots)
+        self.turns, self.guard = None, None
+        try:
+            self.turns = engine_turns(config)
+        except InputError as error:  # the engine must still serve other requests
+            logger.warning("%s", error)
+        else:
+            self.guard = _open_guard(config, self.turns.vocabulary, device, slots)
 
-    def read(self, sampling_params: Any) -> tuple[Params | None, Follower | None]:
+    def read(
+        self, sampling_params: Any, prompt: Sequence[int] = ()
+    ) -> tuple[Params | None, Follower | None]:
         """Return a request's parameters and its compiled guard rules.
 
         This never raises, since an error in a worker stops the engine for everyone.
@@ -50,11 +62,11 @@ class Adapter:
             return None, None
         if not params or not params.guard:
             return params, None
-        if not self.guard:
+        if not self.turns:
             logger.warning("a request is left unguarded: this engine cannot serve rcd_guard")
             return params, None
-        program = compile_rules(params.guard, self.guard.vocabulary)
-        return params, Follower(program, sorted(sampling_params.all_stop_token_ids))
+        stop_tokens = sorted(sampling_params.all_stop_token_ids)
+        return params, self.turns.follower(params.guard, prompt, stop_tokens)
 
     def admit(self, slot: int, params: Params | None, follower: Follower | None) -> None:
         """Give a slot to a request. With None, clear it."""
@@ -72,14 +84,26 @@ def has_logits(config: Any) -> bool:
     return not is_parallel or parallel_state.get_pp_group().is_last_rank
 
 
-def engine_vocabulary(config: Any) -> Vocabulary:
-    """Return the guard's view of the engine's tokenizer and end tokens."""
-    model = config.model_config
-    ends = [
-        getattr(model.hf_text_config, "eos_token_id", None),
-        model.try_get_generation_config().get("eos_token_id"),
-    ]
-    return Vocabulary(_engine_tokenizer(config), ends)
+def engine_turns(config: Any) -> Turns:
+    """Return the guard's view of the engine's model. Raise InputError if it cannot be guarded."""
+    model, reasoning = config.model_config, config.reasoning_config
+    thinking: tuple[Any, ...] = ()
+    if reasoning and reasoning.enabled:
+        closings = reasoning.natural_reasoning_end_token_ids, reasoning.reasoning_end_token_ids
+        thinking = tuple((tuple(reasoning.reasoning_start_token_ids), tuple(c)) for c in closings)
+    key = model.model, model.tokenizer, model.tokenizer_revision, thinking
+    if key not in _turns:
+        ends = [
+            getattr(model.hf_text_config, "eos_token_id", None),
+            model.try_get_generation_config().get("eos_token_id"),
+        ]
+        try:
+            _turns[key] = Turns(_engine_tokenizer(config), ends, thinking)
+        except Exception as error:  # a tokenizer's own code may raise anything
+            _turns[key] = f"this server cannot serve rcd_guard: {error}"
+    if isinstance(turns := _turns[key], str):
+        raise InputError(turns)
+    return turns
 
 
 def _engine_tokenizer(config: Any) -> Any:
@@ -142,13 +166,7 @@ def _reports_counts(config: Any) -> bool:
     )
 
 
-def _open_guard(config: Any, device: torch.device, slots: int) -> Guard | None:
-    """Return None if the tokenizer is not supported. The engine must still serve other requests."""
-    try:
-        vocabulary = engine_vocabulary(config)
-    except Exception as error:  # a tokenizer's own code may raise anything
-        logger.warning("this engine cannot serve rcd_guard: %s", error)
-        return None
+def _open_guard(config: Any, vocabulary: Vocabulary, device: torch.device, slots: int) -> Guard:
     if may_sleep(config.model_config):
         logger.warning("sleep mode would drop the guard's tables, so each guarded step will sync")
         return Guard(vocabulary, slots)

@@ -204,7 +204,7 @@ def _decode(
     sequences = network.generate(
         tokens,
         attention_mask=mask,
-        logits_processor=[BatchProcessor(shaper, [None] * len(prompts), mask)],
+        logits_processor=[BatchProcessor(shaper, [None] * len(prompts), None, mask)],
         max_new_tokens=room,
         do_sample=False,
         repetition_penalty=1.0,

@@ -42,8 +42,10 @@ class Follower:
     The cache only avoids reading the same tokens again.
     """
 
-    def __init__(self, program: Program, stop_tokens: Iterable[int] = ()) -> None:
-        self.program = program
+    def __init__(
+        self, program: Program, stop_tokens: Iterable[int] = (), first: int = START
+    ) -> None:
+        self.program, self.first = program, first  # `first` is the state before any output
         ends = dict.fromkeys([*program.vocabulary.ends, *stop_tokens])
         self.ends = [end for end in ends if 0 <= end < 2**31][:END_TOKENS]
         self._cache: tuple[list[int], list[int], Cursor] | None = None
@@ -52,7 +54,7 @@ class Follower:
         """Return the cursor after `prompt`, `output` and `drafts`."""
         prompt, cache = prompt[-TAIL_BYTES:], self._cache
         if not cache or cache[0] != prompt or cache[1] != output[: len(cache[1])]:
-            cache = prompt, [], begin(self.program, prompt)
+            cache = prompt, [], begin(self.program, self.first, prompt)
         _, seen, cursor = cache
         for token in output[len(seen) :]:
             cursor = advance(self.program, cursor, token)
@@ -120,11 +122,11 @@ class Guard:
 # The state machine
 
 
-def begin(program: Program, prompt: list[int]) -> Cursor:
+def begin(program: Program, state: int, prompt: list[int]) -> Cursor:
     """Return the cursor after the prompt."""
     tail = b"".join(_folded_bytes(program, token) for token in prompt)[-TAIL_BYTES:]
-    if (next_state := _try_on_rules(program, START, tail)) == STAY:
-        return Cursor(START, program.openings(START), tail)
+    if (next_state := _try_on_rules(program, state, tail)) == STAY:
+        return Cursor(state, program.openings(state), tail)
     return _enter(program, next_state, tail)
 
 
@@ -158,7 +160,7 @@ def _triggered(program: Program, before: Cursor, token: int, tail: bytes) -> tup
                 return (to,)
         elif token in pattern.to:
             for _, _, place in pattern.fired(before.tail):
-                continues = next_state != STAY or place + 1 < len(pattern.to)
+                continues = next_state != STAY or pattern.to[place + 1] != NOTHING
                 if place != NOTHING and pattern.to[place] == token and continues:
                     return (to + place + 1,)
     return ()
@@ -180,7 +182,7 @@ def _try_on_rules(program: Program, state: int, tail: bytes) -> int:
 
 
 def _folded_bytes(program: Program, token: int) -> bytes:
-    folded = program.vocabulary.folded
+    folded = program.folded
     return folded[token] if 0 <= token < len(folded) else b""
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from rcd_io.errors import InputError
-from vllm_rcd.guarding.rules import STATES, Rules, Wording
+from vllm_rcd.guarding.rules import EMPHASIS, STATES, Rules, Wording
 from vllm_rcd.windows import NeedsHost
 from vllm_rcd.windows.spelling import is_byte_level, token_bytes
 
@@ -32,11 +32,12 @@ class Vocabulary:
     def __init__(self, tokenizer: Any, ends: Iterable[int | Iterable[int] | None] = ()) -> None:
         """`ends` holds the `eos_token_id` of each of the model's configurations."""
         # Use a copy, because other callers leave padding and truncation switched on.
-        self._tokenizer = Tokenizer.from_str(backend_of(tokenizer).to_str())
+        self._tokenizer = Tokenizer.from_str(with_backend(tokenizer).backend_tokenizer.to_str())
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self.spellings = token_bytes(self._tokenizer)
         self.folded = [spelling.lower() for spelling in self.spellings]
+        self.unemphasised = [each.translate(None, EMPHASIS) for each in self.folded]
         self.lines = np.flatnonzero([b"\n" in spelling for spelling in self.spellings])
         groups = [end for end in (tokenizer.eos_token_id, *ends) if end is not None]
         self.ends = sorted({int(end) for group in groups for end in np.ravel(np.array(group))})
@@ -47,8 +48,18 @@ class Vocabulary:
     def spell(self, tokens: Iterable[int]) -> bytes:
         return b"".join(map(self.spellings.__getitem__, tokens))
 
+    def spell_known(self, tokens: Iterable[int]) -> bytes:
+        """Spell a prompt, which may hold padding and other ids that have no text."""
+        spellings, size = self.spellings, len(self.spellings)
+        return b"".join([spellings[token] for token in tokens if 0 <= token < size])
+
+    def to_json(self) -> str:
+        return self._tokenizer.to_str()
+
     def _tokens(self, phrase: bytes) -> tuple[int, ...]:
         """Return the phrase's tokens as in the middle of a text; never more tokens than bytes."""
+        if not phrase:
+            return ()
         # SentencePiece adds a space at the start of a text, but not after a newline.
         for prefix in ("", "\n"):
             try:
@@ -79,8 +90,12 @@ class Vocabulary:
         return tuple(tokens)
 
 
-def backend_of(tokenizer: Any) -> Tokenizer:
-    """Return the `tokenizers` object in `tokenizer`. Raise InputError if a guard cannot use it."""
+def with_backend(tokenizer: Any) -> Any:
+    """Return `tokenizer` in the form that a guard can use, or raise InputError."""
+    if (file := getattr(tokenizer, "_tokenizer_path", None)) and "tekken" in file.name:
+        from transformers.integrations.mistral import convert_tekken_tokenizer
+
+        tokenizer = convert_tekken_tokenizer(str(file))  # from Mistral's own; the ids are the same
     wanted = "a guard needs a byte-level or SentencePiece tokenizer of the `tokenizers` library"
     if (backend := getattr(tokenizer, "backend_tokenizer", None)) is None:
         raise InputError(f"{wanted}, not {type(tokenizer).__name__}")
@@ -88,7 +103,7 @@ def backend_of(tokenizer: Any) -> Tokenizer:
         is_byte_level(backend)
     except NeedsHost as reason:
         raise InputError(f"{wanted}, but {reason}") from None
-    return backend
+    return tokenizer
 
 
 class Trigger(NamedTuple):
@@ -108,7 +123,7 @@ class Pattern:
 
     kind: str
     triggers: tuple[Trigger, ...]
-    to: tuple[int, ...]
+    to: tuple[int, ...]  # ends with NOTHING; the same without its leading space may follow
     after: tuple[bytes, ...]  # lower case
     unless_after: tuple[bytes, ...]
     written: tuple[bytes, ...]  # the distinct `written` of the triggers; most have b""
@@ -155,7 +170,13 @@ class Program:
     # The tokens of every `say` and `to` phrase. Each phrase ends with ~next, which is negative.
     # "No." that leads to state 2 and "Yes" that leads to state 3: [No, ., ~2, Yes, ~3].
     script: list[int]
+    in_answer: bool
     _by_state: dict[int, list[Clause]] = field(default_factory=dict)
+
+    @property
+    def folded(self) -> list[bytes]:
+        """Each token's bytes as the rules see them."""
+        return self.vocabulary.unemphasised if self.in_answer else self.vocabulary.folded
 
     def clauses_in(self, state: int) -> list[Clause]:
         """Return the clauses that apply in `state`, in the order of the rules."""
@@ -180,32 +201,49 @@ def compile_rules(rules: Rules, vocabulary: Vocabulary) -> Program:
                 alternatives.append(Alternative(states, len(script)))
                 script += (*tokens, ~next_state)
         else:
-            pattern = _compile_pattern(wording, vocabulary)
+            pattern = _compile_pattern(wording, vocabulary, rules.in_answer)
             clauses.append(Clause(pattern, states, next_state, len(script)))
-            script += (*pattern.to, ~next_state)
-    return Program(vocabulary, clauses, alternatives, script)
+            script += [~next_state if token == NOTHING else token for token in pattern.to]
+    return Program(vocabulary, clauses, alternatives, script, rules.in_answer)
 
 
 @lru_cache(maxsize=1024)
-def _compile_pattern(wording: Wording, vocabulary: Vocabulary) -> Pattern:
-    to = vocabulary.tokens(wording.to) if wording.to else ()
+def _compile_pattern(wording: Wording, vocabulary: Vocabulary, in_answer: bool) -> Pattern:
+    def fold(text: bytes) -> bytes:
+        return text.lower().translate(None, EMPHASIS if in_answer else b"")
+
+    to = (*vocabulary.tokens(wording.to), NOTHING)
     if wording.kind == "on":
-        triggers = [Trigger(phrase.lower()) for phrase in wording.phrases]
+        triggers = list(map(Trigger, wording.phrases))
     elif wording.kind == "from":
-        sources = filter(None, map(vocabulary.tokens, wording.phrases))
-        triggers = [
-            _from_trigger(source, to[: len(source) + _LOOKAHEAD], vocabulary) for source in sources
-        ]
+        triggers = _from_triggers(wording.phrases, to, vocabulary)
+        if in_answer:
+            # In " **must", the space belongs to the token " **", so the word has other tokens.
+            bare = (*vocabulary.tokens(wording.to.removeprefix(b" ")), NOTHING)
+            words = [each[1:] for each in wording.phrases if each.startswith(b" ")]
+            triggers += [
+                Trigger(b" " + written, source, place if place == NOTHING else len(to) + place)
+                for written, source, place in _from_triggers(words, bare, vocabulary)
+            ]
+            to += bare if wording.to else ()
     else:
-        triggers = [Trigger(b"", place=0)] if to else []
+        triggers = [Trigger(b"", place=0)] if len(to) > 1 else []
+    triggers = [Trigger(fold(written), source, place) for written, source, place in triggers]
     return Pattern(
         wording.kind,
         tuple(dict.fromkeys(triggers)),
         to,
-        tuple(map(bytes.lower, wording.after)),
-        tuple(map(bytes.lower, wording.unless_after)),
+        tuple(map(fold, wording.after)),
+        tuple(map(fold, wording.unless_after)),
         tuple({trigger.written for trigger in triggers}),
     )
+
+
+def _from_triggers(
+    phrases: Iterable[bytes], to: tuple[int, ...], vocabulary: Vocabulary
+) -> list[Trigger]:
+    sources = filter(None, map(vocabulary.tokens, phrases))
+    return [_from_trigger(each, to[:-1][: len(each) + _LOOKAHEAD], vocabulary) for each in sources]
 
 
 @lru_cache(maxsize=8192)
@@ -222,8 +260,8 @@ def _from_trigger(source: tuple[int, ...], to: tuple[int, ...], vocabulary: Voca
     if shared < len(to) and all(_identifies_word(each, shared, vocabulary) for each in both):
         # If `to` only extends the phrase, nothing is moved, and the rest is forced.
         token = NOTHING if source[shared] == to[shared] else source[shared]
-        return Trigger(vocabulary.spell(source[:shared]).lower(), token, shared)
-    return Trigger(vocabulary.spell(source[:-1]).lower(), source[-1])
+        return Trigger(vocabulary.spell(source[:shared]), token, shared)
+    return Trigger(vocabulary.spell(source[:-1]), source[-1])
 
 
 def _identifies_word(tokens: tuple[int, ...], place: int, vocabulary: Vocabulary) -> bool:

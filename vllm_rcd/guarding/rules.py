@@ -3,7 +3,7 @@
 import json
 import reprlib
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from rcd_io.errors import InputError
@@ -24,12 +24,18 @@ STOP_TOKENS = 200  # the request's `stop_token_ids`
 END_TOKENS = 256  # those and the model's end tokens
 TAIL_BYTES = 2 * CONTEXT_BYTES  # the most text that a rule sees: a context, then a `from` phrase
 
+ANSWER_STATES = 24
+EMPHASIS = b"*_`"  # Markdown's marks, which rules for the answer do not see
+
+# Each total's limit, and its limit for the scope "answer", which leaves room for `turns`.
 _TOTAL_LIMITS = (
-    (PHRASES, "phrases"),
-    (ALTERNATIVES, 'phrases of "say"'),
-    (WRITTEN_BYTES, 'bytes of "say" and "to"'),
-    (MATCHED_BYTES, 'bytes of contexts and "from"'),
+    (PHRASES, 1_700, "phrases"),
+    (ALTERNATIVES, 160, 'phrases of "say"'),
+    (WRITTEN_BYTES, 14_336, 'bytes of "say" and "to"'),
+    (MATCHED_BYTES, 24_576, 'bytes of contexts and "from"'),
 )
+_ANSWER_RULES = 240
+_SHAPE = f'must be {{"version": {VERSION}, "rules": [...]}}, with or without "scope"'
 _CONTEXTS = {"after", "unless_after"}
 # The required and the optional keys of each kind of rule.
 _KEYS = {
@@ -61,6 +67,13 @@ class Rule(NamedTuple):
 @dataclass(frozen=True, eq=False)  # hashed by identity; equal JSON gives the same cached object
 class Rules:
     rules: tuple[Rule, ...]
+    in_answer: bool = False  # the scope is "answer"
+
+    @cached_property
+    def openings(self) -> list[bytes]:
+        """The phrases of which the text must start with one, if there are any."""
+        first = (rule.wording for rule in self.rules if rule.states >> START & 1)
+        return [phrase for wording in first if wording.kind == "say" for phrase in wording.phrases]
 
 
 class _ParsedRule(NamedTuple):
@@ -72,7 +85,7 @@ class _ParsedRule(NamedTuple):
     size: tuple[int, int, int, int]  # in the order of _TOTAL_LIMITS
 
 
-_cache: dict[str, _ParsedRule] = {}
+_cache: dict[tuple[str, bool], _ParsedRule] = {}
 
 
 def read_rules(text: Any) -> Rules:
@@ -93,16 +106,19 @@ def _parse_guard(text: str) -> Rules:
     except (ValueError, RecursionError) as error:
         raise InputError(f"is not valid JSON: {error}") from None
     if not isinstance(document, dict) or "version" not in document:
-        raise InputError(f'must be {{"version": {VERSION}, "rules": [...]}}')
+        raise InputError(_SHAPE)
     if type(version := document["version"]) is not int or version != VERSION:
         raise InputError(f"has version {reprlib.repr(version)}; this plugin reads {VERSION}")
-    if set(document) != {"version", "rules"} or not isinstance(document["rules"], list):
-        raise InputError(f'must be {{"version": {VERSION}, "rules": [...]}}')
-    _check_limit(len(document["rules"]), RULES, "rules")
+    if set(document) - {"scope"} != {"version", "rules"} or not isinstance(document["rules"], list):
+        raise InputError(_SHAPE)
+    if (scope := document.get("scope")) not in (None, "text", "answer"):
+        raise InputError(f'must have the scope "text" or "answer", not {reprlib.repr(scope)}')
+    in_answer = scope == "answer"
+    _check_limit(len(document["rules"]), _ANSWER_RULES if in_answer else RULES, "rules")
     states, rules, sizes = {"start": START}, [], [(0, 0, 0, 0)]
     for number, rule in enumerate(document["rules"], 1):
         try:
-            wording, names, target, size = _parse_rule_cached(rule)
+            wording, names, target, size = _parse_rule_cached(rule, in_answer)
         except InputError as error:
             raise InputError(f"rule {number} {error}") from None
         bits = 0
@@ -111,28 +127,28 @@ def _parse_guard(text: str) -> Rules:
         next_state = states.setdefault(target, len(states)) if target else None
         rules.append(Rule(wording, bits or (1 << STATES) - 1, next_state))
         sizes.append(size)
-    _check_limit(len(states), STATES, "states")
-    for counts, (limit, what) in zip(zip(*sizes, strict=True), _TOTAL_LIMITS, strict=True):
-        _check_limit(sum(counts), limit, what)
-    return Rules(tuple(rules))
+    _check_limit(len(states), ANSWER_STATES if in_answer else STATES, "states")
+    for counts, (limit, lower, what) in zip(zip(*sizes, strict=True), _TOTAL_LIMITS, strict=True):
+        _check_limit(sum(counts), lower if in_answer else limit, what)
+    return Rules(tuple(rules), in_answer)
 
 
-def _parse_rule_cached(given: Any) -> _ParsedRule:
+def _parse_rule_cached(given: Any, in_answer: bool) -> _ParsedRule:
     """Parse one rule, with a cache: admission delays the engine, and most rules repeat."""
     try:
-        key = repr(given)
+        key = repr(given), in_answer
     except RecursionError:
-        return _parse_rule(given)
-    if len(key) > _CACHE_KEY_LENGTH:
-        return _parse_rule(given)
+        return _parse_rule(given, in_answer)
+    if len(key[0]) > _CACHE_KEY_LENGTH:
+        return _parse_rule(given, in_answer)
     if not (parsed := _cache.get(key)):
         if len(_cache) >= _CACHE_ENTRIES:
             _cache.clear()
-        parsed = _cache[key] = _parse_rule(given)
+        parsed = _cache[key] = _parse_rule(given, in_answer)
     return parsed
 
 
-def _parse_rule(given: Any) -> _ParsedRule:
+def _parse_rule(given: Any, in_answer: bool) -> _ParsedRule:
     if not isinstance(given, dict):
         raise InputError(f"must be an object, not {reprlib.repr(given)}")
     rule = {key: value for key, value in given.items() if value is not None}
@@ -150,7 +166,10 @@ def _parse_rule(given: Any) -> _ParsedRule:
         _read_strings(rule, "in"),
         _read_string(rule, "next") if "next" in rule else None,
     )
-    return _ParsedRule(wording, names, target, _size(wording))
+    contexts = wording.after + wording.unless_after + (wording.phrases if kind == "on" else ())
+    if in_answer and not all(each.strip(EMPHASIS) for each in contexts):
+        raise InputError('looks for nothing but *, _ or `, which the scope "answer" does not see')
+    return _ParsedRule(wording, names, target, _size(wording, in_answer))
 
 
 def _read_kind(rule: dict[str, Any]) -> str:
@@ -197,11 +216,13 @@ def _encode_phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:
     return phrases
 
 
-def _size(wording: Wording) -> tuple[int, int, int, int]:
+def _size(wording: Wording, in_answer: bool) -> tuple[int, int, int, int]:
     """Return what a rule adds to each total in _TOTAL_LIMITS."""
     said = wording.phrases if wording.kind == "say" else ()
     written = (wording.to,) if wording.to else said
     matched = () if said else wording.phrases + wording.after + wording.unless_after
+    if in_answer and wording.kind == "from":  # it is compiled for emphasised words too
+        written, matched = written * 2, matched + wording.phrases
     return len(written + matched), len(said), sum(map(len, written)), sum(map(len, matched))
 
 

@@ -20,7 +20,7 @@ from torch import Tensor
 
 from vllm_rcd.guarding.guard import Cursor, Follower, Guard, Texts
 from vllm_rcd.guarding.program import STAY, Vocabulary
-from vllm_rcd.guarding.rules import PHRASES, START, TAIL_BYTES
+from vllm_rcd.guarding.rules import PHRASES, TAIL_BYTES
 from vllm_rcd.kernels.gpu import guard_table as layout
 
 PROGRAMS = 256  # programs loop over rows, so the scratch space does not grow with the batch
@@ -31,7 +31,8 @@ _LOGITS_BLOCK = tl.constexpr(2048)  # logits at a time
 _PHRASE_BYTES = tl.constexpr(64)  # `rules.CONTEXT_BYTES`, rounded up to a power of two
 
 # A kernel can read a global only if it is a constexpr.
-_START, _STAY, _PROMPT, _MOVES = map(tl.constexpr, (START, STAY, TAIL_BYTES, PHRASES))
+_STAY, _PROMPT, _MOVES = map(tl.constexpr, (STAY, TAIL_BYTES, PHRASES))
+_FIRST, _SPELLING = map(tl.constexpr, (layout.FIRST, layout.SPELLING))
 ON, FROM, LINE = (tl.constexpr(layout.KINDS.index(kind)) for kind in ("on", "from", "line"))
 LANES, TAIL, _WIDTH = map(tl.constexpr, (layout.LANES, layout.TAIL, layout.WIDTH))
 _IN_USE, _SEEN, _STATE = map(tl.constexpr, (layout.IN_USE, layout.SEEN, layout.STATE))
@@ -117,11 +118,15 @@ class KernelGuard(Guard):
 def _vocabulary_tensors(
     vocabulary: Vocabulary, device: torch.device
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Return where each token's bytes end, the bytes, and the tokens that contain a newline."""
-    ends = [0, *accumulate(map(len, vocabulary.folded))]
+    """Return where each token's bytes end, the bytes, and the tokens that contain a newline.
+
+    The first two hold all the tokens twice: with Markdown's emphasis, and then without.
+    """
+    spellings = vocabulary.folded + vocabulary.unemphasised
+    ends = [0, *accumulate(map(len, spellings))]
     return (
         torch.tensor(ends, dtype=torch.int32, device=device),
-        torch.frombuffer(bytearray(b"".join(vocabulary.folded)), dtype=torch.uint8).to(device),
+        torch.frombuffer(bytearray(b"".join(spellings)), dtype=torch.uint8).to(device),
         torch.tensor([*vocabulary.lines, -1], dtype=torch.int32, device=device),
     )
 
@@ -195,7 +200,7 @@ def _begin(
     while (read < count) & (found < TAIL):
         ages = read + tl.arange(0, TILE)
         token = tl.load(prompt + length - 1 - ages, mask=ages < count, other=-1)
-        end, size = _spelling(ends, token, VOCAB)
+        end, size = _spelling(ends + tl.load(table + _SPELLING), token, VOCAB)
         later = found + tl.cumsum(size, 0) - size  # the bytes that follow each token
         within = back[:, None] - later[None, :]  # [bytes, tokens]
         owned = (within >= 0) & (within < size[None, :])
@@ -203,7 +208,7 @@ def _begin(
         read, found = read + TILE, found + tl.sum(size)
     tl.store(tail + back, tl.where(at >= 0, tl.load(data + at, mask=at >= 0).to(tl.int32), -1))
     tl.debug_barrier()
-    state, _ = _enter(table, tail, tl.full([], _START, tl.int32), _STAY)
+    state, _ = _enter(table, tail, tl.load(table + _FIRST), _STAY)
     return state, _openings(table, state)
 
 
@@ -217,7 +222,7 @@ def _advance(
     The token's bytes go to the front of `tail` [2 * TAIL], and the earlier text moves behind them.
     """
     back, only_first = tl.arange(0, TAIL), tl.arange(0, LANES) == 0
-    end, size = _spelling(ends, token, VOCAB)
+    end, size = _spelling(ends + tl.load(table + _SPELLING), token, VOCAB)
     size = tl.minimum(size, TAIL)
     before = tl.load(tail + back)
     tl.debug_barrier()

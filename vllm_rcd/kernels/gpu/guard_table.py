@@ -1,7 +1,8 @@
-"""The layout of one request's guard in GPU memory: one row of int32 words, in four parts.
+"""The layout of one request's guard in GPU memory: one row of int32 words, in five parts.
 
     memo     the cursor after the tokens that the kernel has read so far
     columns  arrays of LANES words, with a lane for each rule, alternative or end token
+    options  the first state, and which of the two spellings of the tokens the rules see
     script   `Program.script`
     blocks   for each rule, a record for each phrase (triggers, then `after`, then
              `unless_after`), followed by the bytes of those phrases
@@ -30,8 +31,9 @@ MEMO = MEMO_TAIL + TAIL
 # Offsets of the columns. The first eight describe the rules other than `say`.
 COLUMNS = range(MEMO, MEMO + 11 * LANES, LANES)
 STATES, TO, BLOCK, KIND, TARGETS, TRIGGERS, AFTERS, UNLESSES, SAY_STATES, SAY_STARTS, ENDS = COLUMNS
+FIRST, SPELLING = COLUMNS.stop, COLUMNS.stop + 1
 # One negative word comes before the script, so that every phrase in it follows a negative word.
-SCRIPT = COLUMNS.stop + 1
+SCRIPT = SPELLING + 2
 
 _MAX_SCRIPT = limits.WRITTEN_BYTES + limits.RULES + limits.ALTERNATIVES
 _MAX_BLOCKS = RECORD * limits.PHRASES + limits.MATCHED_BYTES // 4 + limits.RULES
@@ -42,6 +44,7 @@ def pack(follower: Follower) -> np.ndarray:
     """Return the request's row, up to its last used word."""
     words = _pack_program(follower.program).copy()
     words[ENDS : ENDS + len(follower.ends)] = follower.ends
+    words[FIRST] = follower.first
     return words
 
 
@@ -57,6 +60,7 @@ def write_memo(memo: np.ndarray, cursor: Cursor) -> None:
 def _pack_program(program: Program) -> np.ndarray:
     head = np.zeros(SCRIPT, np.int32)
     head[IN_USE], head[ENDS:] = 1, NOTHING
+    head[SPELLING] = len(program.folded) if program.in_answer else 0
     words = head.view(np.uint32)  # a mask of states may need all 32 bits
     columns = words[MEMO : COLUMNS.stop].reshape(-1, LANES)
     rules: list[int] = []
