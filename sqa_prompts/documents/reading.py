@@ -102,7 +102,7 @@ def find_documents(paths: PathLike | Iterable[PathLike]) -> dict[str, Path]:
     for root in given:
         if not root.exists():
             raise InputError(f"{root}: no such file or folder")
-        for path in _walk(root) if root.is_dir() else [root]:
+        for path in files_under(root) if root.is_dir() else [root]:
             under = path.relative_to(root) if root.is_dir() else Path(path.name)
             from_above = Path(root.resolve().name, under) if root.is_dir() else path
             names = [path.name, under.as_posix(), from_above.as_posix(), path.absolute().as_posix()]
@@ -116,7 +116,7 @@ def find_documents(paths: PathLike | Iterable[PathLike]) -> dict[str, Path]:
     }
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def files_under(root: Path) -> Iterator[Path]:
     """Yield the files in a folder, then any folders that could not be opened."""
     seen = set()
     denied: list[OSError] = []
@@ -165,17 +165,18 @@ def read_statements(
             yield from _row_statements(path, lexicon)
         elif is_pipe(path):
             piped = read_document(on_disk(path), name=str(path), lexicon=lexicon)
-            yield from _document_statements(piped, lexicon)
+            yield from document_statements(piped, lexicon)
         else:
             documents.append(path)
     for document in read_documents(documents, lexicon=lexicon) if documents else ():
         if isinstance(document, Unread):
             yield document
         else:
-            yield from _document_statements(document, lexicon)
+            yield from document_statements(document, lexicon)
 
 
-def _document_statements(document: Document, lexicon: Lexicon) -> Iterator[Statement | Unread]:
+def document_statements(document: Document, lexicon: Lexicon) -> Iterator[Statement | Unread]:
+    """Yield what could not be read of a document, and then its sentences."""
     yield from document.unread
     lexicon = lexicon.with_meanings(document.meanings, capitals_only=document.capitals_only)
     for passage in document.passages:

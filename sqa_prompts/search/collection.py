@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sqa_prompts.documents import Document, Passage, Span
-from sqa_prompts.search.editions import Editions
+from sqa_prompts.search.editions import Edition, Editions
 from sqa_prompts.search.statements import heading_of
 from sqa_prompts.search.storage import Entry, key_of
 from sqa_prompts.search.words import Parts, parts_of, pattern, pieces_of
@@ -29,7 +29,7 @@ class Collection:
     def __init__(self, embedder: str, entries: Sequence[Entry], vectors: dict[bytes, bytes]):
         self.embedder = embedder
         self.documents = [entry.document for entry in entries]
-        self.editions = Editions(self.documents)
+        self.editions = Editions([*map(Edition, self.documents)])
         self.statements = [statement for entry in entries for statement in entry.statements]
         sizes = [len(entry.statements) for entry in entries]
         self._starts = np.cumsum([0, *sizes])  # each document's first row, and the end

@@ -115,9 +115,9 @@ class Edition:
 class Editions:
     """The editions among a collection's documents. A document is given by its position."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self._editions = editions = [Edition(document) for document in documents]
-        self.others: list[set[int]] = [set() for _ in documents]  # each one's other editions
+    def __init__(self, editions: Sequence[Edition]) -> None:
+        self._editions = editions
+        self.others: list[set[int]] = [set() for _ in editions]  # each one's other editions
         by_title: dict[tuple[str, ...], list[int]] = {}
         for at, edition in enumerate(editions):
             by_title.setdefault(edition.title, []).append(at)

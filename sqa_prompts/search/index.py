@@ -39,13 +39,20 @@ class Index:
     lexicon: Lexicon  # reads the citations' forces, unless a call passes another
     changes: Changes  # what `build_index` or `cached_index` has just done
 
-    def __init__(self, path: Path, lexicon: Lexicon | None, reranker: str | bool) -> None:
+    def __init__(
+        self,
+        path: Path,
+        lexicon: Lexicon | None,
+        reranker: str | bool,
+        part: storage.Stored | None = None,
+    ) -> None:
+        """`part` is some of the index's documents, which are searched as if they were all."""
         self.path = path
         self.changes = Changes()
         self.lexicon = lexicon or Lexicon.load()
         self._reranker = reranker
         try:
-            embedder, entries, vectors = storage.read_index(path)
+            embedder, entries, vectors = part or storage.read_index(path)
             self.unread = tuple(unread for entry in entries for unread in entry.document.unread)
             entries = [entry for entry in entries if entry.statements]
             if entries:

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
@@ -91,8 +92,14 @@ class Entry:
 _ENTRY = TypeAdapter(Entry)
 
 
-def read_index(folder: Path) -> tuple[str, list[Entry], dict[bytes, bytes]]:
-    """Return the embedder's name, the entries and the vectors, all from one transaction."""
+class Stored(NamedTuple):
+    embedder: str
+    entries: list[Entry]
+    vectors: dict[bytes, bytes]
+
+
+def read_index(folder: Path) -> Stored:
+    """Read a whole index in one transaction."""
     with _connect(folder) as database:
         database.execute("BEGIN")
         settings = dict(database.execute("SELECT name, value FROM settings"))
@@ -108,21 +115,23 @@ def read_index(folder: Path) -> tuple[str, list[Entry], dict[bytes, bytes]]:
         if subfolder := subfolders.get(entry.document.name):
             path = Path(subfolder, entry.document.path.name)
             entries[at] = replace(entry, document=replace(entry.document, path=path))
-    return settings["embedder"], entries, vectors
+    return Stored(settings["embedder"], entries, vectors)
 
 
 def update_index(paths: Paths, out: Path, embedder: str | None, progress: bool) -> Changes:
     """Make the index in `out` hold exactly the documents under `paths`."""
+    own = str(out.resolve() / _FILE)  # the names of its journal and its lock start the same
+    found = find_documents(paths).items()
+    files = {name: path for name, path in found if not str(path.resolve()).startswith(own)}
+    return index_files(files, out, embedder, progress)
+
+
+def index_files(files: dict[str, Path], out: Path, embedder: str | None, progress: bool) -> Changes:
+    """Make the index in `out` hold exactly these files, under these names."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; an index needs a folder")
-    own = out.resolve() / _FILE  # the names of its journal and its lock start the same
-    files = {
-        name: path
-        for name, path in find_documents(paths).items()
-        if not str(path.resolve()).startswith(str(own))
-    }
     out.mkdir(parents=True, exist_ok=True)
-    with _write_lock(own), _connect(out, create=True) as database:
+    with _write_lock(out.resolve() / _FILE), _connect(out, create=True) as database:
         settings = dict(database.execute("SELECT name, value FROM settings"))
         embedder = embedder or settings.get("embedder", models.EMBEDDER)
         if Path(embedder).is_dir():  # it must be found from any working directory
