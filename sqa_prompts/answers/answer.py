@@ -9,20 +9,20 @@ from rcd_io.errors import InputError
 from sqa_prompts.answers.openings import Decision
 from sqa_prompts.checks import Finding, Verdict
 from sqa_prompts.checks.checking import require_checkable
-from sqa_prompts.documents.citations import Citation
+from sqa_prompts.documents import Unread
+from sqa_prompts.documents.citations import Candidate, Citation
 from sqa_prompts.endpoints import Reply, Request, Status
 from sqa_prompts.forces import Force, Lexicon
 from sqa_prompts.forces.force import Passages, texts_of
 from sqa_prompts.prompts import Library, Message, Method, render
 
 if TYPE_CHECKING:
-    from sqa_prompts.documents import Unread
     from sqa_prompts.search import Index
 
 
 DEFAULT_METHOD = "M((Pssg),(R_Ans))"
 
-Route = Literal["plain", "guarded", "retried", "quoted"]
+Route = Literal["plain", "guarded", "retried", "quoted", "approved"]  # the last only in `sqa serve`
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Question:
     question: str
     passages: Passages = ()
     id: str | None = None
+    asker: str = ""  # sentences about who asks. The model reads them, and the search does not
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "passages", texts_of(self.passages))
@@ -97,7 +98,7 @@ class Answer:
 
     citations: Sequence[Citation] = ()
     related: Sequence[Place] = ()  # the other passages that the search found
-    unread: Sequence["Unread"] = ()  # files and pages that were not searched, and why
+    unread: Sequence[Unread] = ()  # files and pages that were not searched, and why
 
     status: Status = "ok"
     error: str | None = None
@@ -132,4 +133,5 @@ class Procedure:
     meaning: bool | str = True  # as for `check`
     index: "Index | None" = None
     within: Sequence[str] = ()
+    on_candidates: Callable[[Sequence[Candidate]], None] | None = None  # called after the search
     on_rule: Callable[[Answer], None] | None = None  # called once the provisions are chosen

@@ -140,6 +140,22 @@ def ask_many(
     return answers()
 
 
+def usual_procedure(endpoint: Endpoint, *, meaning: bool) -> Procedure:
+    """Return the procedure that `ask_many` follows by default, for a caller with its own queue."""
+    method = answering_method(None)
+    constraint = constraint_for(method, max_chars=DEFAULT_MAX_CHARS)
+    return Procedure(
+        complete=endpoint.complete,
+        model=endpoint.model,
+        method=method,
+        settings=with_constraint(Request(()), constraint if endpoint.enforces_lines else None),
+        lexicon=Lexicon.load(),
+        enforce=True,
+        steer=endpoint.can_guard,
+        meaning=meaning,
+    )
+
+
 def with_constraint(settings: Request, constraint: Constraint | None) -> Request:
     """Add the constraint and turn thinking off, since the format has no room for it."""
     return replace(settings, constraint=constraint, thinking=False) if constraint else settings

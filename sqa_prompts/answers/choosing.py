@@ -14,6 +14,7 @@ from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Library
 
 INFORMATIVE = "the source is informative and binds nobody"
+OTHER_ROLES = ("superseded", "conflict")  # of citations that an answer is not based on
 MARGIN = 7.0  # a candidate whose search score (log-odds) is this far below the best is not read
 _MOST_CHOSEN = 4
 _STRAY = 0.1  # a cited provision with less than this share of the notes' terms is left out
@@ -73,6 +74,18 @@ class Sources:
             if each.quote not in self.passages
         ]
         return replace(answer, answer=" ".join([answer.answer or "", *remarks]))
+
+
+def without_other_editions(answer: Answer) -> str:
+    """Return the answer's text without what `Sources.with_other_editions` has appended."""
+    text = answer.answer or ""
+    for each in reversed(answer.citations):
+        if each.role in OTHER_ROLES and text.endswith(
+            remark := f"({each.document}): “{each.quote}”"
+        ):
+            text = text.removesuffix(remark)
+            text = text[: max(map(text.rfind, ".!?”")) + 1] or text
+    return text
 
 
 def find_candidates(

@@ -36,6 +36,8 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
     try:
         # Candidates: the best few places in the documents, or the passages that were given.
         candidates, answer = find_candidates(question, answer, procedure)
+        if procedure.on_candidates:
+            procedure.on_candidates(candidates)
         if not candidates:
             return not_found(answer, question, procedure)
 
@@ -46,7 +48,7 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             return not_found(answer, question, procedure)
 
         # Choose: the model names the provisions that govern, or says that none does.
-        notes = reader.read(question.question, candidates, procedure.lexicon)
+        notes = reader.read(question, candidates, procedure.lexicon)
         sources = choose(notes, candidates, question, procedure)
         warning = objection(notes.text, question.question, sources, reader)
         covered = bool(warning) or reader.finds_an_answer(notes, sources.none_named)

@@ -16,6 +16,7 @@ from typing import Any
 import jinja2
 
 from rcd_io.text import read_packaged
+from sqa_prompts.answers.answer import Question
 from sqa_prompts.documents.citations import Candidate, Citation, by_score
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.forces import Lexicon
@@ -71,7 +72,7 @@ class Reader:
         self._thinks = False
         self.has_probabilities = True
 
-    def read(self, question: str, candidates: Sequence[Candidate], lexicon: Lexicon) -> Notes:
+    def read(self, asked: Question, candidates: Sequence[Candidate], lexicon: Lexicon) -> Notes:
         """Show the provisions, numbered, and have the model write its notes."""
         numbers, places = count(1), []
         numbered: dict[int, Citation] = {}
@@ -82,10 +83,11 @@ class Reader:
             own = {next(numbers): each for each in (*provisions, *candidate.context)}
             numbered |= own
             places.append((as_text(heading), [(n, _shown(own[n])) for n in own]))
-        question = _without_marks(" ".join(question.split()))  # so that it cannot add a rule
-        case = _prompts().case(places, question, _compare(question, candidates, lexicon))
+        question = _as_one_line(asked.question)
+        told = _as_one_line(f"{asked.asker} {asked.question}")
+        case = _prompts().case(places, told, _compare(question, candidates, lexicon))
         prompt = (*_examples(), _turn("user", case))
-        text = self._write(prompt, _NOTES_TOKENS)
+        text = self.write(prompt, _NOTES_TOKENS)
         marks = _CITED.findall(text)
         if not (marks or _CITED_IN_WORDS.search(case)):  # the document may have its own "Rule 2"
             marks = _CITED_IN_WORDS.findall(text)
@@ -123,13 +125,14 @@ class Reader:
 
     def condition(self, notes: Notes, opening: str) -> str | None:
         """Return one sentence that begins with `opening` and says on what the answer depends."""
-        text = self._write(notes.followed_by(_prompts().condition(opening)), _CONDITION_TOKENS)
+        text = self.write(notes.followed_by(_prompts().condition(opening)), _CONDITION_TOKENS)
         sentence = re.match(
             rf'"?({re.escape(opening)}\b[^\n]+?\.)(?=["\s]|$)', without_numbers(text)
         )
         return sentence[1] if sentence else None
 
-    def _write(self, messages: Sequence[Message], tokens: int) -> str:
+    def write(self, messages: Sequence[Message], tokens: int) -> str:
+        """Return the model's reply, without its thinking."""
         reply = self._call(Request(messages, max_tokens=tokens, thinking=False))
         return as_text(without_thinking(reply.text))
 
@@ -198,6 +201,11 @@ def _compare(
 def _without_marks(text: str) -> str:
     """Turn a text's own "[3]" into "(3)", so that it is not taken for the number of a rule."""
     return _CITED.sub(r"(\1)", as_text(text))
+
+
+def _as_one_line(text: str) -> str:
+    """Return a person's text in a form in which it cannot add a rule to the prompt."""
+    return _without_marks(" ".join(text.split()))
 
 
 def _shown(citation: Citation) -> str:

@@ -235,13 +235,7 @@ def ask(
             "Without, the first answer is checked and given as it is.",
         ),
     ] = True,
-    meaning: Annotated[
-        bool,
-        Option(
-            "--meaning/--no-meaning",
-            help="Check the answer's meaning with an entailment model, as well as its force.",
-        ),
-    ] = True,
+    meaning: options.Meaning = True,
     words: options.Words = None,
     calibration: Annotated[
         Path | None,

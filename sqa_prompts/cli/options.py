@@ -79,6 +79,13 @@ Constrained = Annotated[
 MaxTokens = Annotated[
     int | None, Option("--max-tokens", metavar="N", help="The longest response, thinking included.")
 ]
+Meaning = Annotated[
+    bool,
+    Option(
+        "--meaning/--no-meaning",
+        help="Check the answer's meaning with an entailment model, as well as its force.",
+    ),
+]
 SavedIndex = Annotated[
     Path | None, Option(metavar="DIR", help="An index that `sqa index` has made.")
 ]
