@@ -21,7 +21,9 @@ CHARACTERS = 16_000_000
 BLOCKS = 200_000  # paragraphs, list items and table cells
 PAGES = 5_000
 PAGE_CHARACTERS = 200_000
-DEPTH = 200  # nesting of elements
+DEPTH = 200  # nesting of XML elements, or of lists and tables in HTML
+OPEN_TAGS = 20_000  # nesting of any HTML elements, whether or not they are ever closed
+SELECTORS = 10_000  # in a page's style sheets, counting those that may change its text
 TAGS = 3_000_000  # opening and closing tags in HTML or XML, and markup characters in Markdown
 
 # In a block's text, a space at which a new page begins.

@@ -19,10 +19,11 @@ from rcd_io.errors import InputError, name_of
 from rcd_io.limits import refuse_above, refuse_long_sentence
 from sqa_prompts.documents.document import BLOCKS, CHARACTERS, PACKED_BYTES, TEXT_BYTES, Content
 from sqa_prompts.documents.formats.docx import read_docx
-from sqa_prompts.documents.formats.html import read_html, read_markdown
+from sqa_prompts.documents.formats.html import read_html, read_mhtml
+from sqa_prompts.documents.formats.markdown import read_markdown
 from sqa_prompts.documents.formats.pdf import read_pdf
 from sqa_prompts.documents.formats.text import read_plain
-from sqa_prompts.documents.formats.xml import read_xml
+from sqa_prompts.documents.formats.xml import markup_suffix, read_xml
 
 _READERS: dict[str, Callable[[Path], Content]] = {
     ".pdf": read_pdf,
@@ -30,6 +31,8 @@ _READERS: dict[str, Callable[[Path], Content]] = {
     ".html": read_html,
     ".htm": read_html,
     ".xhtml": read_html,
+    ".mhtml": read_mhtml,
+    ".mht": read_mhtml,
     ".xml": read_xml,
     ".md": read_markdown,
     ".markdown": read_markdown,
@@ -39,6 +42,8 @@ _READERS: dict[str, Callable[[Path], Content]] = {
 }
 _PACKED = (".pdf", ".docx")
 _WEB_PAGE = re.compile(rb"(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html[\s>])", re.IGNORECASE)
+# MIME headers. Confluence's "Export to Word" writes such a file, and names it .doc.
+_SAVED_PAGE = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*content-type:\s*multipart/related", re.I)
 _SAVE_AS = "save it as PDF, DOCX, HTML, XML, Markdown or text"
 
 
@@ -80,8 +85,11 @@ def _true_suffix(path: Path) -> str:
         if suffix in _PACKED:
             raise InputError("a web page under another name; download it again, or name it .html")
         return ".xml" if suffix == ".xml" else ".html"
-    if start.startswith(b"<?xml") and _READERS.get(suffix) in (read_plain, read_markdown):
-        return ".xml"
+    if _SAVED_PAGE.match(start) and suffix != ".eml":
+        return ".mhtml"
+    if _READERS.get(suffix) in (read_plain, read_markdown, read_html):
+        found = markup_suffix(path)  # Markdown may be all inside one <div>
+        return found if found == ".xml" or (found and suffix in (".txt", "")) else suffix
     return suffix
 
 

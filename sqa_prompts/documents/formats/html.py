@@ -1,183 +1,231 @@
-"""Read HTML without the parts that a browser hides, and read Markdown by converting it to HTML."""
+"""Read a web page, alone or saved as one file (MHTML), as a browser shows it.
+
+Lexbor parses the page, `css.py` applies its style sheets and `rendering.py` keeps what is shown.
+Nothing is fetched: a style sheet or a frame is read only if it was saved with the page.
+"""
 
 import codecs
+import email
+import io
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from email.message import Message
 from pathlib import Path
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
 
-from lxml import etree
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from selectolax.lexbor import LexborHTMLParser
 
 from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
-from rcd_io.text import read_text
-from sqa_prompts.documents.cues import any_of
-from sqa_prompts.documents.document import DEPTH, TAGS, Content
-from sqa_prompts.documents.formats.text import parse_plain, refuse_large
-from sqa_prompts.documents.formats.tree import Element, Tree, markup, refuse_deep, roles
+from rcd_io.text import whole_text
+from sqa_prompts.documents.document import OPEN_TAGS, TAGS, TEXT_BYTES, Content, one_line
+from sqa_prompts.documents.formats.css import Cascade, Loader, join
+from sqa_prompts.documents.formats.rendering import Rendering
+from sqa_prompts.documents.formats.text import parse_plain
+from sqa_prompts.documents.formats.tree import Tree, markup
 
-_CHARSET = re.compile(rb"(?:charset|encoding)=[\"']?([\w-]{3,20})")
-
-# CSS.
-_HIDING = re.compile(
-    r"display\s?:\s?none|visibility\s?:\s?(?:hidden|collapse)"
-    r"|(?<![\w-])(?:font-size|opacity)\s?:\s?0(?:\.0+)?(?:px|pt|em|rem|%)?\s?(?:;|!|$)"
-    r"|(?<![\w-])(?:left|top|text-indent)\s?:\s?-\d{4}",
+_CHARSET = re.compile(rb"(?:charset|encoding)=[\"']?([\w-]{3,20})", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,40}+)([^<>]*+)>")
+_SHEET = re.compile(
+    rb"(?:<link\b[^<>]{0,300}?\bhref\s*=|@import\s*(?:url\()?)\s*(?:\"([^\"<>]+)|'([^'<>]+)|([^\s<>)]+))",
     re.IGNORECASE,
 )
-_RAISING = re.compile(r"vertical-align\s?:\s?super", re.IGNORECASE)
-_LIST_STYLE = re.compile(r"list-style(?:-type)?\s?:\s?(lower|upper)-(alpha|latin|roman)")
-
-# Markdown.
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)((?:.*\n){1,80}?)(?:---|\.\.\.)\n")
-_NESTING = 60
-_TAG = re.compile(r"(?<!\]\()(?<!\\)<(?=(/?)([A-Za-z][A-Za-z\d-]{0,40})(?=[\s/>])([^<>]{0,300}))")
-_PICTURE = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]{200,}")  # as word processors export them
-_TIMES = re.compile(r"(?<=\d)\*(?=\d)")
-# Unicode noncharacters that replace a literal < and * during parsing. Escapes would show in code.
-_LESS, _STAR = "\ufdd0", "\ufdd1"
+_SHEETS = 200
+_FRAME_DEPTH = 3
+_NAMED = 3  # pictures or frames that a message names
 
 
 def read_html(path: Path) -> Content:
-    """Read an HTML file. One without tags is misnamed text, whose paragraphs must not be merged."""
-    text = read_text(path, _declared_encoding(path))
-    return parse_html(text) if re.search("<[A-Za-z!]", text) else parse_plain(text)
+    """Read an HTML file, with the style sheets that were saved beside it."""
+    sheets = saved_sheets(path)
+
+    def load(address: str) -> str | None:
+        if address in sheets:
+            return _sheet_text(sheets[address].read_bytes())
+        # A browser would not find a missing file either, but it would fetch any other sheet.
+        is_elsewhere = re.match(r"[\w+.-]+:|/|\.\.", address)
+        return None if is_elsewhere or not re.search(r"\.css\b", address) else ""
+
+    return _html_or_text(_decode(path.read_bytes(), path.name), load)
 
 
-def _declared_encoding(path: Path) -> str | None:
-    """Return the encoding that the page declares, if it is a known superset of ASCII."""
-    with path.open("rb") as file:
-        declared = _CHARSET.search(file.read(2048))
-    try:
-        name = codecs.lookup(declared[1].decode() if declared else "utf-8").name
-        if "<p>".encode(name) != b"<p>":
-            return None
-    except (LookupError, UnicodeError):
-        return None
-    return "cp1252" if name == "iso8859-1" else name  # as browsers read Latin-1
+def html_blocks(data: bytes) -> Content:
+    """Read the bytes of an HTML file."""
+    return _html_or_text(_decode(data, "the page"), _nothing)
 
 
-def parse_html(text: str) -> Content:
-    """Return the visible content of an HTML text."""
-    refuse_above(text.count("<"), TAGS, "tags")
-    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
-    root = etree.fromstring(text.encode(), parser) if text.strip() else None
-    if root is None:
-        raise InputError("holds no text to read")
-    if any("depth" in error.message.lower() for error in parser.error_log):
-        refuse_above(DEPTH + 1, DEPTH, "levels of nesting")
-    refuse_deep(root)
-    hidden = _hidden_selectors(root)
-    for element in root.iter("ol"):
-        if style := _LIST_STYLE.search(element.get("style", "")):
-            first = "i" if style[2] == "roman" else "a"
-            element.set("type", first.upper() if style[1] == "upper" else first)
-    # If the page marks its main content, the rest is the site's navigation.
-    mains = [e for e in root.xpath("//main|//*[@role='main']") if len("".join(e.itertext())) > 200]
-    shown = [e for e in mains if all(_role(a, hidden) != "skip" for a in e.iterancestors())]
-    tree = Tree(lambda element: _role(element, hidden), lambda element: int(element.tag[1]))
-    return Content(
-        tree.read(shown[0] if len(shown) == 1 else root), root.findtext("head/title") or ""
-    )
+def read_mhtml(path: Path) -> Content:
+    """Read a page that was saved as one file."""
+    return mhtml_blocks(path.read_bytes())
 
 
-def _hidden_selectors(root: Element) -> set[str]:
-    """Return the selectors (.a, #b, p.c) that the page's style sheets hide on every screen."""
-    hidden: set[str] = set()
-    for style in root.iter("style"):
-        if "print" in style.get("media", ""):
-            continue
-        css = "".join(part.partition("*/")[2] for part in f"*/{style.text or ''}".split("/*"))
-        opened: list[str] = []
-        for text, brace in re.findall(r"([^{}]*)([{}]|$)", re.sub(r"\s+", " ", css)):
-            if brace == "{":
-                opened.append(text.rpartition(";")[2])
-            elif opened:
-                selectors = opened.pop()
-                if not opened and _HIDING.search(text.strip()):
-                    hidden.update(selector.strip() for selector in selectors.split(","))
-    return hidden
+def mhtml_blocks(data: bytes) -> Content:
+    """Read the bytes of an MHTML file, with the style sheets and frames in it."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+    parts = [part for part in message.walk() if part.get_content_maintype() == "text"]
+    pages = [part for part in parts if part.get_content_subtype() == "html"]
+    if not pages:
+        raise InputError("holds no web page; save it again as a single file, or as HTML")
+    start = message.get_param("start")
+    page = next((part for part in pages if start and part["Content-ID"] == start), pages[0])
+    base = _location(page)
+    saved = {join(base, _location(part)): part for part in reversed(parts) if _location(part)}
+    saved |= {f"cid:{str(part['Content-ID']).strip('<> ')}": part for part in parts}
 
+    def load(address: str) -> str | None:
+        part = saved.get(address) or saved.get(unquote(address))
+        return None if part is None else _part_text(part)
 
-def _role(element: Element, hidden: set[str]) -> str:
-    role = roles("html").get(element.tag, "inline")
-    if not element.attrib or element.tag in ("html", "body"):
-        return role
-    classes, name = element.get("class", "").split(), element.get("id", "")
-    own = [f"#{name}", *(f".{c}" for c in classes)]
-    if hidden.intersection(own + [element.tag + selector for selector in own]):
-        return "skip"
-    style = " ".join(element.get("style", "").split())
-    if element.get("hidden") is not None or _HIDING.search(style):
-        return "skip"
-    if element.tag == "a" and (element.text or "").strip() in ("¶", "#", "🔗"):
-        return "skip"
-    marks = {roles("html_marks").get(m.lower()) for m in (*classes, name, element.get("role", ""))}
-    if "skip" in marks:
-        return "skip"
-    if role == "inline" and _RAISING.search(style):
-        return "raised"
-    return "note" if "note" in marks and role == "block" else role
-
-
-def read_markdown(path: Path) -> Content:
-    """Read a Markdown file: CommonMark with tables, strikethrough and front matter."""
-    text, title = read_text(path).replace("\xa0", " "), ""
-    if front := _FRONT_MATTER.match(text):
-        text = text[front.end() :]
-        found = re.search(rf"(?im)^{any_of('title_keys')}: *(.*)", front[1])
-        title = found[1].strip("\"' ") if found else ""
-    text = re.sub(r"\[\^[\w-]{1,80}\]:?", "", text)  # footnote marks
-    refuse_large(text := _PICTURE.sub("picture", text))
-    refuse_above(sum(map(text.count, "\n*_`[<|")), TAGS, "marks and lines")
-    # In a rulebook, indented text is a sub-clause far more often than it is code.
-    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _NESTING + 2})
-    parser.enable(["table", "strikethrough"]).disable("code")
-    tokens = _parse_markdown(parser, _TIMES.sub(_STAR, _escape_placeholders(text)))
-    refuse_above(max((t.level for t in tokens), default=0), _NESTING, "levels of nesting")
-    _keep_numbers(tokens)
-    html = parser.renderer.render(tokens, parser.options, {})
-    content = parse_html("<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*"))
-    content.title = title
+    content = parse_html(_part_text(page), load, base)
+    if any("Boundary" in type(defect).__name__ for defect in message.defects):
+        content.unread.append((None, "its end is missing; save or download it again"))
     return content
 
 
-def _parse_markdown(parser: MarkdownIt, text: str) -> list[Token]:
-    """Parse Markdown, ignoring an unclosed fence, which would turn all later rules into code."""
-    tokens = parser.parse(text)
-    if tokens and (last := tokens[-1]).type == "fence" and last.map:
-        start, end = last.map
-        if len(last.content.removesuffix("\n").split("\n")) >= end - start - 1:
-            lines = text.split("\n")
-            lines[start] = last.info if " " in last.info.strip() else ""
-            return parser.parse("\n".join(lines))
-    return tokens
+def saved_sheets(path: Path) -> dict[str, Path]:
+    """Return a page's style sheets that are .css files in its folder or below it, by address."""
+    folder = path.parent.resolve()
+    found: dict[str, Path] = {}
+    waiting, size = [("", path)], 0
+    while waiting:
+        base, file = waiting.pop()
+        for link in _SHEET.findall(file.read_bytes().replace(b"\0", b"")):
+            address = join(base, b"".join(link).decode(errors="replace").replace("&amp;", "&"))
+            name = unquote(address.partition("?")[0]).replace("\\", "/")
+            if address in found or len(name) > 250 or not name.lower().endswith(".css"):
+                continue
+            if (sheet := (folder / name).resolve()).is_relative_to(folder) and sheet.is_file():
+                found[address] = sheet
+                waiting.append((address, sheet))
+                size += sheet.stat().st_size
+                refuse_above(size, TEXT_BYTES, "bytes of style sheets")
+                refuse_above(len(found), _SHEETS, "style sheets")
+    return found
 
 
-def _escape_placeholders(text: str) -> str:
-    """Escape each "<" that starts no real tag: "<safety officer>", or an unclosed "<address>"."""
-    last_end = {tag[2].lower(): tag.start() for tag in _TAG.finditer(text) if tag[1]}
-
-    def is_html(tag: re.Match[str]) -> bool:
-        name, rest = tag[2].lower(), tag[3].lstrip()
-        role = roles("html").get(name)
-        has_values = "=" in rest
-        if not role or not (has_values or {*rest.strip("/ ").split()} <= {*markup()["html_flags"]}):
-            return False
-        closed = last_end.get(name, -1) >= tag.start() or name in markup()["html_unclosed"]
-        return closed or ((has_values or rest.endswith("/")) and role not in ("skip", "code"))
-
-    return _TAG.sub(lambda tag: "<" if is_html(tag) else _LESS, text)
+def _nothing(address: str) -> None:
+    return None
 
 
-def _keep_numbers(tokens: list[Token]) -> None:
-    """Keep the numbers that were typed in ordered lists, unless an item repeats the one before."""
-    last: dict[int, str] = {}
-    for token in tokens:
-        if token.type == "ordered_list_open":
-            token.attrSet("type", f"1{token.markup}")
-            last.pop(token.level + 1, None)
-        elif token.type == "list_item_open" and token.info:
-            if token.info != last.get(token.level):
-                token.attrSet("value", token.info)
-            last[token.level] = token.info
+def _html_or_text(text: str, load: Loader) -> Content:
+    """A file without tags is misnamed text, whose paragraphs must not be merged."""
+    return parse_html(text, load) if re.search("<[A-Za-z!]", text) else parse_plain(text)
+
+
+def parse_html(text: str, load: Loader = _nothing, address: str = "") -> Content:
+    """Return what a browser shows of an HTML text. `load` has what was saved with it."""
+    renderings: list[tuple[Rendering, Cascade]] = []
+    seen, titles = {address}, []
+
+    def render(text: str, address: str, depth: int) -> Element:
+        page = LexborHTMLParser(_checked(text))
+        titles.append(title.text() if (title := page.css_first("head > title")) else "")
+        if base := page.css_first("base[href]"):
+            address = join(address, base.attrs.get("href") or "")
+
+        def read_frame(link: str, own_text: str) -> Element | None:
+            source = join(address, link)
+            inside = own_text or (load(source) if source not in seen else None)
+            seen.add(source)
+            return render(inside, source, depth + 1) if inside and depth < _FRAME_DEPTH else None
+
+        cascade = Cascade(page, address, load)
+        renderings.append((rendering := Rendering(page, cascade, read_frame), cascade))
+        return rendering.root
+
+    root = render(text, address, 0)
+    blocks = Tree(lambda element: element.tag, lambda element: int(element.get("level"))).read(root)
+    reasons = list(_left_unread(renderings))
+    if reasons and not blocks:
+        raise InputError(f"holds no text to read, only {reasons[0]}")
+    return Content(blocks, titles[0], [(None, reason) for reason in reasons])
+
+
+def _left_unread(renderings: list[tuple[Rendering, Cascade]]) -> Iterator[str]:
+    if frames := [name for each, _ in renderings for name in each.frames]:
+        yield f"{_listed(frames, 'frame')} that the file does not hold"
+    if pictures := [name for each, _ in renderings for name in each.pictures]:
+        yield f"{_listed(pictures, 'picture')} that may hold text"
+    sheets = [name for each, cascade in renderings if each.unstyled for name in cascade.missing]
+    if sheets := [name for name in sheets if "font" not in name.lower()]:
+        yield f"{_listed(sheets, 'style sheet')} that may strike out or hide text"
+    if any(each.blended for each, _ in renderings):
+        yield "text in the colour of its background"
+
+
+def _listed(names: list[str], noun: str) -> str:
+    """Return "2 frames (a.html, b.html)". An address is cut to its file's name."""
+    short = (n if " " in n else n.partition("?")[0].rstrip("/").rpartition("/")[2] for n in names)
+    shown = list(dict.fromkeys(one_line(name)[:40] for name in short if name))
+    listed = ", ".join([*shown[:_NAMED], *["…"] * (len(shown) > _NAMED)])
+    counted = f"{len(names)} {noun}s" if names[1:] else f"a {noun}"
+    return f"{counted} ({listed})" if listed else counted
+
+
+def _checked(text: str) -> str:
+    """Enforce the limits, and close the tags that XHTML closes with a slash, as in <script/>.
+
+    The parser's time grows with the square of the number of open tags. It also opens each distinct
+    tag of formatting again in every later paragraph.
+    """
+    refuse_above(text.count("<"), TAGS, "tags")
+    unclosed, formatting = set(markup()["html_unclosed"]), markup()["html_formatting"]
+    opened: dict[str, list[str]] = defaultdict(list)
+    count = paragraphs = 0
+
+    def check(tag: re.Match[str]) -> str:
+        nonlocal count, paragraphs
+        if (name := tag[2].lower()) in unclosed:
+            paragraphs += name != "br" and not tag[1]
+        elif tag[3].endswith("/"):
+            return f"{tag[0]}</{name}>" if name not in ("svg", "path") else tag[0]
+        elif not tag[1]:
+            opened[name].append(tag[3])
+            refuse_above(count := count + 1, OPEN_TAGS, "tags left open (levels of nesting)")
+        elif opened[name]:
+            opened[name].pop()
+            count -= 1
+        return tag[0]
+
+    text = _TAG.sub(check, text)
+    kinds = sum(len(Counter(opened[name])) for name in formatting)
+    refuse_above(kinds * paragraphs // 2, TAGS, "tags, once those left open are repeated")
+    return text
+
+
+# Bytes to text.
+
+
+def _decode(data: bytes, name: str, stated: str | None = None) -> str:
+    """Decode a page. `stated` is the encoding in its MIME header, which outranks the page's own."""
+    declared = _CHARSET.search(data[:4096])
+    try:
+        encoding = codecs.lookup(stated or (declared[1].decode() if declared else "utf-8")).name
+        known = encoding if "<p>".encode(encoding) == b"<p>" else None
+    except (LookupError, UnicodeError):
+        known = None
+    # Browsers read Latin-1 and ASCII as Windows-1252.
+    return whole_text(
+        io.BytesIO(data), name, "cp1252" if known in ("iso8859-1", "ascii") else known
+    )
+
+
+def _sheet_text(data: bytes) -> str:
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+
+
+def _part_text(part: Message) -> str:
+    data = part.get_payload(decode=True)
+    assert isinstance(data, bytes)
+    if part.get_content_subtype() == "css":
+        return _sheet_text(data)
+    return _decode(data, "the page", part.get_content_charset())
+
+
+def _location(part: Message) -> str:
+    return "".join(str(part.get("Content-Location", "")).splitlines()).strip()

@@ -1,11 +1,12 @@
 """Turn a tree of HTML or XML elements into blocks.
 
-The two formats differ only in the role that they give each element; markup.yaml lists the roles.
+Each format gives each element a role; markup.yaml lists them.
 The Word and PDF readers also use the functions for list numbers and superscripts.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -14,25 +15,31 @@ from lxml import etree
 
 from rcd_io.limits import refuse_above
 from rcd_io.text import read_packaged
+from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import BLOCKS, DEPTH, Block, one_line
-from sqa_prompts.documents.formats.tables import Row, table_blocks
+from sqa_prompts.documents.formats.tables import Row, cell_text, table_blocks
 from sqa_prompts.documents.formats.text import preformatted
 
-Element = Any  # an lxml element
+Element = Any  # of lxml or of ElementTree
 
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
 _RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SPAN = 100  # the most rows or columns that a cell covers
+_REPEATED_WORDS = 14  # a longer cell is not repeated in each row or column that it covers
+_HEADING_WORDS = 30
 _NUMBER_END = re.compile(r"\d[.,]?\Z")
 
 
 class Tree:
     """Collects the blocks of an element tree.
 
-    `role` returns an element's role: skip, inline, bold, raised, break, block, heading, label,
-    term, note, code, list, ordered, item, table or row. `level` returns a heading's level.
+    `role` returns an element's role: skip, inline, bold, raised, lowered, break, block, heading,
+    label, term, note, code, list, ordered, item, table, row or cell. An empty element may also be
+    the number or the indent of the paragraph that follows. `level` returns a heading's level.
     """
 
     def __init__(self, role: Callable[[Element], str], level: Callable[[Element], int]) -> None:
@@ -44,6 +51,7 @@ class Tree:
         self._depth = self._notes = self._bold = self._raised = 0
         self._plain = False  # some of the text so far is not bold
         self._tied = False
+        self._indent = 0  # of the next block, in list levels
         self._counts: list[tuple[str, int]] = []  # each open list's style and last number
 
     def read(self, root: Element) -> list[Block]:
@@ -71,8 +79,16 @@ class Tree:
             self._inside(element)
             self._bold -= role == "bold"
             self._raised -= role == "raised"
+        elif role == "lowered":  # 10₂ is not 102, but CO2 is how people type it
+            after_digit = bool(self._text) and self._text[-1][0][-1].isdigit()
+            text = "".join(text for text, _ in self._raw(element))
+            self._add(text.translate(_LOWERED) if after_digit else text)
         elif role == "break":
             self._text.append(("\n", False))
+        elif role == "number":
+            self._label = f"{self._label.strip('-')} {element.get('label')}".strip()
+        elif role == "indent":
+            self._indent = int(element.get("level"))
         elif role != "skip":
             self._flush()
             readers: dict[str, Callable[[Element], None]] = {
@@ -97,6 +113,7 @@ class Tree:
 
     def _emit(self, block: Block) -> None:
         block.indent = self._depth + (0.5 if self._depth and not self._label else 0)
+        block.indent, self._indent = block.indent + self._indent, 0
         block.informative = self._notes > 0
         block.tied, self._tied = self._tied, False
         if self._label:
@@ -123,9 +140,13 @@ class Tree:
     def _heading_element(self, element: Element) -> None:
         if self._label == "-":
             self._label = ""
-        text = self._line(element)
+        blocks, rest = self._blocks_in(element), []
+        if sum(block.words for block in blocks) > _HEADING_WORDS:  # its end tag is missing
+            blocks, rest = blocks[:1], blocks[1:]
+        text = one_line(" ".join(block.text for block in blocks))
         if text or self._label or element.get("closes"):
             self._emit(Block(text, "text" if self._notes else "heading", level=self.level(element)))
+        self.blocks += rest
 
     def _label_element(self, element: Element) -> None:
         self._label = f"{self._label.strip('-')} {self._line(element)}".strip()
@@ -152,7 +173,7 @@ class Tree:
         yield element.text or "", raised
         for child in element:
             role = self.role(child) if isinstance(child.tag, str) else "skip"
-            if role == "break":
+            if role == "break" or (role == "block" and not (len(child) or child.text)):
                 yield "\n", False
             elif role != "skip":
                 yield from self._raw(child, raised or role == "raised")
@@ -170,7 +191,7 @@ class Tree:
         style, last = self._counts[-1] if self._counts else ("", 0)
         if self._label not in ("", "-"):
             self._emit(Block(""))
-        self._label = "-"
+        self._label, before = element.get("label", "-"), len(self.blocks)
         if style:
             value = whole_number(element.get("value"), last + 1)
             self._counts[-1] = (style, value)
@@ -178,26 +199,62 @@ class Tree:
             self._label = f"{shape[1]}{counter_text(value, shape[2])}{shape[3] or '.'}"
         self._depth += 1
         self._block_element(element)
-        if self._label not in ("", "-"):
+        # An item that is struck out has used up its number, which must not pass to the next text.
+        is_struck = len(self.blocks) == before and element.get("struck")
+        if self._label not in ("", "-") and not is_struck:
             self._emit(Block(""))
         self._depth -= 1
         self._label = ""
 
     def _table_element(self, element: Element) -> None:
-        rows: list[Row] = []
-        self._rows(element, rows)
+        cells: list[list[Element]] = []
+        self._find_rows(element, cells)
+        rows = list(self._rows(cells))
         self.blocks += table_blocks(rows, self.blocks[-1] if self.blocks else None)
 
-    def _rows(self, element: Element, rows: list[Row]) -> None:
-        for child in element.iterchildren("*"):
+    def _find_rows(self, element: Element, rows: list[list[Element]]) -> None:
+        """Collect the cells of each row, and read what is outside the rows, such as a caption."""
+        for child in _children(element):
             role = self.role(child)
             if role == "row":
-                cells = [cell for cell in child.iterchildren("*") if self.role(cell) != "skip"]
-                rows.append([self._blocks_in(cell) for cell in cells])
+                cells = [each for each in _children(child) if self.role(each) != "skip"]
+                rows.append([each for each in cells if each.tag == "cell"] or cells)
             elif role != "skip" and any(self.role(e) == "row" for e in child.iter("*")):
-                self._rows(child, rows)
-            elif role != "skip":
-                self._block_element(child)
+                self._find_rows(child, rows)
+            else:
+                self._visit(child)
+        self._flush()
+
+    def _rows(self, rows: list[list[Element]]) -> Iterator[Row]:
+        """Yield rows in which each value is in its own column, although cells span several."""
+        above: dict[int, tuple[int, list[Block]]] = {}  # by column: the last row covered, the cell
+        count = 0
+        for number, elements in enumerate(rows):
+            cells = [self._blocks_in(element) for element in elements]
+            filled = [text for cell in cells if (text := cell_text(cell))]
+            has_values = len(filled) > 1 and not marker_of(f"{filled[0]} ")
+            row: Row = []
+            for element, cell in [*zip(elements, cells, strict=True), (None, [])]:
+                while above.get(len(row), (-1,))[0] >= number:
+                    row.append(_repeated(above[len(row)][1]) if filled else [])
+                if element is not None:
+                    down = whole_number(element.get("morerows"), 0) + 1
+                    down = whole_number(element.get("rowspan"), down) or _SPAN
+                    for at in range(min(whole_number(element.get("colspan"), 1) or 1, _SPAN)):
+                        own = _repeated(cell) if at and has_values else [] if at else cell
+                        above[len(row)] = (number + down - 1, own)
+                        row.append(own)
+            refuse_above(count := count + len(row), 10 * BLOCKS, "cells in a table")
+            yield row
+
+
+def _children(element: Element) -> Iterator[Element]:
+    return (child for child in element if isinstance(child.tag, str))
+
+
+def _repeated(cell: list[Block]) -> list[Block]:
+    is_short = sum(block.words for block in cell) <= _REPEATED_WORDS
+    return [replace(block) for block in cell if is_short]
 
 
 def markup() -> dict[str, Any]:
@@ -239,10 +296,12 @@ def whole_number(text: str | None, default: int) -> int:
 
 
 def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
-    """Join (text, is raised) pairs. A superscript after a number must not become its next digit."""
+    """Join (text, is raised) pairs. A superscript beside a number must not become a digit of it."""
     parts = [""]
     for raised, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
         text = "".join(text for text, _ in alike)
+        if not raised and text[0].isdigit() and parts[-1][-1:].isdigit():
+            parts[-1] = parts[-1].translate(_RAISED)
         parts.append(superscript(text) if raised and _NUMBER_END.search(parts[-1][-2:]) else text)
     return "".join(parts)
 

@@ -12,7 +12,7 @@ from lxml import etree
 from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
 from sqa_prompts.documents.cues import marker_of
-from sqa_prompts.documents.document import DEPTH, TAGS, Content, one_line
+from sqa_prompts.documents.document import DEPTH, TAGS, TEXT_BYTES, Content, one_line
 from sqa_prompts.documents.formats.html import parse_html
 from sqa_prompts.documents.formats.tree import (
     Element,
@@ -34,10 +34,27 @@ def read_xml(path: Path) -> Content:
     titles = (root.find(f".//{name}") for name in markup()["xml_titles"])
     title = next((one_line(" ".join(e.itertext())) for e in titles if e is not None), "")
     _insert_numbers(root)
+    _remove_struck(root)
     lines = {element for element in root.iter("*") if _has_inline_children(element)}
     _close_headings(root, lines)
     tree = Tree(lambda element: _role(element, lines), _level)
     return Content(tree.read(root), title)
+
+
+def markup_suffix(path: Path) -> str | None:
+    """Return ".xml" or ".html" if a file is wholly one element, whatever its name says."""
+    with path.open("rb") as file:
+        start = file.read(1024).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if not start.startswith(b"<") or path.stat().st_size > TEXT_BYTES:
+        return None
+    try:
+        root = parse_xml(path.read_bytes())
+    except InputError:
+        is_page = re.search(rb"<(?:!doctype html|html|body)", start, re.IGNORECASE)
+        return ".xml" if start.startswith(b"<?xml") and not is_page else None
+    names = {element.tag.rpartition("}")[2].lower() for element in root.iter("*")}
+    is_html = names & {"html", "body"} or names <= roles("html").keys()
+    return ".html" if is_html else ".xml"
 
 
 def parse_xml(raw: bytes) -> Element:
@@ -68,6 +85,16 @@ def parse_xml(raw: bytes) -> Element:
     etree.strip_elements(root, etree.Entity, with_tail=False)
     refuse_deep(root)
     return root
+
+
+def _remove_struck(root: Element) -> None:
+    """Empty the elements that an attribute marks as deleted. A list item keeps its number."""
+    names, struck = markup()["xml_status_attributes"], set(markup()["xml_struck"])
+    for element in list(root.iter("*")):
+        values = " ".join(element.get(name, "") for name in names) if element.attrib else ""
+        if not struck.isdisjoint(re.findall(r"[\w-]+", values.lower())):
+            element[:], element.text = [], None
+            element.set("struck", "yes")
 
 
 def _named_role(element: Element) -> str | None:
