@@ -15,6 +15,7 @@ from sqa_prompts.prompts import Library
 
 INFORMATIVE = "the source is informative and binds nobody"
 OTHER_ROLES = ("superseded", "conflict")  # of citations that an answer is not based on
+OCR = "read by OCR, which can mistake words and numbers; check the original: {}"
 MARGIN = 7.0  # a candidate whose search score (log-odds) is this far below the best is not read
 _MOST_CHOSEN = 4
 _STRAY = 0.1  # a cited provision with less than this share of the notes' terms is left out
@@ -56,12 +57,15 @@ class Sources:
         """Return `answer` with these citations and the governing provision's force."""
         citations = (*self.chosen, *self.context, *self.others)
         cited = set(map(_place, citations))
+        notes = [INFORMATIVE] * self.governing.informative
+        if scans := dict.fromkeys(_page(each) for each in citations if each.ocr):
+            notes.append(OCR.format("; ".join(scans)))
         return replace(
             answer,
             force=None if self.governing.informative else self.governing.force,
             citations=citations,
             related=tuple(each for each in answer.related if each not in cited),
-            notes=(*answer.notes, *[INFORMATIVE] * self.governing.informative),
+            notes=(*answer.notes, *notes),
         )
 
     def with_other_editions(self, answer: Answer) -> Answer:
@@ -100,7 +104,10 @@ def find_candidates(
         question.question, within=procedure.within, lexicon=lexicon, margin=MARGIN
     )
     places = dict.fromkeys(_place(each.provisions[_best(each)]) for each in near)
-    return near, replace(answer, related=tuple(places), unread=index.unread)
+    from sqa_prompts.search.index import OUTDATED  # here, since the search is slow to import
+
+    unread, notes = index.unread_in(procedure.within), [OUTDATED] * index.outdated
+    return near, replace(answer, related=(*places,), unread=unread, notes=(*answer.notes, *notes))
 
 
 def not_found(answer: Answer, question: Question, procedure: Procedure) -> Answer:
@@ -211,6 +218,10 @@ def _shares(text: str, candidates: Sequence[Candidate], matcher: Matcher) -> dic
 
 def _best(candidate: Candidate) -> int:
     return candidate.scores.index(max(candidate.scores))
+
+
+def _page(citation: Citation) -> str:
+    return f"{citation.document}, page {citation.page}" if citation.page else str(citation.document)
 
 
 def _place(citation: Citation) -> Place:

@@ -16,6 +16,7 @@ from typer import Argument, Option
 from rcd_io.errors import InputError
 from rcd_io.terminal import print_json, printable
 from sqa_prompts.cli import options
+from sqa_prompts.cli.documents import describe_unread
 from sqa_prompts.cli.options import EndpointOptions, StoreOptions
 
 if TYPE_CHECKING:
@@ -169,7 +170,7 @@ def _details(answer: "Answer") -> Iterator[tuple[str, str]]:
     yield from ((label, str(value)) for label, value in others.items() if value is not None)
     if answer.related:
         yield "See also" if answer.citations else "Nearest", "\n".join(map(_place, answer.related))
-    yield from (("Not read", str(each)) for each in answer.unread)
+    yield from (("Not read", line) for line in describe_unread(answer.unread))
     yield from (("Note", note) for note in answer.notes)
 
 
@@ -177,7 +178,8 @@ def _source(citation: "Citation") -> str:
     """Return the citation's place, with the document's title if that adds to its name."""
     rival = citation.role in ("conflict", "superseded")
     facts: list[str | None] = [citation.force if rival else None]
-    facts += ["informative, not a rule" if citation.informative else None, citation.title]
+    facts += ["informative, not a rule" if citation.informative else None]
+    facts += ["read by OCR" if citation.ocr else None, citation.title]
     told = "; ".join(each for each in facts if each and each != citation.document)
     return _place(citation) + (f" ({told})" if told else "")
 

@@ -26,7 +26,7 @@ def index(
     paths: Annotated[
         list[Path],
         Argument(
-            metavar="PATH...", help="PDF, DOCX, HTML, XML, Markdown or text files, or folders."
+            metavar="PATH...", help="Documents (PDF, Office, HTML, text and more), or folders."
         ),
     ],
     out: Annotated[Path, Option("--out", metavar="DIR", help="The index's folder.")],
@@ -114,8 +114,7 @@ def search(
     folder = index or cached_index(docs).path
     opened = open_index(folder, reranker=reranker != "none" and (reranker or True))
     hits = opened.search(question, k=k, within=document or ())
-    names = {opened.document(name).name for name in document or ()}
-    warn_of((u for u in opened.unread if not names or u.document in names), _MAX_UNREAD)
+    warn_of(opened.unread_in(document or ()), _MAX_UNREAD)
     for number, hit in enumerate(hits, 1):
         if as_json:
             print_json(asdict(hit))
@@ -129,7 +128,11 @@ def _print_hit(number: int, hit: "Hit") -> None:
 
     place = [hit.document, hit.section, hit.page and f"page {hit.page}"]
     title = Text(printable(f"{number}. {', '.join(part for part in place if part)}"), "bold cyan")
-    remarks = [*["informative"] * hit.informative, f"score {hit.score:.2f}"]
+    remarks = [
+        *["informative"] * hit.informative,
+        *["read by OCR"] * hit.ocr,
+        f"score {hit.score:.2f}",
+    ]
     title.append(f"  ({', '.join(remarks)})", "not bold dim")
     start, end = hit.match
     before, match, after = map(printable, (hit.text[:start], hit.text[start:end], hit.text[end:]))
@@ -150,7 +153,7 @@ def provisions(
         list[Path] | None,
         Argument(
             metavar="[PATH...]",
-            help="Documents (PDF, DOCX, HTML, XML, Markdown, text), folders of them, "
+            help="Documents (PDF, Office, HTML, text and more), folders of them, "
             "or files of rows (JSONL, CSV, xlsx) with a column 'text' and an optional 'id'.",
         ),
     ] = None,
@@ -212,23 +215,36 @@ def _print_statement(statement: "Statement", last: "Statement | None") -> None:
         statement.page and f"page {statement.page}",
         forces + (source or (" (from its lead-in)" if statement.forces else "")),
         "informative" if statement.informative else None,
+        "read by OCR" if statement.ocr else None,
     ]
     print(printable("  ".join(part for part in parts if part)))
     print(printable("    " + statement.text.replace("\n", "\n    ")))
 
 
 def warn_of(unread: Iterable["Unread"], most: int | None = None) -> None:
-    """Print the files and pages that could not be read, in at most `most` lines and a total."""
-    pages: dict[tuple[str, str], list[str]] = {}
+    """Print what could not be read, in at most `most` lines and a total."""
+    lines = describe_unread(unread)
+    if most and len(lines) > most:
+        lines[most:] = [f"{len(lines) - most} more, which `sqa index` lists"]
+    for line in lines:
+        print(printable(f"sqa: not read: {line}"), file=sys.stderr)
+
+
+def describe_unread(unread: Iterable["Unread"]) -> list[str]:
+    """Return one line for each document and reason, such as "a.pdf, pages 2-5, 9: broken"."""
+    pages: dict[tuple[str, str], list[list[int]]] = {}
     for each in unread:
-        numbers = pages.setdefault((each.document, each.reason), [])
-        if each.page:
-            numbers.append(str(each.page))
-    for (document, reason), numbers in list(pages.items())[:most]:
-        where = f", page{'s' * (len(numbers) > 1)} {', '.join(numbers)}" if numbers else ""
-        print(printable(f"sqa: not read: {document}{where}: {reason}"), file=sys.stderr)
-    if most and len(pages) > most:
-        print(f"sqa: not read: {len(pages) - most} more, which `sqa index` lists", file=sys.stderr)
+        runs = pages.setdefault((each.document, each.reason), [])
+        if each.page and runs and runs[-1][-1] == each.page - 1:
+            runs[-1].append(each.page)
+        elif each.page:
+            runs.append([each.page])
+    lines = []
+    for (document, reason), runs in pages.items():
+        parts = [f"{run[0]}-{run[-1]}" if run[2:] else ", ".join(map(str, run)) for run in runs]
+        where = f", page{'s' * (sum(map(len, runs)) > 1)} {', '.join(parts)}" if runs else ""
+        lines.append(f"{document}{where}: {reason}")
+    return lines
 
 
 def _counted(number: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 """Citations of provisions, and the candidates that a model chooses among."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
@@ -102,7 +102,7 @@ def cite_segments(
     best = ruling[-1] if ruling and best.kind != "row" else best
     is_rule = not best.is_header and role != "definition"
     label = shown[0].sentence.label if shown[0].kind == "item" else None
-    return Citation(
+    cited = Citation(
         role=role,
         document=document.name if document else None,
         title=document.title if document else None,
@@ -113,6 +113,14 @@ def cite_segments(
         force=force_of(best.sentence, overlap) if is_rule else None,
         informative=best.span.informative,
     )
+    return placed(cited, [(each.passage, each.start, each.end) for each in shown])
+
+
+def placed(citation: Citation, quoted: Sequence[tuple[Passage, int, int]]) -> Citation:
+    """Return the citation with `boxes` and `ocr`. `quoted` has the slices that it quotes."""
+    boxes = (box for passage, start, end in quoted for box in passage.boxes_in(start, end))
+    ocr = any(span.ocr for passage, start, end in quoted for span in passage.spans_in(start, end))
+    return replace(citation, boxes=tuple(dict.fromkeys(boxes)), ocr=ocr)
 
 
 def force_of(sentence: Sentence, overlap: Callable[[str], int]) -> Force | None:

@@ -108,22 +108,42 @@ def _meaning(gloss: str) -> str | None:
 
 
 def _capitals_only(blocks: list[Block]) -> bool:
-    """Return whether the document says that only capitals bind, or mostly uses capitals."""
-    upper = lower = 0
-    says_so = cites_standard = False
-    for block in blocks:
-        if block.kind != "text" or block.text.isupper():
+    """Return whether the document says that only capitals bind. Its habit does not count."""
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if block.kind == "code" or not pattern("letter_cases").search(block.text):
             continue
-        modals = pattern("modals").findall(block.text)
-        in_capitals = sum(map(str.isupper, modals))
-        if in_capitals > 1 and pattern("capitals").search(block.text):
-            says_so = True
-        elif in_capitals and _quoted_modal().search(block.text):
-            cites_standard |= bool(pattern("key_word_standards").search(block.text))
-        elif not block.informative:
-            upper += in_capitals
-            lower += sum(m.islower() and m.split()[0] in words()["binding"] for m in modals)
-    return says_so or (upper >= (1 if cites_standard else 5) and upper >= 3 * lower)
+        earlier = before.text[-300:] if before else ""
+        for sentence in re.split(r"(?<=\.)\s", one_line(block.text)):
+            if _says_capitals_only(sentence, earlier):
+                return True
+            earlier = sentence
+    return False
+
+
+def _says_capitals_only(sentence: str, earlier: str) -> bool:
+    """`earlier` is the sentence before it, which may list the words that it speaks of."""
+    if len(sentence) > 1000 or pattern("any_case").search(sentence):
+        return False
+    if pattern("capitalised_requirements").search(sentence):
+        return True
+    refers_back = _names_modals(earlier) and pattern("words").search(sentence)
+    if not (refers_back or _names_modals(sentence)):
+        return False
+    if pattern("capitals_standards").search(sentence):
+        return True
+    if pattern("lower_case").search(sentence) and pattern("no_force").search(sentence):
+        return True
+    return bool(pattern("capitals").search(sentence) and pattern("only").search(sentence))
+
+
+def _names_modals(text: str) -> bool:
+    """Return whether the text speaks of words of force: in quotes, in a list, or by that name."""
+    listed = rf"\b{any_of('modals')}(?:,|,? {any_of('conjunctions')}) {any_of('modals')}\b"
+    return bool(
+        _quoted_modal().search(text)
+        or pattern("key_words").search(text)
+        or re.search(listed, text, re.IGNORECASE)
+    )
 
 
 def read_abbreviations(blocks: list[Block]) -> dict[str, str]:

@@ -45,6 +45,15 @@ class Box:
 
 
 @dataclass(frozen=True)
+class PrintedLine:
+    """The part of a text that is printed on one line."""
+
+    start: int
+    end: int
+    box: Box  # of the whole line
+
+
+@dataclass(frozen=True)
 class Span:
     """A part of a passage's text that has one clause number and one page."""
 
@@ -55,6 +64,8 @@ class Span:
     informative: bool
     gap: bool = False  # the source has other text between the previous span and this one
     repeated: bool = False  # a lead-in that is also in an earlier passage
+    ocr: bool = False  # it was read from a picture, and may have wrong characters
+    lines: tuple[PrintedLine, ...] = ()  # their offsets count from `start`
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,19 @@ class Passage:
     headings: tuple[str, ...]
     informative: bool
     spans: tuple[Span, ...]
+    ocr: bool = field(default=False, kw_only=True)  # true if it is for any span
+
+    def spans_in(self, start: int, end: int) -> list[Span]:
+        return [span for span in self.spans if span.start < end and start < span.end]
+
+    def boxes_in(self, start: int, end: int) -> list[Box]:
+        """Return the boxes of the lines on which this part of the text is printed."""
+        return [
+            line.box
+            for span in self.spans_in(start, end)
+            for line in span.lines
+            if span.start + line.start < end and start < span.start + line.end
+        ]
 
     def span_at(self, offset: int) -> Span:
         """Return the span that contains this offset in the text, or else the next span."""
@@ -131,6 +155,8 @@ class Block:
     section: str | None = None
     headings: tuple[str, ...] = ()
     lead_in: "Block | None" = None
+
+    lines: tuple[PrintedLine, ...] = ()  # set by `locating`
 
     @property
     def words(self) -> int:

@@ -5,13 +5,14 @@ passages, and each part of a list repeats the lead-in.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sqa_prompts.documents.cues import BULLETS, makes_exception, marker_of, pattern
-from sqa_prompts.documents.document import PAGE_TURN, Block, Passage, Span
+from sqa_prompts.documents.document import PAGE_TURN, Block, Passage, PrintedLine, Span
 
 # Lengths, in words.
 _MAX_WORDS = 300
@@ -48,10 +49,10 @@ _Group = list[_Piece]  # the pieces of one passage
 _Items = dict[Block, list[Block]]  # the items of each lead-in
 
 
-def make_passages(blocks: list[Block], name: str) -> tuple[Passage, ...]:
-    """Return the passages of the document called `name`."""
+def make_passages(blocks: list[Block], name: str, ocr: Set[int]) -> tuple[Passage, ...]:
+    """Return the passages of the document called `name`. `ocr` has the pages read by OCR."""
     places = {block: at for at, block in enumerate(blocks)}
-    return tuple(_passage(pieces, name, places) for pieces in _group(blocks))
+    return tuple(_passage(pieces, name, places, ocr) for pieces in _group(blocks))
 
 
 def _size(pieces: _Group) -> int:
@@ -254,7 +255,7 @@ def _sentences(text: str, most: int) -> Iterator[tuple[int, int]]:
 # The text and spans of a passage.
 
 
-def _passage(pieces: _Group, name: str, places: dict[Block, int]) -> Passage:
+def _passage(pieces: _Group, name: str, places: dict[Block, int], ocr: Set[int]) -> Passage:
     """Join the pieces, with one span for each block and page. `places` has each block's index."""
     pieces = [_without_bare_number(pieces[0]), *pieces[1:]]
     text, spans = "", []
@@ -269,12 +270,15 @@ def _passage(pieces: _Group, name: str, places: dict[Block, int]) -> Passage:
             listed = block.kind == "row" or marker_of(block.text) or block.text[0].islower()
             text += "\n" if block.lead_in and listed else "\n\n"
             text += "  " * _bullets_above(block) if block.text[0] in BULLETS else ""
+        offset = piece.start  # in the block
         for page, stretch in _by_page(piece):
             start = len(text) + stretch.startswith(" ")
             text += stretch
-            spans.append(
-                Span(start, len(text), block.section, page, block.informative, gap, piece.repeated)
-            )
+            offset = block.text.index(text[start:], offset)
+            lines = _lines(block, offset, offset := offset + len(text) - start)
+            is_ocr = page in ocr or any(line.box.page in ocr for line in lines)
+            place = block.section, page, block.informative
+            spans.append(Span(start, len(text), *place, gap, piece.repeated, is_ocr, lines))
             gap = False
         before = piece
     own = [piece.block for piece in pieces if not piece.repeated]
@@ -286,7 +290,18 @@ def _passage(pieces: _Group, name: str, places: dict[Block, int]) -> Passage:
     )
     section = (pieces[first - 1].block.section if several else None) or own[0].section
     informative = all(block.informative for block in own)
-    return Passage(text, name, section, page, own[0].headings, informative, tuple(spans))
+    is_ocr = any(span.ocr for span in spans)
+    return Passage(text, name, section, page, own[0].headings, informative, (*spans,), ocr=is_ocr)
+
+
+def _lines(block: Block, start: int, end: int) -> tuple[PrintedLine, ...]:
+    """Return the printed lines of a slice of a block, with offsets in that slice."""
+    first = bisect_right(block.lines, start, key=lambda line: line.end)
+    last = bisect_left(block.lines, end, key=lambda line: line.start)
+    return tuple(
+        PrintedLine(max(line.start, start) - start, min(line.end, end) - start, line.box)
+        for line in block.lines[first:last]
+    )
 
 
 def _without_bare_number(piece: _Piece) -> _Piece:

@@ -16,6 +16,7 @@ from rcd_io.rows import read_rows
 from sqa_prompts.documents.definitions import read_abbreviations, read_definitions
 from sqa_prompts.documents.document import Content, Document, Unread, one_line
 from sqa_prompts.documents.headings import find_headings
+from sqa_prompts.documents.locating import locate
 from sqa_prompts.documents.noise import drop_contents, drop_stubs
 from sqa_prompts.documents.notes import mark_informative_parts, mark_notes
 from sqa_prompts.documents.numbering import number_blocks
@@ -27,6 +28,14 @@ PathLike = str | os.PathLike[str]
 
 # Skipped in folders: hidden files, Word's lock files, and files that file managers create.
 _SKIPPED_PREFIXES = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
+_WEB_PAGES = (".html", ".htm", ".xhtml")
+# A browser or Word saves a page's parts in a folder beside it: "Rules_files", "Rules-Dateien".
+_PARTS_FOLDER = re.compile(r"(.+)[-_.](?:files|dateien|filer)", re.IGNORECASE)
+_PAGE_PART = re.compile(
+    r"[^.]*|(?:filelist|colorschememapping)\.xml|header\.html?"
+    r"|.*\.(?:css|js|download|png|gif|jpe?g|webp|svg|ico|[ew]mz|woff2?|ttf|thmx|mso)",
+    re.IGNORECASE,
+)
 _ROW_FILES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".yaml", ".yml")
 _TEXT_COLUMNS = ("text", "sentence")
 _JSON = re.compile(rb'\W*\{\s*"')
@@ -62,8 +71,9 @@ def _make_document(content: Content, path: Path, name: str, lexicon: Lexicon) ->
     language = lexicon.language_of("\n".join(prose[:: len(prose) // 60 + 1]))
     number_blocks(blocks, language)
     mark_informative_parts(blocks)
+    locate(blocks, content.lines)  # with the headings, whose lines no rule should be given
     kept = list(drop_stubs(blocks))  # after numbering: a repealed item still takes a number
-    if not (passages := make_passages(kept, name)):
+    if not (passages := make_passages(kept, name, content.ocr)):
         raise InputError("holds no text to read")
     first_heading = next((b.text for b in blocks[:20] if b.kind == "heading" and b.text), "")
     definitions = read_definitions(blocks)
@@ -79,6 +89,18 @@ def _make_document(content: Content, path: Path, name: str, lexicon: Lexicon) ->
         abbreviations=read_abbreviations(blocks),
         unread=tuple(Unread(name, page, reason) for page, reason in content.unread),
     )
+
+
+def linked_files(path: Path) -> list[Path]:
+    """Return the other files that affect how a file is read: a web page's style sheets."""
+    if path.suffix.lower() not in _WEB_PAGES:
+        return []
+    from sqa_prompts.documents.formats.html import saved_sheets
+
+    try:
+        return list(saved_sheets(path).values())
+    except (OSError, InputError):
+        return []  # reading the page will report it
 
 
 def read_documents(
@@ -126,6 +148,9 @@ def files_under(root: Path) -> Iterator[Path]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(_SKIPPED_PREFIXES))
+        parts_of = _PARTS_FOLDER.fullmatch(Path(folder).name)
+        if parts_of and any(Path(folder).with_name(parts_of[1] + s).exists() for s in _WEB_PAGES):
+            files[:] = [name for name in files if not _PAGE_PART.fullmatch(name)]
         yield from (
             Path(folder, name) for name in sorted(files) if not name.startswith(_SKIPPED_PREFIXES)
         )
@@ -146,6 +171,7 @@ class Statement:
     page: int | None = None
     informative: bool = False
     lead_in: str | None = None
+    ocr: bool = False
 
 
 def read_statements(
@@ -193,6 +219,7 @@ def document_statements(document: Document, lexicon: Lexicon) -> Iterator[Statem
                     page=span.page,
                     informative=span.informative,
                     lead_in=sentence.lead_in.text if sentence.lead_in else None,
+                    ocr=any(each.ocr for each in passage.spans_in(sentence.start, sentence.end)),
                 )
 
 

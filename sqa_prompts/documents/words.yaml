@@ -142,7 +142,26 @@ glosses:
 denials: ['not', 'no', 'neither', 'nor', 'without', 'ikke', 'ingen', 'uten', 'nicht', 'keine?', 'ohne']
 # Standards that give key words in capitals their meanings.
 key_word_standards: ['RFC ?2119', 'RFC ?8174', 'BCP ?14']
-capitals: ['(all )?capitals', 'capitali[sz]ed', 'upper-? ?case', 'capital letters', 'store bokstaver', 'großbuchstaben']
+# A document says that only capitals bind if a sentence about its `key_words` has `capitals` and `only`,
+# or `lower_case` and `no_force`, or one of `capitals_standards`. `any_case` says the opposite.
+letter_cases: ['capital\w*', '(upper|lower)[- ]?case', 'caps', 'RFC ?8174', 'bokstaver', 'versaler',
+               '(groß|klein) ?(buchstaben|geschrieben\w*|schreibung)']
+key_words: ['(key|requirement|normative) ?(words|terms)', 'modal verbs', 'nøkkelord(ene)?', 'schlüsselw[öo]rte?r?',
+            '(words|terms|requirements|statements) (\w+ )?in (all )?(capitals|capital letters|upper[- ]?case)(?= (are|have|carry|bind))',
+            '(capitali[sz]ed|upper[- ]?case) (words|forms|requirements)(?= (are binding|are normative|bind))']
+words: ['words?', 'terms?', 'they', 'them', 'forms?', 'uses?', 'ord(ene)?', 'wörter', 'begriffe']
+capitals: ['capitals', 'capitali[sz]ed', 'upper[- ]?case', 'capital letters', 'caps', 'store bokstaver', 'versaler',
+           'groß ?(buchstaben|geschrieben\w*|schreibung)']
+only: [only, solely, exclusively, bare, kun, nur, ausschließlich]
+lower_case: ['lower[- ]?case', 'not (in )?(capitali[sz]ed|capitals|upper[- ]?case)', 'små bokstaver',
+             'klein ?(buchstaben|geschrieben\w*|schreibung)']
+no_force: ['(normal|ordinary|natural|plain|everyday|usual)[- ](\w+ ){0,2}(meanings?|senses?|english|words)',
+           'no (special|normative|binding)', 'non-?(normative|binding)', informative, 'ikke bindende',
+           'not (\w+ ){0,2}(normative|bind(ing)?|requirements?|interpreted)', 'nicht (verbindlich|normativ)']
+capitals_standards: ['RFC ?8174']
+capitalised_requirements: ['words (\w+ ){1,12}requirements? are (capitali[sz]ed|(written )?in (capitals|upper[- ]?case))']
+any_case: [whether, regardless, irrespective, 'not only', 'the same', equally, 'either case', emphasis, readability,
+           uansett, unabhängig, 'nicht nur']
 abbreviation_headings: ['abbreviat\w+', 'acronyms?', 'forkortelser', 'abkürzung\w+']
-# If these are rarely in lower case, only words in capitals have force.
+# A line with one of these is a rule, although it may look like a running header.
 binding: [shall, must, should, skal, må, bør, muss, müssen, sollte]

@@ -11,7 +11,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from sqa_prompts.documents.citations import Candidate, Citation, Role, by_provision, cite_segments
+from sqa_prompts.documents.citations import (
+    Candidate,
+    Citation,
+    Role,
+    by_provision,
+    cite_segments,
+    placed,
+)
 from sqa_prompts.documents.cues import makes_exception
 from sqa_prompts.documents.segments import GAP, Segment, leans_back
 from sqa_prompts.forces import Lexicon
@@ -285,7 +292,7 @@ class _Citer:
         for segment, stretch in self._not_shown(row for _, row in longest_first[:_MAX_DEFINITIONS]):
             exclusions = [s for s in _exclusions(segment, stretch.segments) if s not in self._shown]
             segments = [segment, *exclusions]
-            cited = _shortened(self.cite(segments, stretch, "definition", {segment: 0}))
+            cited = _shortened(self.cite(segments, stretch, "definition", {segment: 0}), segments)
             if cited and self._add(segments, cited):
                 yield cited
 
@@ -314,14 +321,17 @@ def _exclusions(definition: Segment, segments: list[Segment]) -> list[Segment]:
     ]
 
 
-def _shortened(definition: Citation) -> Citation | None:
+def _shortened(definition: Citation, segments: list[Segment]) -> Citation | None:
     """Cut the examples from a long definition. Return None if it is still too long."""
     examples = pattern("examples").search(definition.sentence)
     if len(definition.quote.split()) > _MAX_DEFINITION_WORDS and examples and examples.start():
         sentence = definition.sentence[: examples.start()].rstrip()
         before, _, after = definition.quote.partition(definition.sentence)
         quote = f"{before}{sentence}{GAP}{after.strip().removeprefix(GAP.lstrip())}".rstrip()
-        definition = replace(definition, quote=quote, sentence=sentence)
+        first, *rest = segments
+        quoted = [(first.passage, first.start, first.sentence.start + len(sentence))]
+        quoted += [(each.passage, each.start, each.end) for each in rest]
+        definition = placed(replace(definition, quote=quote, sentence=sentence), quoted)
     return definition if len(definition.quote.split()) <= _MAX_DEFINITION_WORDS else None
 
 

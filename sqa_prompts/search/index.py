@@ -5,6 +5,7 @@ returns passages for a person, `candidates` returns short places for a model (`c
 `evidence` picks one provision without a model (`evidence.py`).
 """
 
+import logging
 import math
 import os
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents import Document, Unread
+from sqa_prompts.documents import READER_VERSION, Document, Unread
 from sqa_prompts.documents.citations import Candidate, Citation
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.search import models, storage
@@ -28,6 +29,11 @@ from sqa_prompts.search.storage import Changes, Paths
 
 _STATEMENTS_PER_HIT = 30
 _EVIDENCE_HITS = 5
+OUTDATED = (
+    "the index was made by an older release, which may have misread its documents; "
+    "to read them again, run `sqa index PATH... --out DIR` with the index's folder as DIR"
+)
+log = logging.getLogger(__name__)
 
 
 class Index:
@@ -36,6 +42,7 @@ class Index:
     path: Path
     documents: tuple[str, ...]  # the names of those that could be read
     unread: tuple[Unread, ...]
+    outdated: bool  # an older reader made it, so its text may be misread
     lexicon: Lexicon  # reads the citations' forces, unless a call passes another
     changes: Changes  # what `build_index` or `cached_index` has just done
 
@@ -54,6 +61,7 @@ class Index:
         try:
             embedder, entries, vectors = part or storage.read_index(path)
             self.unread = tuple(unread for entry in entries for unread in entry.document.unread)
+            self.outdated = any(entry.reader < READER_VERSION for entry in entries)
             entries = [entry for entry in entries if entry.statements]
             if entries:
                 self._collection = Collection(embedder, entries, vectors)
@@ -65,6 +73,13 @@ class Index:
             raise storage.damaged(path, "an entry cannot be read") from error
         self._documents = {entry.document.name: entry.document for entry in entries}
         self.documents = tuple(self._documents)
+        if self.outdated:
+            log.warning("%s: %s", path, OUTDATED)
+
+    def unread_in(self, within: Sequence[str] = ()) -> tuple[Unread, ...]:
+        """Return what could not be read of the documents named in `within`, or else of all."""
+        names = self._names(within)
+        return tuple(each for each in self.unread if not names or each.document in names)
 
     def document(self, name: str) -> Document:
         """Return the document with this name, or the only one whose name contains it."""

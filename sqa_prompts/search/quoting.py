@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sqa_prompts.documents import Passage
-from sqa_prompts.documents.citations import Citation, Role, force_of
+from sqa_prompts.documents.citations import Citation, Role, force_of, placed
 from sqa_prompts.documents.segments import GAP, leans_back, unnumbered
 from sqa_prompts.forces import Lexicon, Sentence, read_sentences
 from sqa_prompts.search.collection import Collection
@@ -34,7 +34,7 @@ def cite(
         informative=passage.informative,
     )
     if not sentences:
-        return whole
+        return placed(whole, [(passage, 0, len(passage.text))])
     start = collection.statements[row].start
     at = next((at for at, s in enumerate(sentences) if s.end > start), len(sentences) - 1)
     at = _sentence_asked_about(sentences, at, _pieces(terms), lexicon)
@@ -42,11 +42,13 @@ def cite(
     ruling = [s for s in (*lead_ins(sentences[at]), sentences[at]) if s.forces]
     at = sentences.index(ruling[-1]) if ruling else at
     span = passage.span_at(sentences[at].start)
+    start, end = _extent(passage, sentences, at, _next_injection(collection, row))
+    cuts = [start, *(s.start for s in passage.spans if s.gap and start < s.start < end), end]
     return replace(
-        whole,
+        placed(whole, [(passage, start, end)]),
         section=span.section,
         page=span.page,
-        quote=_quote(passage, sentences, at, _next_injection(collection, row)),
+        quote=GAP.join(passage.text[a:b].strip() for a, b in pairwise(cuts)),
         sentence=sentences[at].text,
         force=force_of(sentences[at], overlap_with(terms, sentences[at].language, lexicon)),
         informative=span.informative,
@@ -96,8 +98,8 @@ def _next_injection(collection: Collection, row: int) -> float:
     return math.inf
 
 
-def _quote(passage: Passage, sentences: list[Sentence], at: int, limit: float) -> str:
-    """Quote a sentence with its lead-in, list and exceptions, and what "This" in it refers to."""
+def _extent(passage: Passage, sentences: list[Sentence], at: int, limit: float) -> tuple[int, int]:
+    """Return the offsets of a sentence with its lead-in, list, exceptions and what "This" means."""
 
     def top_of(number: int) -> int:
         top = [*lead_ins(sentences[number]), sentences[number]][0]
@@ -114,6 +116,4 @@ def _quote(passage: Passage, sentences: list[Sentence], at: int, limit: float) -
         last -= 1
     while first and leans_back(sentences[first].text):
         first = top_of(first - 1)
-    start, end = sentences[first].start, sentences[last].end
-    cuts = [start, *(s.start for s in passage.spans if s.gap and start < s.start < end), end]
-    return GAP.join(passage.text[a:b].strip() for a, b in pairwise(cuts))
+    return sentences[first].start, sentences[last].end

@@ -225,5 +225,5 @@ def _hit(collection: Collection, row: int, numbers: range, score: float) -> Hit:
             match = statement.start + shift, statement.end + shift
         text += passage.text
     headings = collection.passage(row).headings
-    place = document.name, span.section, span.page
-    return Hit(text, *place, headings, span.informative, tuple(spans), score, match)
+    place, ocr = (document.name, span.section, span.page), any(each.ocr for each in spans)
+    return Hit(text, *place, headings, span.informative, tuple(spans), score, match, ocr=ocr)

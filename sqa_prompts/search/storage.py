@@ -22,7 +22,14 @@ from pydantic import TypeAdapter
 from rcd_io import terminal
 from rcd_io.errors import InputError
 from rcd_io.text import require_version
-from sqa_prompts.documents import READER_VERSION, Document, Unread, find_documents, read_document
+from sqa_prompts.documents import (
+    READER_VERSION,
+    Document,
+    Unread,
+    find_documents,
+    linked_files,
+    read_document,
+)
 from sqa_prompts.search import models
 from sqa_prompts.search.statements import IndexedStatement, heading_of, searchable_statements
 
@@ -62,6 +69,7 @@ class Entry:
 
     document: Document  # it has no passages if the file could not be read
     statements: tuple[IndexedStatement, ...]
+    reader: int = 0  # the READER_VERSION that read it; 0 if that was not recorded
 
     @staticmethod
     def read(path: Path, name: str) -> "Entry":
@@ -69,8 +77,8 @@ class Entry:
             document = read_document(path, name=name)
         except InputError as error:
             unread = Unread(name, None, str(error).removeprefix(f"{name}: "))
-            return Entry(Document(name, path, name, "en", (), unread=(unread,)), ())
-        return Entry(document, tuple(searchable_statements(document)))
+            return Entry(Document(name, path, name, "en", (), unread=(unread,)), (), READER_VERSION)
+        return Entry(document, tuple(searchable_statements(document)), READER_VERSION)
 
     @property
     def texts(self) -> list[str]:
@@ -137,10 +145,7 @@ def index_files(files: dict[str, Path], out: Path, embedder: str | None, progres
         if Path(embedder).is_dir():  # it must be found from any working directory
             embedder = str(Path(embedder).resolve())
         before = dict(database.execute("SELECT name, entry FROM documents"))
-        keys = {
-            name: key_of(name, _digest(path), READER_VERSION, ENTRY_VERSION, embedder)
-            for name, path in files.items()
-        }
+        keys = {name: _entry_key(name, path, embedder) for name, path in files.items()}
         saved = {key for (key,) in database.execute("SELECT key FROM entries")}
         todo = [name for name in files if keys[name] not in saved]
         for number, name in enumerate(todo, 1):
@@ -215,6 +220,11 @@ def _subfolders(files: dict[str, Path]) -> str:
     top = os.path.commonpath(list(parents.values())) if parents else ""
     below = {name: each.relative_to(top).as_posix() for name, each in parents.items()}
     return json.dumps({name: each for name, each in below.items() if each != "."}, sort_keys=True)
+
+
+def _entry_key(name: str, path: Path, embedder: str) -> bytes:
+    digests = map(_digest, [path, *linked_files(path)])
+    return key_of(name, *digests, READER_VERSION, ENTRY_VERSION, embedder)
 
 
 def _digest(path: Path) -> str:

@@ -1,15 +1,23 @@
 """`sqa ask` over documents, with a stub for the search's embedder."""
 
 import json
+import shutil
 
 import pytest
 
 from sqa_prompts import EndpointSpec, InputError, Lexicon, ask_many, check
+from sqa_prompts.answers.choosing import OCR
+from sqa_prompts.cli.ask import _show
+from sqa_prompts.documents import formats
+from sqa_prompts.documents.document import Block
 from sqa_prompts.search import open_index
+from sqa_prompts.search.index import OUTDATED
 from tests.answers.conftest import assert_quoted
 from tests.answers.reader import Reader, calls_of, case_in, rules_in
+from tests.documents.test_locating import content_of
 from tests.endpoints.scripted import models
 from tests.experiments.stage import sqa
+from tests.search.conftest import RULES
 
 WIND = "Under clause 3.1, should lifting stop when the wind is strong?"
 STOP = "3.1 Lifting shall stop when the wind exceeds 18 m/s."
@@ -52,6 +60,37 @@ def test_not_found_names_what_was_not_read(asked, build, rules):
     within = ["lifting", "lifting.md"]
     chosen = asked("How long may a sling be?", model=model, index=index, within=within)
     assert chosen.answer == "Not found in 1 document."
+
+
+def test_a_part_that_was_not_read_is_named_if_its_document_is_searched(asked, build, rules):
+    (rules / "yard.html").write_text('<p>1.1 Gates shall be shut.<p><img src="limits.png">')
+    index, model = build(), Reader(notes="The rules do not say.", covered="No")
+    for within, named in (((), 1), (["yard.html"], 1), (["lifting"], 0)):
+        answer = asked("How high may a gate be?", model=model, index=index, within=within)
+        assert [str(each) for each in answer.unread] == named * [
+            "yard.html: a picture (limits.png) that may hold text"
+        ]
+
+
+def test_an_answer_from_ocr_says_so_and_has_its_boxes(asked, build, rules, monkeypatch, capsys):
+    blocks = [Block(STOP, page=1), Block(BINDING, page=1)]
+    content = content_of(blocks, [STOP[:30], STOP[30:], BINDING], ocr=[1])
+    monkeypatch.setattr(formats, "read_content", lambda path: content)
+    index = build(rules / "lifting.md")
+    answer = asked(WIND, model=Reader(cites="Lifting shall stop"), index=index)
+    for rule in (answer.citations[0], index.evidence("clause 3.1").governing):
+        assert (rule.ocr, [box.top for box in rule.boxes]) == (True, [0, 0.01])
+    assert OCR.format("lifting.md, page 1") in answer.notes
+    assert index.search(WIND)[0].ocr
+    _show(answer, as_json=False)
+    assert "page 1 (read by OCR" in capsys.readouterr().out
+
+
+def test_an_answer_from_an_older_readers_index_says_so(asked, embedded, tmp_path):
+    frozen = shutil.copytree(RULES.with_name("frozen_index"), tmp_path / "frozen")
+    index = open_index(frozen, reranker=False)
+    for model in (Reader(cites="rice"), Reader(notes="The rules do not say.", covered="No")):
+        assert OUTDATED in asked("How long is cooked rice kept?", model=model, index=index).notes
 
 
 def test_a_documents_definitions_are_the_vocabulary_and_the_force(asked, server, build, rules):

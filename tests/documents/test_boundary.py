@@ -12,4 +12,5 @@ def test_the_readers_and_the_stages_do_not_import_each_other():
         crosses = name.startswith(PACKAGE) and ("formats" in path.parts) != (module == "formats")
         if crosses and module not in ("document", "cues"):
             crossings.add((path.name, name))
-    assert crossings == {("reading.py", f"{PACKAGE}formats.read_content")}
+    entries = ("formats.read_content", "formats.html.saved_sheets")
+    assert crossings == {("reading.py", PACKAGE + name) for name in entries}

@@ -96,6 +96,7 @@ def is_concealed(style: Style) -> bool:
         or bool(re.fullmatch(r"rect\((?:[01](?:px)?[, ]*){4}\)", style.get("clip", "")))
         or bool(re.fullmatch(r"scale\([0.]+\)", style.get("transform", "")))
         or style.get("content-visibility") == "hidden"
+        or style.get("mso-hide") == "all"
     )
 
 

@@ -90,7 +90,8 @@ def saved_sheets(path: Path) -> dict[str, Path]:
     """Return a page's style sheets that are .css files in its folder or below it, by address."""
     folder = path.parent.resolve()
     found: dict[str, Path] = {}
-    waiting, size = [("", path)], 0
+    waiting, size = [("", path)] if path.is_file() else [], path.stat().st_size
+    refuse_above(size, TEXT_BYTES, "bytes")
     while waiting:
         base, file = waiting.pop()
         for link in _SHEET.findall(file.read_bytes().replace(b"\0", b"")):
@@ -102,7 +103,7 @@ def saved_sheets(path: Path) -> dict[str, Path]:
                 found[address] = sheet
                 waiting.append((address, sheet))
                 size += sheet.stat().st_size
-                refuse_above(size, TEXT_BYTES, "bytes of style sheets")
+                refuse_above(size, TEXT_BYTES, "bytes, with its style sheets")
                 refuse_above(len(found), _SHEETS, "style sheets")
     return found
 

@@ -91,9 +91,7 @@ class Rendering:
         opens = "folded" in marks or attributes.get("id") in self._panels or depth < 3
         if opens or attributes.get("hidden") == "until-found":
             style.pop("visibility", None)
-        elif (
-            style.get("display") == "none" or style.get("mso-hide") == "all" or is_concealed(style)
-        ):
+        elif style.get("display") == "none" or is_concealed(style):
             return None
         if "note" in marks and role == "block":
             role = "note"
