@@ -40,6 +40,36 @@ def csv_rows(text: TextIO, name: str, expect: Collection[str]) -> Iterator[Row]:
         yield from table_rows(_even_records(text, name, *found))
 
 
+def csv_cells(text: TextIO, name: str) -> Iterator[list[str]]:
+    """Yield the cells of each record of a file that may have any header, titles and notes.
+
+    The separator is the one that cuts the most records into the same number of cells.
+    """
+    _, first = next(numbered_lines(text, name), (0, ""))
+    declared = _SEPARATOR_LINE.match(first)
+    start, candidates = 2 if declared else 1, [(0, 1, _NO_SEPARATOR)]
+    for separator in declared[1] if declared else reversed(SEPARATORS):
+        sample = islice(_records(text, name, separator, start, strict=False), limits.HEADER_ROWS)
+        widths = [len(cells) for _, cells in sample]
+        count, width = max(((widths.count(n), n) for n in widths if n > 1), default=(0, 0))
+        # In a file of one column, only some sentences have a comma.
+        if count > 1 and widths[-count:].count(1) < count / 4 + (width > 2):
+            candidates.append((count, width, separator))
+    _, width, separator = max(candidates, key=lambda each: each[0])
+    last = start
+    for line, cells in _records(text, name, separator, start, strict=True):
+        if "".join(cells[width:]).strip():
+            raise InputError(
+                f"{name}, line {line}: {len(cells)} cells where other lines have {width}; "
+                f"put text that holds {separator!r} in double quotes"
+            )
+        if line > last:
+            yield []
+        last = line + 1 + "".join(cells).count("\n")
+        if not all(map(_MARKDOWN_RULE.fullmatch, filter(None, cells))):
+            yield [_unescaped(cell) for cell in cells]
+
+
 def _separator_and_header_line(
     text: TextIO, name: str, expect: Collection[str]
 ) -> tuple[str, int] | None:

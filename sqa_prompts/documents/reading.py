@@ -36,7 +36,8 @@ _PAGE_PART = re.compile(
     r"|.*\.(?:css|js|download|png|gif|jpe?g|webp|svg|ico|[ew]mz|woff2?|ttf|thmx|mso)",
     re.IGNORECASE,
 )
-_ROW_FILES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".yaml", ".yml")
+_ROW_FILES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml")
+_TABLES = (".csv", ".tsv", ".xlsx")
 _TEXT_COLUMNS = ("text", "sentence")
 _JSON = re.compile(rb'\W*\{\s*"')
 
@@ -224,12 +225,13 @@ def document_statements(document: Document, lexicon: Lexicon) -> Iterator[Statem
 
 
 def _is_row_file(path: Path) -> bool:
-    """Return whether the file has rows. Pipes and /dev/stdin have no extension, so are sampled."""
-    if not (is_pipe(path) or path.match("/dev/stdin")):
+    """Return whether the file has rows. A table without a column of texts is a document."""
+    if is_pipe(path) or path.match("/dev/stdin"):  # these have no extension
+        with on_disk(path).open("rb") as file:
+            if _JSON.match(file.read(1024)):
+                return True
+    elif path.is_dir() or path.suffix.lower() not in _TABLES:
         return path.suffix.lower() in _ROW_FILES and not path.is_dir()
-    with on_disk(path).open("rb") as file:
-        if _JSON.match(file.read(1024)):
-            return True
     try:
         return count_expected(next(read_rows(path, expect=_TEXT_COLUMNS)).fields, _TEXT_COLUMNS) > 0
     except InputError:

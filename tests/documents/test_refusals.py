@@ -21,7 +21,7 @@ REFUSED = {
     "blank": ("md", " \n\n", "holds no text"),
     "only a script": ("html", "<script>draw()</script>", "holds no text"),
     "binary": ("txt", bytes(range(256)) * 8, "NUL|not a text"),
-    "another kind": ("odt", b"PK", r"\.odt files are not read"),
+    "another kind": ("odg", b"PK", r"\.odg files are not read"),
     "no zip": ("docx", b"Gates shall be shut.", "not a Word document"),
     "another zip": ("docx", packed("a.txt", "a"), "not a Word document"),
     "password": ("docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),

@@ -14,8 +14,8 @@ from pathlib import Path
 import rcd_io.xlsx  # noqa: F401
 import sqa_prompts.calibration
 import sqa_prompts.cli
-import sqa_prompts.documents.formats.docx
 import sqa_prompts.documents.formats.html
+import sqa_prompts.documents.formats.office.docx
 import sqa_prompts.documents.formats.xml
 import sqa_prompts.experiments.report.page
 import sqa_prompts.prompts.library

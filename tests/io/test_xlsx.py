@@ -4,6 +4,10 @@ import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import Font
 
 from rcd_io import limits
 from rcd_io.errors import InputError
@@ -102,3 +106,42 @@ def test_a_row_far_down_is_refused_without_reading_up_to_it(rows, monkeypatch):
     far = saved(workbook(A=TABLE), lambda xml: xml.replace(b'<row r="2"', b'<row r="2000000000"'))
     with pytest.raises(InputError, match="more than the limit of 1,000 rows"):
         rows("a.xlsx", far)
+
+
+STRUCK = Font(strike=True)
+
+
+def three_rows():
+    return workbook(Data=[["Question", "Answer", "Id"], *([q, q.upper(), 1] for q in "abc")])
+
+
+@pytest.mark.parametrize("cells", ["A3:C3", "A3:B3", "A3:A3"])
+def test_a_struck_row_is_left_out_and_named(pairs, caplog, cells):
+    book = three_rows()
+    for cell in book["Data"][cells][0]:
+        cell.font = STRUCK
+    assert pairs("a.xlsx", saved(book)) == [("a", "A"), ("c", "C")]
+    assert "left out the struck-through row(s) 3" in caplog.text
+
+
+def test_struck_words_cells_and_columns_are_not_read(rows):
+    book = three_rows()
+    sheet, raised = book["Data"], InlineFont(vertAlign="superscript")
+    sheet["B2"] = CellRichText(
+        TextBlock(InlineFont(strike=True), "5"), "10", TextBlock(raised, "3")
+    )
+    sheet["B3"].font = sheet["C1"].font = STRUCK
+    assert [list(row.fields.values()) for row in rows("a.xlsx", saved(book))] == [
+        ["a", "10³"],
+        ["b", None],
+        ["c", "C"],
+    ]
+
+
+def test_a_row_that_a_conditional_format_strikes_is_left_out(pairs):
+    book = three_rows()
+    book["Data"].conditional_formatting.add("A2:C4", FormulaRule(['$B2="c"'], font=STRUCK))
+    assert pairs("a.xlsx", saved(book)) == [("a", "A"), ("b", "B")]
+    book["Data"].conditional_formatting.add("A2:C4", FormulaRule(["$C2<TODAY()"], font=STRUCK))
+    with pytest.raises(InputError, match="cannot tell which cells the conditional format"):
+        pairs("a.xlsx", saved(book))

@@ -11,16 +11,19 @@ to blocks), `tree` (HTML and XML elements to blocks) and `text` (lines to paragr
 """
 
 import re
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
 from rcd_io.errors import InputError, name_of
 from rcd_io.limits import refuse_above, refuse_long_sentence
 from sqa_prompts.documents.document import BLOCKS, CHARACTERS, PACKED_BYTES, TEXT_BYTES, Content
-from sqa_prompts.documents.formats.docx import read_docx
 from sqa_prompts.documents.formats.html import read_html, read_mhtml
 from sqa_prompts.documents.formats.markdown import read_markdown
+from sqa_prompts.documents.formats.office.archive import packed_suffix
+from sqa_prompts.documents.formats.office.docx import read_docx
+from sqa_prompts.documents.formats.office.odf import read_odf
+from sqa_prompts.documents.formats.office.pptx import read_pptx
+from sqa_prompts.documents.formats.office.xlsx import read_csv, read_xlsx
 from sqa_prompts.documents.formats.pdf import read_pdf
 from sqa_prompts.documents.formats.text import read_plain
 from sqa_prompts.documents.formats.xml import markup_suffix, read_xml
@@ -28,6 +31,12 @@ from sqa_prompts.documents.formats.xml import markup_suffix, read_xml
 _READERS: dict[str, Callable[[Path], Content]] = {
     ".pdf": read_pdf,
     ".docx": read_docx,
+    ".xlsx": read_xlsx,
+    ".pptx": read_pptx,
+    ".odt": read_odf,
+    ".ods": read_odf,
+    ".csv": read_csv,
+    ".tsv": read_csv,
     ".html": read_html,
     ".htm": read_html,
     ".xhtml": read_html,
@@ -40,11 +49,14 @@ _READERS: dict[str, Callable[[Path], Content]] = {
     ".text": read_plain,
     "": read_plain,
 }
-_PACKED = (".pdf", ".docx")
+_PACKED = (".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods")
+# The container of Office 97-2003, in which later versions also put a file that has a password.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_OLD_OFFICE = {".doc": "DOCX", ".dot": "DOCX", ".xls": "XLSX", ".ppt": "PPTX", ".pps": "PPTX"}
 _WEB_PAGE = re.compile(rb"(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html[\s>])", re.IGNORECASE)
 # MIME headers. Confluence's "Export to Word" writes such a file, and names it .doc.
 _SAVED_PAGE = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*content-type:\s*multipart/related", re.I)
-_SAVE_AS = "save it as PDF, DOCX, HTML, XML, Markdown or text"
+_SAVE_AS = "save it as PDF, DOCX, XLSX, PPTX, ODT, HTML, XML, Markdown or text"
 
 
 def read_content(path: Path) -> Content:
@@ -76,8 +88,15 @@ def _true_suffix(path: Path) -> str:
     suffix = "" if path.suffix[1:].isdecimal() else path.suffix.lower()  # "Rules v1.2" has none
     if start.startswith(b"%PDF-"):
         return ".pdf"
-    if start.startswith(b"PK\x03\x04") and _is_word(path):
-        return ".docx"
+    if start.startswith(b"PK\x03\x04") and (packed := packed_suffix(path)):
+        return packed
+    if start.startswith(_COMPOUND_FILE) and suffix in _OLD_OFFICE:
+        raise InputError(f"in the format of Office 97-2003; save it as {_OLD_OFFICE[suffix]}")
+    if start.startswith(_COMPOUND_FILE) and suffix.startswith((".do", ".xl", ".pp", ".po")):
+        raise InputError(
+            "encrypted with a password, or an Office 97-2003 file under a new name; "
+            "save a copy in today's format, without a password"
+        )
     if start.startswith(b"{\\rtf"):
         raise InputError(f"RTF files are not read; {_SAVE_AS}")
     if _WEB_PAGE.match(start):
@@ -91,12 +110,3 @@ def _true_suffix(path: Path) -> str:
         found = markup_suffix(path)  # Markdown may be all inside one <div>
         return found if found == ".xml" or (found and suffix in (".txt", "")) else suffix
     return suffix
-
-
-def _is_word(path: Path) -> bool:
-    """Return whether a ZIP archive is a Word document."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(name.startswith("word/document") for name in archive.namelist())
-    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
-        return False

@@ -5,7 +5,7 @@ each with a `Cell` that has the row's number. A table that is only used for layo
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,6 +16,7 @@ Row = list[list[Block]]  # cells, each with its blocks
 
 _CODE = re.compile(r"\[?([A-Z]{1,8}(?:[-_. ]?[A-Z]{1,8}){0,3}[-_.]?\d[\d.-]{0,10}[a-z]?)\]?")
 _NUMBER = re.compile(r"(?:[A-Z]\.)?\d{1,4}(?:\.\d{1,3}){0,6}[a-z]?\.?")
+_ID = re.compile(r"(?=.*\d)[\w§#][\w.()/#\-–]{0,24}(?: [\w.()\-–]{1,12})?")
 _PROSE_WORDS = 14  # a longer cell is prose
 
 
@@ -24,11 +25,12 @@ def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block
     rows = [row for row in rows if any(map(cell_text, row))]
     header = [cell_text(cell) for cell in rows[0]] if _has_header(rows) else []
     body = rows[1:] if header else rows
-    prose = [_is_prose(row) or reads_as_rule(_lone_text(row)) for row in body]
+    margin = min((next(at for at, c in enumerate(row) if cell_text(c)) for row in rows), default=0)
+    prose = [is_prose(row) or reads_as_rule(_lone_text(row)) for row in body]
     titles = _subheadings(body, prose) if header else set()
     lead_in = before if before and before.kind == "text" and _introduces(before) else None
-    if header and not all(is_prose or at in titles for at, is_prose in enumerate(prose)):
-        yield (lead_in := _value_row(rows[0], lead_in))
+    if header and not all(is_rule or at in titles for at, is_rule in enumerate(prose)):
+        yield (lead_in := _value_row(rows[0], lead_in, margin))
     counting = _counting_columns([row for at, row in enumerate(body) if prose[at]])
     subheading: tuple[str, ...] = ()
     for at, row in enumerate(body):
@@ -41,7 +43,48 @@ def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block
             above = subheading[-3:] if at - 1 in titles else ()
             subheading = (*above, " ".join(map(cell_text, filled)))
         else:
-            yield _value_row(row, lead_in)
+            yield _value_row(row, lead_in, margin)
+
+
+def register_blocks(rows: list[Row]) -> Iterator[Block]:
+    """Yield the blocks of a spreadsheet's table. If a column has IDs, each row is a clause."""
+    header = [cell_text(cell) for cell in rows[0]] if _has_header(rows) else []
+    body = rows[1:] if header else rows
+    full = [row for row in body if not _lone_text(row)] or body
+    if (ids := _id_column(header, full)) is None:
+        yield from table_blocks(rows)
+        return
+    # "Wear gloves." is too short to look like a rule, but its column shows that it is one.
+    columns = enumerate(zip(*full[:200], strict=True))
+    rules = {at for at, cells in columns if 2 * sum(map(_is_sentence, cells)) >= len(cells)}
+    subheading: tuple[str, ...] = ()
+    for row in body:
+        title = _lone_text(row)
+        if title and not (is_prose(row) or reads_as_rule(title) or title.endswith(".")):
+            subheading = (title,)
+        else:
+            yield from _prose_row(row, header, subheading, set(), ids, rules)
+
+
+def _id_column(header: list[str], rows: list[Row]) -> int | None:
+    """Return the column that identifies the rows. A code such as PS-7 is better than a number."""
+    if not any(_is_sentence(cell) for row in rows for cell in row):
+        return None  # a table of values
+    found = []
+    for at, cells in enumerate(zip(*rows, strict=True)):
+        name, texts = header[at] if header else "", [text for c in cells if (text := cell_text(c))]
+        is_named = "#" in name or "§" in name or bool(pattern("number_columns").search(name))
+        are_codes = sum(bool(_CODE.fullmatch(text)) for text in texts) > 0.8 * len(texts)
+        are_ids = sum(bool(_ID.fullmatch(text)) for text in texts) > 0.6 * len(texts)
+        # "Number of guards" is no ID, and a column with few different values is a reference.
+        is_own = 2 * len(set(texts)) > len(rows) and " of " not in name
+        if are_ids and is_own and (is_named or (at == 0 and are_codes)):
+            found.append((name.upper().split()[-1:] != ["ID"], not are_codes, at))
+    return min(found)[2] if found else None
+
+
+def _is_sentence(cell: list[Block]) -> bool:
+    return is_prose([cell]) or (bool(cell) and cell[-1].ends_sentence and cell[-1].words > 1)
 
 
 def cell_text(cell: list[Block]) -> str:
@@ -53,13 +96,13 @@ def _introduces(block: Block) -> bool:
 
 
 def _has_header(rows: list[Row]) -> bool:
-    if len(rows) < 2 or _is_prose(rows[0]):
+    if len(rows) < 2 or is_prose(rows[0]):
         return False
     filled = [cell for cell in rows[0] if cell_text(cell)]
     return len(filled) > 1 and not _is_numbered_paragraph(filled)
 
 
-def _is_prose(row: Row) -> bool:
+def is_prose(row: Row) -> bool:
     texts = [cell_text(cell) for cell in row]
     counts = [len(text.split()) for text in texts]
     return any(_own_number(cell) and cell[-1].ends_sentence for cell in row) or any(
@@ -121,18 +164,27 @@ def _layout_row(filled: Row) -> Iterator[Block]:
     yield from (first, *rest)
 
 
-def _value_row(row: Row, lead_in: Block | None) -> Block:
+def _value_row(row: Row, lead_in: Block | None, margin: int) -> Block:
     first = next(block for cell in row for block in cell)
-    text = " | ".join(map(cell_text, row)).strip(" |")
+    # An empty first cell keeps its place, or the values would move to the wrong columns.
+    text = " | ".join(map(cell_text, row[margin:])).rstrip(" |").lstrip()
     return Block(
         text, "row", first.page, informative=first.informative, lead_in=lead_in, indent=first.indent
     )
 
 
 def _prose_row(
-    row: Row, header: list[str], subheading: tuple[str, ...], counting: set[int]
+    row: Row,
+    header: list[str],
+    subheading: tuple[str, ...],
+    counting: set[int],
+    ids: int | None = None,
+    rules: Collection[int] = (),
 ) -> Iterator[Block]:
-    """Yield the blocks of a row of prose. Short cells are tied to the rule beside them."""
+    """Yield the blocks of a row of prose. Short cells are tied to the rule beside them.
+
+    In a register, `ids` is the column of IDs, and `rules` are the columns of sentences.
+    """
     names = header if len(header) == len(row) else [""] * len(row)
     numbers = {
         at: n
@@ -144,6 +196,10 @@ def _prose_row(
         for at in counting - numbers.keys()
         if at < len(row) and "(" not in names[at] and _NUMBER.fullmatch(text := cell_text(row[at]))
     }
+    if ids is not None:
+        text = cell_text(row[ids])
+        own_id = _row_number(text, names[ids], ids) or (_ID.fullmatch(text) and text.rstrip("."))
+        numbers = {ids: own_id} if own_id else {}
     # A requirement's code is a more exact citation than the clause that it comes from.
     section = max(numbers.values(), key=lambda n: bool(_CODE.fullmatch(n)), default=None)
     opening = next(filter(None, map(_own_number, row)), None)
@@ -152,7 +208,8 @@ def _prose_row(
         if at in numbers or not cell_text(blocks):
             continue
         own = _own_number(blocks)
-        long = bool(own) or _is_prose([blocks]) or cell_text(blocks) == _lone_text(row)
+        long = bool(own) or is_prose([blocks]) or cell_text(blocks) == _lone_text(row)
+        long = long or (at in rules and _is_sentence(blocks))
         headings = (*subheading, *([names[at]] if names[at] and long else []))
         cell = Cell(section or (None if own else opening), headings)
         if long and at and pattern("explaining_columns").fullmatch(names[at]):

@@ -1,0 +1,67 @@
+"""Read PowerPoint files as the audience sees them: without hidden slides and speaker notes."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from rcd_io.errors import InputError
+from rcd_io.limits import refuse_above
+from sqa_prompts.documents.document import BLOCKS, PAGES, Block, Content, one_line
+from sqa_prompts.documents.formats.office.archive import open_archive
+from sqa_prompts.documents.formats.office.drawings import TITLES, Drawings, Frame
+from sqa_prompts.documents.formats.office.omissions import Omissions
+from sqa_prompts.documents.formats.tree import Element
+
+
+def read_pptx(path: Path) -> Content:
+    """Read a PPTX file. Each slide is a page, and its title is a heading."""
+    blocks: list[Block] = []
+    omissions = Omissions()
+    with open_archive(path, "a PowerPoint file") as archive:
+        main = archive.main_part(".pptx")
+        if (presentation := archive.xml(main)) is None:
+            raise InputError("broken, or not a PowerPoint file")
+        slides = presentation.findall("sldIdLst/sldId")
+        refuse_above(len(slides), PAGES, "slides")
+        template = cache(archive.xml)
+        for page, entry in enumerate(slides, 1):
+            part = archive.link(main, entry.get("rid"))
+            if (slide := archive.xml(part)) is None or (tree := slide.find("cSld/spTree")) is None:
+                omissions.add(page, "a slide that is missing from the file")
+            elif slide.get("show") not in ("0", "false"):
+                layout = "".join(archive.linked(part, "slideLayout")[:1])
+                master = "".join(archive.linked(layout, "slideMaster")[:1])
+                inherited = partial(_inherited, template(layout), template(master))
+                canvas = _canvas(presentation)
+                reader = Drawings(
+                    archive, part, omissions, page=page, canvas=canvas, inherited=inherited
+                )
+                shapes = reader.read(tree)
+                blocks += [Block(one_line(reader.title), "heading", page, level=1), *shapes]
+                refuse_above(len(blocks), BLOCKS, "paragraphs")
+    unread = omissions.report(blocks)
+    if unread and not any(block.text for block in blocks):
+        raise InputError("holds only pictures and objects; save it as PDF to have them read")
+    return Content(blocks, unread=unread)
+
+
+def _canvas(presentation: Element) -> Frame | None:
+    sides = [side for side in presentation.xpath("sldSz/@cx|sldSz/@cy") if side.isdecimal()]
+    if len(sides) != 2:
+        return None
+    size = presentation.find("sldSz")
+    return Frame(0, 0, float(size.get("cx")), float(size.get("cy")))
+
+
+def _inherited(layout: Element | None, master: Element | None, holder: Element) -> list[Element]:
+    """Return a placeholder's shapes in the layout and the master, then the master's text style."""
+    is_title = holder.get("type") in TITLES
+    in_layout = [e for e in _placeholders(layout) if e.get("idx", "0") == holder.get("idx", "0")]
+    wanted = TITLES if is_title else ("body",)
+    in_master = [e for e in _placeholders(master) if e.get("type") in wanted]
+    shapes = [next(e.iterancestors("sp")) for e in in_layout[:1] + in_master[:1]]
+    style = "txStyles/titleStyle" if is_title else "txStyles/bodyStyle"
+    return shapes + ([] if master is None else master.findall(style))
+
+
+def _placeholders(template: Element | None) -> list[Element]:
+    return [] if template is None else template.findall("cSld/spTree/sp/nvSpPr/nvPr/ph")
