@@ -1,8 +1,9 @@
-"""A real vLLM server on loopback, set up for a small CPU."""
+"""A real vLLM server on loopback, set up for a small CPU, and the gateway."""
 
 import os
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,5 +44,22 @@ def vllm(
             else:
                 sys.exit(f"vLLM did not start; see {log}")
             yield f"http://127.0.0.1:{PORT}/v1"
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def gateway(base_url: str, *arguments: str) -> Iterator[tuple[str, int]]:
+    """Start `sqa gateway`, and yield its base URL and its process id once it answers."""
+    command = [sys.executable, "-c", "from sqa_prompts.cli import main; main()", "gateway"]
+    command += [f"--base-url={base_url}", "--port=0", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stderr.readline().split()[-1]
+            threading.Thread(
+                target=sys.stderr.writelines, args=[server.stderr], daemon=True
+            ).start()
+            urllib.request.urlopen(f"{url.removesuffix('/v1')}/health").close()
+            yield url, server.pid
         finally:
             server.terminate()

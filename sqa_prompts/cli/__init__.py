@@ -9,6 +9,7 @@ from sqa_prompts.cli.ask import ask
 from sqa_prompts.cli.check import check, guard
 from sqa_prompts.cli.documents import index, provisions, search
 from sqa_prompts.cli.experiments import calibrate, draft, report, run, select
+from sqa_prompts.cli.gateway import gateway
 from sqa_prompts.cli.prompts import pairs, render
 
 _ABOUT = """
@@ -23,6 +24,7 @@ _COMMANDS = {
     "check": (check, "Check that a response keeps the rule's force and meaning."),
     "provisions": (provisions, "List each sentence's forces, with its clause and page."),
     "guard": (guard, "Print the JSON that makes vLLM guard your own request."),
+    "gateway": (gateway, "Guard an existing chat system, as a proxy before its endpoint."),
     "index": (index, "Index documents for `search` and `ask`."),
     "search": (search, "Print the passages that best answer a question."),
     "render": (render, "Print the prompt that a method makes of a question."),

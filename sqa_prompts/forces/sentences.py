@@ -5,8 +5,9 @@ items) and each block into sentences. A list item inherits the force of its lead
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sqa_prompts.forces.clauses import Parse
 from sqa_prompts.forces.force import OF_OMISSION, Force, Modal, Sentence
@@ -71,9 +72,19 @@ def read_forces(
 
 def parsed_sentences(
     text: str, lexicon: Lexicon, language: str | None
-) -> Iterator[tuple[Sentence, Parse]]:
-    """Yield each sentence together with its parse."""
+) -> Iterable[tuple[Sentence, Parse]]:
+    """Return each sentence together with its parse."""
+    return (_parse_cached if len(text) <= LONGEST else _parse)(text, lexicon, language)
 
+
+@lru_cache(maxsize=512)  # a passage is read for its provisions, and again to check an answer
+def _parse_cached(
+    text: str, lexicon: Lexicon, language: str | None
+) -> tuple[tuple[Sentence, Parse], ...]:
+    return tuple(_parse(text, lexicon, language))
+
+
+def _parse(text: str, lexicon: Lexicon, language: str | None) -> Iterator[tuple[Sentence, Parse]]:
     def language_of(part: str, whole: str, usual: Language) -> Language:
         if language or len(part) == len(whole):
             return usual

@@ -12,7 +12,7 @@ from tests.conftest import ROOT
 from tests.shipping.requirements import PACKAGES, REQUIRED, by_name, required_distributions
 
 # Imported only beside vLLM, by an extra, or where they are found; and pydantic's own core.
-UNDECLARED = {"azure", "llvmlite", "numba", "prometheus_client", "pydantic_core", "triton", "vllm"}
+UNDECLARED = {"azure", "llvmlite", "numba", "pydantic_core", "triton", "vllm"}
 
 
 def imported():

@@ -144,7 +144,7 @@ abstentions: >-
   i cannot, i am|was unable, i can not help, (<word>) whether,
   do|does not explicitly|actually|clearly? say|specify|state|mention|address|cover,
   no information|mention, says nothing, is silent, is unclear, you ask|asked, your question,
-  not clear
+  not clear, not explicitly|specifically|clearly? stated|specified|mentioned as|that|how|if
 courtesies: >-
   let me know, hope this|that helps, happy|glad to help, feel free to ask|reach, great|good question,
   thanks|thank you? for, good luck, stay safe, any|other|more|further questions
@@ -163,7 +163,7 @@ links: >-
   strictly, strict, actually, absolutely, really, always, necessarily, formally, formal,
   technically, legally, legal, explicitly, generally, usually, hard, firm, outright, absolute,
   actual, mere, just, merely, simply, only, considered, even, quite, exactly, something, such,
-  entirely, completely, totally, total, blanket, one, longer, itself
+  entirely, completely, totally, total, blanket, one, longer, itself, or
 # The same where the negator follows it.
 trailing_links: []
 

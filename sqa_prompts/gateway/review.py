@@ -1,0 +1,105 @@
+"""Check an answer with the word rules, and write what a person or the model is told of a drift."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Template
+
+from sqa_prompts.checks import VERDICTS, Check, check
+from sqa_prompts.forces import Lexicon
+from sqa_prompts.gateway.paragraphs import nearest, rough_sentences, split_paragraphs
+from sqa_prompts.gateway.steering import phrases_for
+from sqa_prompts.prompts.method import as_text
+from sqa_prompts.prompts.thinking import without_thinking
+
+DRIFTS = ("reversed", "weakened", "strengthened")
+
+_COMPARED = 600  # characters of context, beyond the nearest paragraph to each sentence
+_PIECE = 5_000  # characters of an answer that are checked together
+_LONGEST_QUOTE = 700
+_FENCED = re.compile(r"(?:```(?:json)?\s*)?([\[{].*[\]}])\s*(?:```)?", re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')  # group 1 is there for a key
+
+
+@dataclass(frozen=True)
+class Review:
+    verdict: str
+    force: str | None  # of the provision that the answer restates
+    rule: str | None  # that provision
+    findings: list[dict[str, str]] = field(default_factory=list)
+    # Only for a drift:
+    note: str = ""  # for the reader, to follow the answer
+    marked_json: str | None = None  # an answer in JSON, with the note inside it
+    complaint: str = ""  # for the model
+
+
+def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon) -> Review | None:
+    """Return the verdict on a reply, or None if it holds no answer."""
+    if not (answer := without_thinking(reply)):
+        return None
+    values = _json_values(answer)
+    text = "\n\n".join(json.loads(each[0]) for each in values) if values else answer
+    paragraphs = split_paragraphs(passages)
+    checks = [_check(question, paragraphs, piece, lexicon) for piece in _pieces(text)]
+    if not checks:
+        return None
+    drifted = [each for each in checks if each.verdict in DRIFTS]
+    found = min(drifted, key=lambda each: VERDICTS.index(each.verdict), default=checks[0])
+    findings = [{"kind": each.kind, "message": each.message} for each in found.findings]
+    drifts = [each for each in found.findings if each.kind in DRIFTS]
+    words = drifts[0].provision_words or "" if drifts else ""
+    provision = next((each for each in found.provisions if words in each.quote), None)
+    rule = " ".join((provision.quote if provision else words).split())[:_LONGEST_QUOTE]
+    force = provision.force if provision else found.force
+    if not drifts:
+        return Review(found.verdict, force, rule or None, findings)
+    note = f"\n\n{phrases_for(lexicon.language_of(f'{question} {text}')).drifted} “{rule}”"
+    marked = None
+    if values:
+        end = reply.rfind(answer) + max(values, key=lambda each: len(each[0])).end() - 1
+        marked = reply[:end] + json.dumps(note, ensure_ascii=False)[1:-1] + reply[end:]
+    messages = [as_text(each.message) for each in drifts]
+    complaint = _complaint().render(findings=messages, quote=as_text(rule))
+    return Review(found.verdict, force, rule, findings, note, marked, complaint)
+
+
+def _check(question: str, paragraphs: Sequence[str], text: str, lexicon: Lexicon) -> Check:
+    sentences = [each for line in text.splitlines() for each in rough_sentences(line)]
+    near = nearest(paragraphs, [question, text, *sentences[:60]], _COMPARED)
+    found = check(question, near, text, lexicon=lexicon, meaning=False)
+    # After a quoted exemption, "you need not" does not weaken the rule that it exempts from.
+    if any(each.force == "exemption" and each.sentence.text in text for each in found.provisions):
+        findings = tuple(each for each in found.findings if each.response_force != "exemption")
+        kinds = {each.kind for each in findings}
+        verdict = next((each for each in VERDICTS if each in kinds), "kept")
+        return replace(found, verdict=verdict, findings=findings)
+    return found
+
+
+def _pieces(text: str) -> Iterator[str]:
+    while text := text.strip():
+        cut = max(text.rfind(mark, 0, _PIECE) for mark in ("\n", ". ")) + 1 or _PIECE
+        cut = cut if len(text) > _PIECE else len(text)
+        yield text[:cut]
+        text = text[cut:]
+
+
+def _json_values(answer: str) -> list[re.Match[Any]]:
+    """Return the strings, other than keys, of an answer that is JSON."""
+    try:
+        if match := _FENCED.fullmatch(answer):
+            json.loads(match[1])
+            return [each for each in _STRING.finditer(answer) if not each[1]]
+    except (ValueError, RecursionError):
+        pass
+    return []
+
+
+@cache
+def _complaint() -> Template:
+    return Template(Path(__file__).with_name("retry.j2").read_text(), trim_blocks=True)

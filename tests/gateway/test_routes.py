@@ -1,0 +1,280 @@
+"""Requests with marked context, through `sqa gateway` to each kind of endpoint."""
+
+import json
+import random
+from itertools import pairwise
+
+import httpx
+import psutil
+import pytest
+from aiohttp import web
+
+from sqa_prompts.gateway.context import LONGEST_CONTEXT
+from tests.gateway import upstream as scripted
+from tests.gateway.traffic import CALL, TOOL
+from tests.gateway.upstream import DRIFTED, KEPT, NOTE, QUESTION, RULE, chunk, event, marked
+from vllm_rcd.guarding.rules import read_rules
+
+START = f'The relevant rule is: "{RULE}" That is a requirement. Therefore,'
+
+
+def failing(status, message="no"):
+    async def reply(request):
+        return web.json_response({"error": {"message": message}}, status=status)
+
+    return reply
+
+
+def outcome(answer):
+    return answer.sqa["route"], answer.sqa["verdict"]
+
+
+# With the plugin.
+
+
+def test_the_plugin_gets_a_guard_in_the_one_call(upstream, chat, stream):
+    upstream.replies, before = (
+        [f"{START} you must wear them."],
+        chat.count("guarded", route="guarded"),
+    )
+    answer = chat("plugin", stream=stream, vllm_xargs={"rcd_store": "s"}, seed=3)
+    assert answer.text == f"{START} you must wear them."
+    assert answer.sqa == {
+        "route": "guarded",
+        "verdict": "kept",
+        "force": "obligation",
+        "rule": RULE,
+        "findings": [],
+    }
+    [call] = upstream.calls
+    xargs = call.body["vllm_xargs"]
+    assert read_rules(xargs["rcd_guard"]).in_answer and xargs["rcd_store"] == "s"
+    assert (call.body["messages"], call.body["seed"]) == (marked(), 3)
+    assert ("authorization", "Bearer plugin") in call.headers
+    assert chat.count("guarded", route="guarded") == before + 1
+
+
+def test_a_drift_under_the_guard_is_marked_with_no_second_call(upstream, chat, stream):
+    upstream.replies, before = (
+        [f"{START} gloves are optional."],
+        chat.count("drift", outcome="marked"),
+    )
+    answer = chat("plugin", stream=stream)
+    assert outcome(answer) == ("guarded", "weakened") and len(upstream.calls) == 1
+    assert answer.text.startswith(f"{START} gloves are optional.\n\n{NOTE}")
+    assert answer.text.endswith(f"“{RULE}”")
+    assert chat.count("drift", outcome="marked") == before + 1
+
+
+def test_a_guard_that_was_ignored_is_not_claimed(upstream, chat, stream):
+    upstream.replies = [KEPT, KEPT]
+    assert outcome(chat("plugin", stream=stream)) == ("checked", "kept")
+    upstream.probes.clear()
+    chat("plugin")
+    assert len(upstream.probes) == 1
+
+
+def test_a_guard_that_was_refused_leaves_the_check(upstream, chat, stream):
+    upstream.replies = [failing(400, "rcd_guard has version 1; this plugin reads 2"), KEPT]
+    assert outcome(chat("plugin", stream=stream)) == ("checked", "kept")
+    assert "vllm_xargs" not in upstream.calls[1].body
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"response_format": {"type": "json_object"}},
+        {"structured_outputs": {"regex": ".*"}},
+        {"use_beam_search": True},
+        {"vllm_xargs": {"rcd_guard": "{}"}},
+        {"messages": [{"role": "system", "content": "Reply in JSON."}, *marked()]},
+    ],
+    ids=str,
+)
+def test_what_cannot_be_guarded_is_sent_unchanged_and_checked(upstream, chat, fields):
+    upstream.replies = [KEPT]
+    assert outcome(chat("plugin", **fields)) == ("checked", "kept")
+    assert upstream.calls[0].raw == chat.request("plugin", **fields).content
+
+
+def test_a_wrong_key_gets_its_error_and_spoils_nothing_for_others(upstream, chat):
+    response = chat.http.send(chat.request("wrong", model="new"))
+    assert (response.status_code, response.json()) == (401, {"error": "Unauthorized"})
+    upstream.replies = [START, START]
+    assert [chat("plugin", model="new").sqa["route"] for _ in "12"] == ["guarded"] * 2
+    assert len(upstream.probes) == 1
+
+
+# Starting the reply.
+
+
+@pytest.mark.parametrize("server", ["vllm", "sglang", "llamacpp"])
+def test_the_reply_is_started_with_the_rule_that_the_model_chose(upstream, chat, stream, server):
+    misquoted, rest = "Gloves should be worn in the paint shop", " you must wear them."
+    echoes = server == "llamacpp"
+    upstream.replies = [START.partition("Gloves")[0] * echoes + misquoted, START * echoes + rest]
+    answer = chat(server, stream=stream, stream_options={"include_usage": True})
+    assert (answer.text, *outcome(answer)) == (START + rest, "started", "kept")
+    body = upstream.calls[1].body
+    assert body["messages"] == [*marked(), {"role": "assistant", "content": START}]
+    assert body["continue_final_message"] and not body["add_generation_prompt"]
+    assert answer.usage["total_tokens"] == 2 * 29
+
+
+def test_a_quotation_that_is_not_in_the_context_starts_nothing(upstream, chat):
+    upstream.replies = ["Nothing is said of that.", KEPT]
+    answer = chat("vllm")
+    assert (answer.text, *outcome(answer)) == (KEPT, "checked", "kept")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"model": "thinker"}, {"tools": [TOOL]}, {"logprobs": True}, {"max_tokens": 5}],
+    ids=str,
+)
+def test_no_start_takes_away_what_the_client_asked_for(upstream, chat, fields):
+    upstream.replies = [KEPT]
+    assert outcome(chat("vllm", **fields)) == ("checked", "kept")
+    assert upstream.calls[0].body["messages"] == marked()
+
+
+# Checking and asking again.
+
+
+def test_a_drift_is_asked_again_and_never_shown(upstream, chat, stream):
+    upstream.replies, before = [DRIFTED, KEPT], chat.count("drift", outcome="corrected")
+    answer = chat(stream=stream, stream_options={"include_usage": True})
+    assert (answer.text, *outcome(answer)) == (KEPT, "retried", "kept")
+    assert answer.usage == {"prompt_tokens": 40, "completion_tokens": 18, "total_tokens": 58}
+    *_, first, complaint = upstream.calls[1].body["messages"]
+    assert first["content"] == DRIFTED and RULE in complaint["content"]
+    assert chat.count("drift", outcome="corrected") == before + 1
+
+
+@pytest.mark.parametrize("second", [DRIFTED, failing(429), ""], ids=["drift", "error", "empty"])
+def test_a_drift_that_is_not_corrected_is_marked(upstream, chat, stream, second):
+    upstream.replies = [DRIFTED, second]
+    answer = chat(stream=stream)
+    assert answer.text.startswith(f"{DRIFTED}\n\n{NOTE}") and answer.sqa["verdict"] == "weakened"
+    assert answer.sqa["route"] == ("retried" if second == DRIFTED else "checked")
+
+
+def test_each_of_several_choices_has_its_own_verdict(upstream, chat, stream):
+    upstream.replies = [[KEPT, DRIFTED, KEPT]]
+    answer = chat(stream=stream, n=3, messages=marked("Tell the new staff about gloves."))
+    assert [NOTE in each for each in answer.texts.values()] == [False, True, False]
+    assert answer.sqa["verdicts"] == ["kept", "weakened", "kept"]
+    assert answer.sqa["verdict"] == "weakened"
+
+
+def test_json_stays_json_with_the_note_inside(upstream, chat, stream):
+    upstream.replies = [json.dumps({"source": "1", "answer": DRIFTED, "sure": True})] * 2
+    answer = chat(stream=stream, response_format={"type": "json_object"})
+    value = json.loads(answer.text)
+    assert value.pop("answer").startswith(f"{DRIFTED}\n\n{NOTE}")
+    assert value == {"source": "1", "sure": True}
+
+
+def test_thinking_is_not_checked(upstream, chat, stream):
+    inline = f"<think>{DRIFTED}</think>\n{KEPT}"
+    upstream.replies = [inline, {"reasoning": DRIFTED, "content": KEPT}, f"<think>{DRIFTED}"]
+    assert [(each := chat(stream=stream)).text, each.sqa["verdict"]] == [inline, "kept"]
+    assert outcome(chat(stream=stream)) == ("checked", "kept")
+    assert outcome(chat(stream=stream)) == ("unguarded", None)
+
+
+def test_a_clients_prefill_is_left_alone_and_checked_with_the_rest(upstream, chat, stream):
+    messages = [*marked(), {"role": "assistant", "content": "Gloves should"}]
+    upstream.replies = [" be worn in the paint shop."]
+    answer = chat("vllm", stream=stream, messages=messages)
+    assert answer.text.startswith(f" be worn in the paint shop.\n\n{NOTE}")
+    assert [each.body["messages"] for each in upstream.calls] == [messages]
+
+
+@pytest.mark.parametrize("server", ["plugin", "other"])
+@pytest.mark.parametrize(
+    "reply", [{"content": None, "tool_calls": [CALL]}, failing(429)], ids=["call", "error"]
+)
+def test_tool_calls_and_errors_come_back_untouched(upstream, chat, stream, server, reply):
+    upstream.replies = [reply, reply]
+    request = chat.request(server, stream=stream, tools=[TOOL])
+    url = upstream.origin + request.url.path
+    direct = httpx.post(url, content=request.content, trust_env=False)
+    through = chat.http.send(request)
+    assert (through.status_code, through.content) == (direct.status_code, direct.content)
+
+
+def test_tool_results_and_the_operators_pattern_are_context(upstream, chat):
+    asked = {"role": "user", "content": QUESTION}
+    result = {"role": "tool", "content": json.dumps([{"content": RULE, "score": 1}])}
+    own = {"role": "system", "content": f"BEGIN RULES\n{RULE}\nEND RULES"}
+    for messages in ([asked, {"role": "assistant", "tool_calls": [CALL]}, result], [own, asked]):
+        upstream.replies = [DRIFTED, KEPT]
+        assert outcome(chat(messages=messages)) == ("retried", "kept")
+
+
+# Faults.
+
+
+def test_a_stream_may_be_cut_into_any_pieces(upstream, chat):
+    dice, text = random.Random(0), DRIFTED.replace("shop", "shop ☂")
+    chunks = [{"choices": [], "filters": 1}, *(chunk({"content": each}) for each in text[:-1])]
+    lines = [
+        json.dumps(each, ensure_ascii=False)
+        for each in (*chunks, chunk({"content": "."}, "length"))
+    ]
+    for end in ("\n\n", "\r\n\r\n", "\n\n: ping\n\n"):
+        data = "".join(f"data: {line}{end}" for line in [*lines, "[DONE]"]).encode()
+        data = data.removesuffix(b"\n\n")  # the last event needs no empty line
+        cuts = [0, *sorted(dice.sample(range(1, len(data)), 200)), len(data)]
+        parts = [data[start:stop] for start, stop in pairwise(cuts)]
+        upstream.replies = [lambda request, parts=parts: scripted.stream(request, parts)]
+        answer = chat(stream=True, messages=marked("Summarise the rules."))
+        assert answer.text.startswith(f"{text}\n\n{NOTE}")
+
+
+@pytest.mark.parametrize("question", [QUESTION, "Summarise the rules."], ids=["held", "live"])
+def test_a_stream_that_breaks_off_is_marked_and_stays_broken(upstream, chat, question):
+    async def broken(request):
+        async def abort():
+            request.transport.close()
+
+        return await scripted.stream(request, [event(chunk({"content": DRIFTED})), abort])
+
+    upstream.replies, lines = [broken], []
+    with pytest.raises(httpx.RemoteProtocolError):
+        request = chat.request(stream=True, messages=marked(question))
+        lines.extend(filter(None, chat.http.send(request, stream=True).iter_lines()))
+    last = json.loads(lines[-1][6:])
+    assert NOTE in last["choices"][0]["delta"]["content"] and last["sqa"]["verdict"] == "weakened"
+
+
+def test_the_note_comes_before_an_error_in_the_stream(upstream, chat):
+    parts = [event(chunk({"content": DRIFTED})), event({"error": "out of memory"}), event("[DONE]")]
+    upstream.replies = [lambda request: scripted.stream(request, parts)]
+    text = chat.http.send(chat.request(stream=True, messages=marked("Summarise this."))).text
+    assert text.index(DRIFTED) < text.index(NOTE) < text.index("out of memory")
+
+
+def test_the_rule_is_found_in_a_long_context_and_a_huge_one_is_marked(upstream, chat, stream):
+    filler = [f"Pump {n} should be oiled in week {n}." for n in range(3000)]
+    upstream.replies = [DRIFTED, KEPT, DRIFTED]
+    long = marked(passages=[*filler[:1500], RULE, *filler[1500:]])
+    assert outcome(chat(stream=stream, messages=long)) == ("retried", "kept")
+    answer = chat(stream=stream, messages=marked(passages=[RULE, "x" * LONGEST_CONTEXT]))
+    assert outcome(answer) == ("unguarded", None) and "longer than" in answer.sqa["reason"]
+    assert answer.text == f"{DRIFTED}\n\n**This answer was not checked against the rules.**"
+
+
+def test_a_worker_that_dies_is_replaced_and_none_loads_torch(upstream, chat):
+    server = psutil.Process(chat.process.pid)
+    [worker] = server.children()
+    assert not any("torch" in each.path for one in (server, worker) for each in one.memory_maps())
+
+    async def kill_and_answer(request):
+        worker.kill()
+        scripted.wait_for(lambda: not worker.is_running())
+        return await scripted.answer(request, {}, DRIFTED)
+
+    upstream.replies = [kill_and_answer, KEPT]
+    assert outcome(chat()) == ("retried", "kept")
