@@ -24,12 +24,13 @@ from sqa_prompts.forces.lexicon import language_for
 from sqa_prompts.forces.quantities import Quantity, read_quantities
 from sqa_prompts.prompts import Message
 from sqa_prompts.prompts.method import as_text
-from sqa_prompts.prompts.thinking import without_thinking
+from sqa_prompts.prompts.thinking import find_answer, without_thinking
 
 Probabilities = Mapping[str, float]
 
 YES_OR_NO, DECISIONS = ("Yes", "No"), ("Yes", "No", "Depends")
 _NOTES_TOKENS, _CONDITION_TOKENS = 110, 50
+_LEAST_THINKING = 1024  # tokens in which a model that may be thinking must end its notes
 _LEAST_MASS = 0.05  # the first token is a choice only if the choices have this much probability
 # Models also say that the rules give no answer when the answer is No. So it takes near certainty
 # to decline, above all once a provision has been named.
@@ -69,7 +70,7 @@ class Reader:
 
     def __init__(self, complete: Callable[[Request], Reply], max_tokens: int | None) -> None:
         self._complete, self._max_tokens = complete, max_tokens
-        self._thinks = False
+        self._thinks: bool | None = None  # known after the first call
         self.has_probabilities = True
 
     def read(self, asked: Question, candidates: Sequence[Candidate], lexicon: Lexicon) -> Notes:
@@ -149,18 +150,31 @@ class Reader:
 
     def _call(self, request: Request) -> Reply:
         """Make one call. If the model cannot stop thinking, repeat it with room for that."""
-        if not self._thinks:
-            reply = self._complete(request)
-            self._thinks = reply.status in ("ok", "cut_off") and not (
-                without_thinking(reply.text) or sum((reply.probabilities or {}).values())
-            )
-        if self._thinks:
-            reply = self._complete(replace(request, max_tokens=self._max_tokens))
+        is_whole, limit = bool(self._thinks), self._max_tokens
+        reply = self._complete(replace(request, max_tokens=limit) if is_whole else request)
+        # Thinking has no mark if the chat template opened it, so only its end can show it.
+        in_doubt = reply.thought is None and self._thinks is None and not request.choices
+        self._thinks = bool(self._thinks or reply.thought)
+        if not is_whole and (in_doubt or _needs_room(reply)):
+            is_whole, limit = True, max(limit, _LEAST_THINKING) if limit and in_doubt else limit
+            reply = self._complete(replace(request, max_tokens=limit))
+            self._thinks = bool(self._thinks or reply.thought)
+        if is_whole and reply.thought is None:
+            raise CallFailed(Reply("cut_off", error="the model may still have been thinking"))
         if reply.status not in ("ok", "cut_off") or not (
             reply.probabilities or without_thinking(reply.text)
         ):
             raise CallFailed(reply)
         return reply
+
+
+def _needs_room(reply: Reply) -> bool:
+    """Return whether thinking, or the first token of its mark, has used up a short reply."""
+    mass = sum((reply.probabilities or {}).values())
+    if reply.status not in ("ok", "cut_off") or mass >= _LEAST_MASS:
+        return False
+    is_cut = reply.status == "cut_off" and bool(reply.thought)
+    return is_cut or not reply.text[find_answer(reply.text, growing=True)]
 
 
 def without_numbers(notes: str) -> str:

@@ -11,7 +11,7 @@ from sqa_prompts.answers.openings import Decision, Words, opening_for, start_of,
 from sqa_prompts.checks import Finding, check
 from sqa_prompts.checks.checking import LONGEST_RESPONSE, opening_of
 from sqa_prompts.endpoints import Reply, Request
-from sqa_prompts.endpoints.endpoint import logprob_confidence
+from sqa_prompts.endpoints.endpoint import GUARD_MISSED, logprob_confidence
 from sqa_prompts.forces import read_provisions
 from sqa_prompts.forces.relevance import Matcher
 from sqa_prompts.prompts import Method, parse_response
@@ -190,12 +190,13 @@ def _undecided(answer: Answer, own: Decision | None = None) -> Answer:
 
 def _with_reply(answer: Answer, request: Request, reply: Reply, method: Method) -> Answer:
     xargs = reply.sent.get("vllm_xargs", {}) if reply.usage else {}  # no usage: nothing ran
+    is_guarded = request.guard and reply.status == "ok" and GUARD_MISSED not in reply.notes
     answer = replace(
         answer,
         status=reply.status,
         error=reply.error,
         notes=(*answer.notes, *reply.notes),
-        route="guarded" if request.guard and reply.status == "ok" else "plain",
+        route="guarded" if is_guarded else "plain",
         store=xargs.get("rcd_store") if xargs.get("rcd_alpha") != 0 else None,
         response=reply.text,
         calls=1,

@@ -24,6 +24,7 @@ from rcd_io.text import read_packaged
 from sqa_prompts.endpoints.access import Credentials, read_address
 from sqa_prompts.endpoints.endpoint import EndpointError, EndpointSpec
 
+CHAT = "/chat/completions"
 FIRST_BACKOFF = 0.25  # seconds
 _MAX_BACKOFF = 8.0
 _MAX_RETRY_AFTER = 600.0  # a longer wait means a daily quota, not a rate limit
@@ -31,6 +32,13 @@ _MAX_TIMEOUTS = 2  # of one call, whatever `retries` allows, since each takes th
 _MAX_MESSAGE = 100_000  # characters; the plugin's probe lists all stores in one error message
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _RETRIED = ("rate_limit", "transient", "timeout", "unreachable")
+_OUTAGES = ("transient", "timeout", "unreachable", "denied")
+# "Please retry in 34.07s", "try again in 1m20s", "retry after 6 seconds", "retryDelay": "34s"
+_STATED_WAIT = re.compile(
+    r'(?:(?:retry|try again) (?:in|after) |"retryDelay": ?")((?:[\d.]+ ?[a-z]+ ?){1,3})', re.I
+)
+_DURATION = re.compile(r"(\d+(?:\.\d+)?) ?(ms|milli|[smh])", re.I)
+_SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 
 Kind = Literal[
     "rate_limit",
@@ -65,10 +73,13 @@ class Fault(Exception):
         if self.param in fields:
             return self.param
         # Take the nearest, because the message may also recommend or repeat other fields.
+        aliases = read_packaged(__file__, "errors.yaml")["aliases"]
         mentions = [
             (abs(found.start() - complaint.start()), name)
             for name in fields
-            for found in re.finditer(rf"\b{name}\b", self.message, re.IGNORECASE)
+            for found in re.finditer(
+                rf"\b(?:{aliases.get(name, name)})\b", self.message, re.IGNORECASE
+            )
         ]
         return min(mentions)[1] if mentions else None
 
@@ -80,6 +91,7 @@ class Connection:
         self._retries, self._timeout = spec.retries, spec.timeout
         self._throttle = Throttle(concurrency)
         self._reached = self._warned = False
+        self.outages = 0  # failed chat calls after which the server may have other settings
         self._client = openai.AsyncOpenAI(
             base_url=self.address.base,
             default_query=self.address.query,
@@ -91,8 +103,10 @@ class Connection:
             http_client=openai.DefaultAioHttpClient(follow_redirects=False),
         )
 
-    async def send(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        """GET `path`, or POST `body` to it.
+    async def send(
+        self, path: str, body: dict[str, Any] | None = None, retries: int | None = None
+    ) -> dict[str, Any]:
+        """GET `path`, or POST `body` to it. `retries` lowers the usual number.
 
         Raise a Fault if this call fails, or an EndpointError if all calls would.
         """
@@ -103,7 +117,8 @@ class Connection:
                     return await self._send_once(path, body)
             except Fault as fault:
                 timeouts += fault.kind == "timeout"
-                is_last = attempt == self._retries or timeouts == _MAX_TIMEOUTS
+                self.outages += path == CHAT and fault.kind in _OUTAGES
+                is_last = attempt in (self._retries, retries) or timeouts == _MAX_TIMEOUTS
                 self._raise_unless_retried(fault, is_last)
                 backoff = min(FIRST_BACKOFF * 2**attempt, _MAX_BACKOFF)
                 await asyncio.sleep(fault.wait or backoff * random.uniform(0.5, 1))
@@ -112,6 +127,10 @@ class Connection:
     def fatal(self, fault: Fault) -> EndpointError:
         """Return the error that stops all calls because of `fault`, with advice."""
         advice = {401: self._credentials.advice, 404: "check the base URL and the model's name"}
+        if 300 <= fault.status < 400:
+            advice[fault.status] = "redirects are not followed, so give the final address"
+        elif _find_wording("bad_key", fault.message):
+            advice[fault.status] = self._credentials.advice
         hint = f"; {advice[fault.status]}" if fault.status in advice else ""
         return EndpointError(f"{self.address.base}: {fault}{hint}")
 
@@ -191,7 +210,8 @@ class Throttle:
             yield
             self._limit = min(self._limit + 1, self._ceiling)
         except Fault as fault:
-            if fault.kind == "rate_limit":
+            # A longer wait fails its call. Later calls must find out for themselves, and not hang.
+            if fault.kind == "rate_limit" and fault.wait <= _MAX_RETRY_AFTER:
                 self._resume_at = max(self._resume_at, time.monotonic() + fault.wait)
                 if began > self._halved_at:  # calls that were sent together halve it only once
                     self._limit, self._halved_at = max(self._limit // 2, 1), time.monotonic()
@@ -208,21 +228,28 @@ def read_fault(status: int, text: str, headers: Mapping[str, str]) -> Fault:
     error = error if isinstance(error, dict) else {"message": error}
     message = error.get("message") or error.get("detail") or text or "no reason given"
     message = " ".join(str(message)[:_MAX_MESSAGE].split())
-    kind = _kind(status, f"{error.get('code')} {error.get('type')} {message}")
+    details = str(error.get("details"))[:_MAX_MESSAGE] if status == 429 else ""  # Gemini's quota
+    kind = _kind(status, f"{error.get('code')} {error.get('type')} {message} {details}")
     param = str(error.get("param") or "")
-    return Fault(kind, message, status=status, param=param, wait=_retry_after(headers))
+    wait = _retry_after(headers) or (_stated_wait(text) if kind in _RETRIED else 0)
+    return Fault(kind, message, status=status, param=param, wait=wait)
 
 
 def _kind(status: int, words: str) -> Kind:
     for kind in ("quota", "filtered", "rate_limit", "too_long"):
-        if _find_wording(kind, words):
+        # A limit on tokens a minute is worded much like one on the tokens of a prompt.
+        if _find_wording(kind, words) and not (kind == "too_long" and _is_rate(status, words)):
             return kind
     if status in (408, 409) or (status >= 500 and status != 501):
         return "transient"
-    if status in (401, 403, 404, 405, 501) or status < 400:
+    if status in (401, 403, 404, 405, 501) or status < 400 or _find_wording("bad_key", words):
         return "denied"
     by_status: dict[int, Kind] = {402: "quota", 413: "too_long", 429: "rate_limit"}
     return by_status.get(status, "refused")
+
+
+def _is_rate(status: int, words: str) -> bool:
+    return status == 429 and "request too large" not in words.lower()
 
 
 def _find_wording(kind: str, text: str) -> re.Match[str] | None:
@@ -234,6 +261,8 @@ def _json_object(text: str) -> dict[str, Any] | None:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    if isinstance(value, list) and len(value) == 1:  # Gemini puts an error in a list
+        value = value[0]
     return value if isinstance(value, dict) else None
 
 
@@ -249,3 +278,10 @@ def _retry_after(headers: Mapping[str, str]) -> float:
             if math.isfinite(seconds := read()):
                 return max(seconds, 0)
     return 0
+
+
+def _stated_wait(text: str) -> float:
+    """Return the seconds to wait that an error gives in its body. Gemini sends no header."""
+    stated = _STATED_WAIT.search(text[:_MAX_MESSAGE])
+    parts = _DURATION.findall(stated[1]) if stated else []
+    return sum(float(number) * _SECONDS[unit.lower()] for number, unit in parts)

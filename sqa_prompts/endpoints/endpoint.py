@@ -1,27 +1,33 @@
 """The interface that all endpoints share: `EndpointSpec`, `Request`, `Reply` and `Endpoint`."""
 
+import json
 import math
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import accumulate
 from statistics import fmean
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rcd_io.errors import InputError
+from rcd_io.text import read_packaged
 from sqa_prompts.prompts import Constraint, Message
-from sqa_prompts.prompts.thinking import without_thinking
+from sqa_prompts.prompts.thinking import find_answer, without_thinking
 
 SHAPING = ("alpha", "tau", "top_n", "mode", "weighting")  # the settings that need a store
 TOP_LOGPROBS = 20  # the most that OpenAI and vLLM return by default
 FORMAT_BROKEN = "the response does not keep the constrained format"
+GUARD_MISSED = "the guard did not act: the response does not start as its rules say"
 
 # Servers write spaces and partial characters differently in their tokens. So an answer is looked
 # for first by all its letters and digits, and then by the ASCII ones only.
 _IGNORED_IN_TOKENS = (re.compile(r"[\W_]+"), re.compile(r"[^A-Za-z0-9]+"))
-_PREAMBLE = re.compile(r"(?s:.*</think>)?(?:[\W\d]{0,12}answer\W{0,3}:)?", re.IGNORECASE)
+_LABEL = re.compile(r"[\W\d]{0,12}answer\W{0,3}:", re.IGNORECASE)
+_ONLY_MARKS = re.compile(r"(?:\s|<[^<>]*>|\[[^\[\]]*\])*")
 
 Engine = Literal["auto", "transformers", "vllm", "llama.cpp", "ollama", "openai", "azure"]
 Status = Literal["ok", "cut_off", "filtered", "too_long", "failed"]
@@ -87,7 +93,7 @@ class Request:
     guard: str | None = None  # the JSON that `guard_rules` returns
     # Words whose probabilities are wanted. Their first tokens must differ.
     choices: Sequence[str] | None = None
-    thinking: bool | None = None  # False turns it off, if the chat template has that switch
+    thinking: bool | None = None  # turns it on or off, if the chat template has a switch
 
     def __post_init__(self) -> None:
         for name in ("temperature", "alpha", "tau"):
@@ -130,8 +136,10 @@ class Reply:
     error: str | None = None
     # The completion's `model` and `system_fingerprint`, if the server returns them.
     served_by: Mapping[str, str] = field(default_factory=dict)
-    # The probability that the response starts with each of `choices`. The sum is at most 1.
+    # The probability that the answer starts with each of `choices`. The sum is at most 1.
     probabilities: Mapping[str, float] | None = None
+    # Whether the model thought first. None if the text was cut off and may be unmarked thinking.
+    thought: bool | None = False
 
 
 class TokenCount(NamedTuple):
@@ -197,38 +205,94 @@ class Endpoint(ABC):
         self.close()
 
 
+def thinking_switch(thinking: bool | None) -> dict[str, bool]:
+    """Return the chat template's options. Granite and DeepSeek use the second name."""
+    return {} if thinking is None else {"enable_thinking": thinking, "thinking": thinking}
+
+
 def read_finish(reason: str | None) -> tuple[Status, str | None]:
-    """Return the status and the error for a `finish_reason` of OpenAI's API."""
+    """Return the status and the error for a `finish_reason`."""
     if not reason:
         return "failed", "the response has no finish_reason, so it may be incomplete"
-    if reason == "content_filter":
-        return "filtered", "a content filter blocked the response"
-    if reason in ("length", "max_tokens", "model_length"):
+    known = read_packaged(__file__, "errors.yaml")["finish_reasons"]
+    word = reason.partition(":")[0].lower()  # Gemini: "content_filter: RECITATION"
+    if word in known["filtered"]:
+        return "filtered", f"a content filter blocked the response (finish_reason {reason})"
+    if word in known["cut_off"]:
         return "cut_off", "the response was cut off at the token limit"
-    if reason in ("error", "abort", "repetition", "insufficient_system_resource"):
+    if word in known["failed"]:
         return "failed", f"the engine gave up on the response (finish_reason {reason})"
     return "ok", None
 
 
 def review(reply: Reply, request: Request) -> Reply:
-    """Return `reply` with its final status, and with notes on how it kept the constraint."""
+    """Return `reply` with its final status, and with notes on its constraint and its guard."""
     if reply.probabilities and reply.status == "cut_off":  # only the first token was wanted
         return replace(reply, status="ok", error=None)
+    if reply.status == "cut_off" and reply.thought and not without_thinking(reply.text):
+        return replace(reply, error="the model was still thinking at the token limit")
     if reply.status != "ok":
         return reply
     text = without_thinking(reply.text)
     if not text:
         return replace(reply, status="failed", error="the response is empty, or only thinking")
-    if (constraint := request.constraint) is None:
-        return reply
-    if text.startswith("{") or re.fullmatch(constraint.regex, text):
-        notes = [
+    notes, constraint = [*reply.notes], request.constraint
+    if constraint and (text.startswith("{") or re.fullmatch(constraint.regex, text)):
+        notes += [
             f"the {label.lower()} was ended at the bound of {constraint.max_chars} characters"
             for label in constraint.clipped(text)
         ]
-    else:
-        notes = [FORMAT_BROKEN]
-    return replace(reply, notes=(*reply.notes, *notes))
+    elif constraint:
+        notes.append(FORMAT_BROKEN)
+    if request.guard and not _starts_as_guarded(text, request.guard, constraint):
+        notes.append(GUARD_MISSED)
+    return replace(reply, notes=tuple(notes))
+
+
+def _starts_as_guarded(answer: str, guard: str, constraint: Constraint | None) -> bool:
+    """Return whether `answer` starts with the phrases that the guard forces there, if any.
+
+    A server does not report that a guard has acted, so its forced words are the only evidence.
+    """
+    try:
+        rules = [rule for rule in json.loads(guard)["rules"] if rule.get("say")]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False  # the plugin would have refused it
+    text = _letters(answer)
+    due, seen = [("start", 0)], set()
+    while due:
+        seen.add(place := due.pop())
+        state, at = place
+        said = [
+            (rule["next"], without_thinking(phrase))
+            for rule in rules
+            if state in (rule.get("in") or [state])
+            for phrase in rule["say"]
+            if without_thinking(phrase) or not phrase.strip()  # not the marks of thinking
+        ]
+        if not said:
+            return True
+        for following, phrase in said:
+            if constraint and at:  # after the label, the bound may end the line
+                phrase = phrase[: constraint.max_chars - 1]
+            letters = _letters(phrase)
+            if text.startswith(letters, at) and (following, at + len(letters)) not in seen:
+                due.append((following, at + len(letters)))
+    return False
+
+
+def _letters(text: str) -> str:
+    """Return what is left of a text whatever a tokenizer does to its spaces and symbols."""
+    return _IGNORED_IN_TOKENS[1].sub("", unicodedata.normalize("NFKD", text)).lower()
+
+
+def first_answer_token(tokens: Sequence[str], text: str) -> int | None:
+    """Return where the answer in `text` starts among `tokens`, which may begin with thinking."""
+    answer, joined = without_thinking(text), "".join(tokens)
+    start = joined.rfind(answer)
+    if not answer or start < 0 or not _ONLY_MARKS.fullmatch(joined, start + len(answer)):
+        return None
+    return next(at for at, end in enumerate(accumulate(map(len, tokens))) if end > start)
 
 
 def choice_probabilities(
@@ -251,7 +315,8 @@ def logprob_confidence(answer: str, tokens: Sequence[tuple[str, float]]) -> floa
     Return None if the tokens do not hold the answer.
     """
     text = "".join(token for token, _ in tokens)
-    preamble = match[0] if (match := _PREAMBLE.match(text)) else ""
+    begins = find_answer(text).start
+    preamble = text[: label.end() if (label := _LABEL.match(text, begins)) else begins]
     for ignored in _IGNORED_IN_TOKENS:
         wanted = ignored.sub("", answer)
         start = ignored.sub("", text).find(wanted, len(ignored.sub("", preamble)))

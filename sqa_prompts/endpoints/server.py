@@ -4,17 +4,16 @@ The kind of server is read from its list of models. The fields that it does not 
 from its errors, and never guessed from a model's name.
 """
 
-import json
 import logging
 from collections.abc import Coroutine, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from rcd_io.errors import InputError
-from sqa_prompts.endpoints.connection import Connection, Fault
+from sqa_prompts.endpoints.completion import read_completion
+from sqa_prompts.endpoints.connection import CHAT, Connection, Fault
 from sqa_prompts.endpoints.endpoint import (
+    GUARD_MISSED,
     TOP_LOGPROBS,
     Endpoint,
     EndpointError,
@@ -23,20 +22,18 @@ from sqa_prompts.endpoints.endpoint import (
     Request,
     Tag,
     TokenCount,
-    Usage,
-    choice_probabilities,
-    read_finish,
     review,
+    thinking_switch,
 )
 from sqa_prompts.endpoints.event_loop import SharedLoop
+from sqa_prompts.endpoints.probes import Plugin, Probes
 from sqa_prompts.prompts import Constraint, Message
 
 _DEFAULT_CONCURRENCY = 16
 _ENGINE_BY_OWNER = {"vllm": "vllm", "llamacpp": "llama.cpp", "library": "ollama"}
 _GRAMMAR_ENGINES = ("vllm", "llama.cpp")  # they also tokenise, and take chat template options
-_PROBE_MARKER = "vllm-rcd-probe"
+_PLUGIN_ENGINES = ("vllm", "openai")  # "openai" may be a gateway to vLLM
 _BYTES_PER_TOKEN, _TOKENS_PER_MESSAGE = 4, 7  # for estimates
-_SMALLEST_CONTEXT = 256  # tokens
 # The fields that may be left out, and the effect of that. A store or a guard is never left out.
 _OPTIONAL = {
     "temperature": "the model's own is used",
@@ -44,19 +41,17 @@ _OPTIONAL = {
     "logprobs": "there are none",
     "top_logprobs": "a choice comes without its probability",
     "chat_template_kwargs": "the model may think before it answers",
+    "reasoning_effort": "the model may think before it answers",
+    "skip_special_tokens": "thinking between special tokens cannot be told from the answer",
     "max_tokens": "max_completion_tokens is sent instead",
     "max_completion_tokens": "the length is not limited",
     "structured_outputs": "the format is not enforced",
     "grammar": "the format is not enforced",
     "response_format": "the format is not enforced",
 }
+_THINKS_FIRST = "the model thinks before it answers, so the format is not enforced"
 
 log = logging.getLogger(__name__)
-
-
-class _Plugin(NamedTuple):
-    stores: dict[str, str]  # fingerprints, by name
-    guards: bool
 
 
 class Server(Endpoint):
@@ -73,7 +68,9 @@ class Server(Endpoint):
         self._unsupported: set[str] = set()  # fields of the body
         self._warned: set[str] = set()
         self._tokenises = self.engine in _GRAMMAR_ENGINES
-        self._ollama_context: int | None = None
+        self._probes = Probes(self._connection, self.engine, self.model)
+        # The (thinking, guarded) settings with which a constraint leaves no room for thinking.
+        self._thinks_first: set[tuple[bool | None, bool]] = set()
 
     @property
     def identity(self) -> dict[str, str]:
@@ -88,42 +85,32 @@ class Server(Endpoint):
     def enforces_lines(self) -> bool:
         return self.engine in _GRAMMAR_ENGINES
 
-    @cached_property
+    @property
     def can_guard(self) -> bool:
-        if self.engine in ("azure", "llama.cpp", "ollama"):  # "openai" may be a gateway to vLLM
+        if self.engine not in _PLUGIN_ENGINES:
             return False
         try:
-            return self._plugin is not None and self._plugin.guards
-        except EndpointError:
-            # Some servers fail only on the probe. If all calls fail, the next one says why.
+            plugin = (self._probes.fresh() or self._loop.run(self._probes.plugin())).plugin
+        except EndpointError:  # if all calls fail, the next one says why
             return False
+        return plugin is not None and plugin.guards
 
     def check(self, request: Request) -> None:
-        if request.guard is not None and not self.can_guard:
-            raise InputError(
-                f"{self._base} does not have the rcd plugin, so it cannot guard; start vLLM as "
-                "`vllm serve MODEL --logits-processor rcd`"
-            )
-        if request.store is None:
-            return
-        if self._plugin is None:
-            raise InputError(
-                f"{self._base} does not have the rcd plugin, so it cannot apply a store; start "
-                "vLLM as `RCD_STORES=NAME=PATH vllm serve MODEL --logits-processor rcd`"
-            )
-        if request.store not in self._plugin.stores:
-            names = ", ".join(self._plugin.stores) or "none"
-            raise InputError(f"{self._base} has no store named {request.store!r}; it has: {names}")
+        if request.xargs and (problem := self._lacks(self._plugin(), request)):
+            raise InputError(problem)
 
     def store_identity(self, store: str) -> str:
-        return (self._plugin.stores if self._plugin else {})[store]
+        return (plugin.stores if (plugin := self._plugin()) else {})[store]
 
     def count_tokens(self, messages: Sequence[Message]) -> TokenCount:
         if self._tokenises:
             try:
-                return TokenCount(self._tokenise(messages), exact=True)
-            except (Fault, KeyError):
-                self._tokenises = False  # a proxy may forward only /v1
+                return TokenCount(self._loop.run(self._probes.count_tokens(messages)), exact=True)
+            except Fault as fault:
+                # A proxy may forward only /v1.
+                self._tokenises = fault.kind not in ("denied", "refused")
+            except KeyError:
+                self._tokenises = False
         size = sum(len(message["content"].encode()) for message in messages)
         estimate = size // _BYTES_PER_TOKEN + _TOKENS_PER_MESSAGE * len(messages)
         return TokenCount(estimate, exact=False)
@@ -143,84 +130,143 @@ class Server(Endpoint):
     # One chat completion.
 
     async def _call(self, request: Request) -> Reply:
+        """Make the call. If its constraint clashes with the model's thinking, leave that out."""
+        kind = request.thinking, request.guard is not None
+        if request.constraint is None:
+            return await self._complete(request)
+        reply = None
+        if kind not in self._thinks_first:
+            reply = await self._complete(request)
+            if not await self._may_have_clashed(request, reply):
+                return reply
+        free = await self._complete(replace(request, constraint=None))
+        if free.status == "ok" and free.thought:
+            self._thinks_first.add(kind)
+        elif free.status == "ok" and reply:  # thinking was not the cause
+            return reply
+        self._warn([_THINKS_FIRST])
+        return replace(free, notes=(*free.notes, _THINKS_FIRST))
+
+    async def _may_have_clashed(self, request: Request, reply: Reply) -> bool:
+        """Return whether a constrained reply was written, or guarded, as if it were thinking.
+
+        A server may apply a grammar from the first token on, even if the chat template has opened
+        thinking. The answer then counts as thinking, and the guard waits for its end in vain.
+        """
+        if reply.status == "failed":
+            return bool(reply.thought) and "response_format" not in reply.sent
+        if reply.status != "ok" or request.guard is None:
+            return False
+        if reply.thought:
+            return GUARD_MISSED in reply.notes
+        opening = await self._probes.opening(reply.sent.get("chat_template_kwargs"))
+        return bool(opening) or (opening is None and GUARD_MISSED in reply.notes)
+
+    async def _complete(self, request: Request) -> Reply:
         wanted = self._settings(request)
         settings = {name: value for name, value in wanted.items() if name not in self._unsupported}
         notes = [
-            f"the endpoint refused {name}, so {_OPTIONAL[name]}"
-            for name in wanted
-            if name not in settings
+            f"the endpoint refused {n}, so {_OPTIONAL[n]}" for n in wanted if n not in settings
         ]
         body = {"model": self.model, "messages": list(request.messages), **settings}
+        opening = await self._probes.opening(settings.get("chat_template_kwargs"))
+        outages = self._connection.outages
         try:
-            completion = await self._connection.send("/chat/completions", body)
-            reply = _read_completion(completion, request.choices)
+            completion = await self._connection.send(CHAT, body)
+            reply = read_completion(completion, request, opening, self.engine)
         except Fault as fault:
             if name := fault.unsupported([name for name in settings if name in _OPTIONAL]):
                 self._unsupported.add(name)
-                return await self._call(request)
+                return await self._complete(request)
             reply = self._failed_reply(fault)
-        if reply.usage and (why := await self._truncation(request.messages, reply.usage)):
-            reply = replace(reply, status="too_long", text="", logprobs=None, error=why)
+        if why := await self._probes.truncation(request.messages, reply):
+            reply = Reply("too_long", usage=reply.usage, error=why, served_by=reply.served_by)
+        # The server may have been restarted meanwhile. Without the plugin, it ignores `vllm_xargs`.
+        if request.xargs and reply.usage and outages != self._connection.outages:
+            probed = self._probes.fresh() or await self._probes.plugin()
+            if problem := self._lacks(probed.plugin, request):
+                reply = Reply("failed", error=str(probed.failure or problem))
         if reply.status == "ok" and "logprobs" in settings and reply.logprobs is None:
             notes.append("the endpoint returned no logprobs")
+        self._warn(notes)
+        reply = review(replace(reply, sent=settings, notes=tuple(notes)), request)
+        if GUARD_MISSED in reply.notes:
+            self._probes.forget_plugin()
+        return reply
+
+    def _warn(self, notes: Iterable[str]) -> None:
         for note in set(notes) - self._warned:
             self._warned.add(note)
             log.warning(note)
-        return review(replace(reply, sent=settings, notes=tuple(notes)), request)
 
     def _settings(self, request: Request) -> dict[str, Any]:
         """Return the fields of the body, other than the model and the messages."""
+        # Only vLLM guards, whatever a proxy calls itself. A guard cannot act under a JSON schema.
+        engine = "vllm" if request.guard is not None else self.engine
         fields: dict[str, Any] = {
             "temperature": request.temperature,
             "seed": request.seed,
             "logprobs": request.logprobs or bool(request.choices) or None,
-            "top_logprobs": request.choices and (5 if self.engine == "azure" else TOP_LOGPROBS),
+            "top_logprobs": request.choices and (5 if engine == "azure" else TOP_LOGPROBS),
             "max_tokens": request.max_tokens,
             "vllm_xargs": request.xargs or None,
         }
-        if request.thinking is not None and self.engine in _GRAMMAR_ENGINES:
-            fields["chat_template_kwargs"] = {"enable_thinking": request.thinking}
+        if engine in _GRAMMAR_ENGINES:
+            fields["chat_template_kwargs"] = thinking_switch(request.thinking) or None
+        if engine == "vllm":  # some models' marks of thinking are special tokens
+            fields["skip_special_tokens"] = False
+        if engine == "ollama" and request.thinking is False:
+            fields["reasoning_effort"] = "none"
         if "logprobs" in self._unsupported:
             del fields["top_logprobs"]
         if "max_tokens" in self._unsupported:
             fields["max_completion_tokens"] = request.max_tokens
         if request.constraint:
-            fields |= _constraint_field(request.constraint, self.engine)
+            fields |= _constraint_field(request.constraint, engine)
         return {name: value for name, value in fields.items() if value is not None}
 
     def _failed_reply(self, fault: Fault) -> Reply:
         if fault.kind == "denied":
             raise self._connection.fatal(fault)
         if fault.kind == "refused" and ("rcd_" in fault.message or "vllm_xargs" in fault.message):
+            self._probes.forget_plugin()
+            if "rcd_guard" in fault.message:  # the rules differ from call to call
+                return Reply("failed", error=f"the server refused the guard ({fault})")
             raise EndpointError(f"the server refused the plugin's settings ({fault})")
         if fault.kind == "filtered" or fault.kind == "too_long":
             return Reply(fault.kind, error=str(fault))
         return Reply("failed", error=str(fault))
 
-    async def _truncation(self, messages: Sequence[Message], usage: Usage) -> str | None:
-        """Return an error if the server silently dropped part of the prompt, as Ollama does."""
-        read = usage.prompt_tokens
-        words = sum(len(message["content"].split()) for message in messages)
-        if _SMALLEST_CONTEXT <= read < words:  # a word is at least one token
-            return f"the server read only {read} tokens of a prompt of {words} words"
-        # Ollama tells the context length only of a loaded model, so ask after the first reply.
-        if self.engine == "ollama" and self._ollama_context is None:
-            sizes = {}
-            with suppress(Fault, KeyError):
-                loaded = await self._connection.send(f"{self._connection.address.root}/api/ps")
-                sizes = {each["name"]: each["context_length"] for each in loaded["models"]}
-            self._ollama_context = sizes.get(self.model, 0)
-        if self._ollama_context and read + usage.completion_tokens >= self._ollama_context:
-            return (
-                f"the prompt and response overflow Ollama's context of {self._ollama_context} "
-                "tokens; raise OLLAMA_CONTEXT_LENGTH"
-            )
-        return None
-
     # Questions about the server itself.
 
-    def _send(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        return self._loop.run(self._connection.send(path, body))
+    def _plugin(self) -> Plugin | None:
+        """Return what the server's plugin offers. Raise EndpointError if the server cannot say."""
+        if self.engine not in _PLUGIN_ENGINES:
+            return None
+        if not (probed := self._probes.fresh()) or probed.failure:
+            probed = self._loop.run(self._probes.plugin())
+        if probed.failure:
+            raise self._connection.fatal(probed.failure)
+        return probed.plugin
+
+    def _lacks(self, plugin: Plugin | None, request: Request) -> str | None:
+        """Return a message if `plugin` cannot apply the request's guard or store."""
+        if request.guard is not None and plugin is None:
+            return (
+                f"{self._base} does not have the rcd plugin, so it cannot guard; start vLLM as "
+                "`vllm serve MODEL --logits-processor rcd`"
+            )
+        if plugin is None:
+            return (
+                f"{self._base} does not have the rcd plugin, so it cannot apply a store; start "
+                "vLLM as `RCD_STORES=NAME=PATH vllm serve MODEL --logits-processor rcd`"
+            )
+        if request.guard is not None and not plugin.guards:
+            return f"the rcd plugin at {self._base} cannot guard with this model's tokenizer"
+        if request.store is not None and request.store not in plugin.stores:
+            names = ", ".join(plugin.stores) or "none"
+            return f"{self._base} has no store named {request.store!r}; it has: {names}"
+        return None
 
     def _identify(self, spec: EndpointSpec) -> tuple[str, str, str]:
         """Return the engine, the model's name, and what the server tells about its weights."""
@@ -244,7 +290,7 @@ class Server(Endpoint):
 
     def _model_cards(self, spec: EndpointSpec) -> dict[str, dict[str, Any]]:
         try:
-            cards = self._send("/models").get("data")
+            cards = self._loop.run(self._connection.send("/models")).get("data")
         except Fault as fault:
             # Some gateways and restricted keys allow chat, but do not list models.
             if spec.model and fault.kind in ("denied", "refused"):
@@ -252,32 +298,6 @@ class Server(Endpoint):
             raise self._connection.fatal(fault) from None
         cards = cards if isinstance(cards, list) else []
         return {str(card["id"]): card for card in cards if isinstance(card, dict) and "id" in card}
-
-    @cached_property
-    def _plugin(self) -> _Plugin | None:
-        """The plugin answers a probe with an error that describes it. Other servers do not."""
-        probe = {"messages": [{"role": "user", "content": "."}], "vllm_xargs": {"rcd_probe": 1}}
-        try:
-            self._send("/chat/completions", {"model": self.model, "max_tokens": 1, **probe})
-        except Fault as fault:
-            _, marker, rest = fault.message.partition(_PROBE_MARKER)
-            if marker:
-                facts = json.JSONDecoder().raw_decode(rest.lstrip())[0]
-                fingerprints = facts.get("fingerprints") or {}
-                stores = {name: fingerprints.get(name, name) for name in facts["stores"]}
-                return _Plugin(stores, bool(facts.get("guard")))
-            if fault.kind != "refused":
-                raise self._connection.fatal(fault) from None
-        return None
-
-    def _tokenise(self, messages: Sequence[Message]) -> int:
-        root = self._connection.address.root
-        chat = {"model": self.model, "messages": list(messages)}
-        if self.engine == "vllm":
-            return self._send(f"{root}/tokenize", chat)["count"]
-        text = self._send(f"{root}/apply-template", chat)["prompt"]
-        body = {"model": self.model, "content": text, "add_special": True}
-        return len(self._send(f"{root}/tokenize", body)["tokens"])
 
 
 def _choose_model(wanted: str | None, names: list[str], engine: str, base: str) -> str:
@@ -304,37 +324,3 @@ def _constraint_field(constraint: Constraint, engine: str) -> dict[str, Any]:
     schema = constraint.schema(bounded=engine == "ollama")  # OpenAI refuses maxLength
     described = {"name": "response", "strict": True, "schema": schema}
     return {"response_format": {"type": "json_schema", "json_schema": described}}
-
-
-def _read_completion(completion: dict[str, Any], choices: Sequence[str] | None) -> Reply:
-    """Convert a chat completion. Thinking in a field or a part of its own is ignored."""
-    try:
-        choice = completion["choices"][0]
-        message = choice.get("message") or {}
-        if not isinstance(text := message.get("content"), str):
-            text = "".join(part["text"] for part in text or () if part.get("type") == "text")
-        status, error = read_finish(choice.get("finish_reason"))
-        if message.get("refusal"):
-            status, error = "filtered", f"the model refused: {message['refusal']}"
-        tokens = (choice.get("logprobs") or {}).get("content") or []
-        logprobs = _logprobs(tokens)
-        likeliest = _logprobs(tokens[0].get("top_logprobs") or []) if tokens and choices else ()
-        usage = completion.get("usage") or {}
-        read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
-        names = ("model", "system_fingerprint")
-        return Reply(
-            status,
-            text,
-            logprobs=logprobs if tokens and len(logprobs) == len(tokens) else None,
-            usage=None if read is None or written is None else Usage(int(read), int(written)),
-            error=error,
-            served_by={name: str(completion[name]) for name in names if completion.get(name)},
-            probabilities=choice_probabilities(likeliest, choices or ()) if likeliest else None,
-        )
-    except (LookupError, TypeError, AttributeError, ValueError):
-        return Reply("failed", error="the server's reply is not a chat completion")
-
-
-def _logprobs(tokens: list[dict[str, Any]]) -> tuple[tuple[str, float], ...]:
-    """Return (token, log probability) pairs, without those whose value is null."""
-    return tuple((t["token"], float(t["logprob"])) for t in tokens if t.get("logprob") is not None)

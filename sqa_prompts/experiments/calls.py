@@ -23,6 +23,7 @@ from weakref import WeakValueDictionary
 from rcd_io.errors import InputError
 from sqa_prompts.answers.asking import Complete, Recorder, as_finished
 from sqa_prompts.endpoints import Endpoint, EndpointSpec, Reply, Request
+from sqa_prompts.endpoints.endpoint import GUARD_MISSED
 from sqa_prompts.experiments.journal import JOURNAL, Journal, open_journal
 
 Tag = TypeVar("Tag")
@@ -119,7 +120,9 @@ class CachedEndpoint:
             for tag, request, repeat in calls:
                 if not is_saved(key := self.key(request, repeat)):
                     yield tag, key, request
-                elif self._is_current(_served_by(reply := journal[key])):
+                elif GUARD_MISSED in (reply := journal[key]).notes and self.endpoint:
+                    yield tag, key, request  # it was scored as a failed call
+                elif self._is_current(_served_by(reply)):
                     receive(tag, Call(key, request, reply))
                 else:
                     unconfirmed.append((tag, key, request))

@@ -11,7 +11,7 @@ from sqa_prompts.answers.answer import Answer
 from sqa_prompts.checks import Check, check
 from sqa_prompts.datasets import Instance
 from sqa_prompts.endpoints import Reply, Request
-from sqa_prompts.endpoints.endpoint import FORMAT_BROKEN, logprob_confidence
+from sqa_prompts.endpoints.endpoint import FORMAT_BROKEN, GUARD_MISSED, logprob_confidence
 from sqa_prompts.experiments.calls import CachedEndpoint, Call
 from sqa_prompts.experiments.correctness import correct
 from sqa_prompts.experiments.experiment import Judge
@@ -41,7 +41,9 @@ def score_reply(task: Task, call: Call, plan: Plan) -> Result:
         return result
     response = parse_response(result.response, arm.method)
     label = arm.method.library.components["R_Ans"].label
-    if arm.constraint and label in arm.constraint.clipped(reply.text):
+    if GUARD_MISSED in reply.notes:  # it must not be scored as a guarded answer
+        result.status, result.error = "failed", GUARD_MISSED
+    elif arm.constraint and label in arm.constraint.clipped(reply.text):
         result.status = "cut_off"
         result.error = f"the answer reached max_chars ({arm.settings.max_chars})"
     elif response.answer is None:

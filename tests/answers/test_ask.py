@@ -102,7 +102,8 @@ def test_one_flag_takes_several_passages(server, arguments):
 def test_when_the_format_is_constrained(server, owner, flags, fields):
     server.routes["/v1/models"] = models("only", owner=owner)
     assert sqa(*ASKED, "--base-url", server.url, *flags).status == 0
-    assert set(calls_of(server, "answer")[0]) == {"model", "messages", "temperature", *fields}
+    sent = set(calls_of(server, "answer")[0]) - {"skip_special_tokens"}
+    assert sent == {"model", "messages", "temperature", *fields}
 
 
 def test_many_questions_come_back_in_order_and_past_a_failure(server, tmp_path):

@@ -223,7 +223,7 @@ def test_a_choice_is_one_token_with_thinking_off(asked, server):
     asked(QUESTION, [RULE])
     [body] = calls_of(server, "decision")
     assert (body["max_tokens"], body["logprobs"], body["top_logprobs"]) == (1, True, 20)
-    assert body["chat_template_kwargs"] == {"enable_thinking": False}
+    assert body["chat_template_kwargs"] == {"enable_thinking": False, "thinking": False}
 
 
 def thinker(model, tokens, apart):

@@ -98,7 +98,8 @@ def test_under_the_guard_code_copies_the_rule_after_a_decision(asked, server):
 
 def test_a_guarded_wording_that_fails_the_check_gives_the_rule_alone(asked, server):
     server.probed = PLUGIN
-    answer = asked(POLAR, [PASSAGE], Reader(answer=DRIFTED), method="M((Pssg),(R_Ans,R_Conf))")
+    model = Reader(answer=f"Yes, it is required. {RULE} {DRIFTED}")
+    answer = asked(POLAR, [PASSAGE], model, method="M((Pssg),(R_Ans,R_Conf))")
     assert_quoted(answer, RULE)
     assert (answer.calls, len(answer.rejected)) == (1, 1)
 
@@ -176,6 +177,28 @@ def test_a_guard_is_sent_and_claimed_only_where_the_plugin_is(asked, server, pro
     assert guarded == (calls_of(server, "answer") if route == "guarded" else [])
     assert all("The till shall be" in body["vllm_xargs"]["rcd_guard"] for body in guarded)
     assert any("no rcd plugin" in note for note in answer.notes) == (route == "plain")
+
+
+def test_a_guard_is_not_claimed_if_the_server_ignored_it(asked, server):
+    """One server behind a balancer has the plugin, and the one that answers does not."""
+    server.probed = PLUGIN
+    answer = asked(QUESTION, [PASSAGE], Reader(answer=FAITHFUL))
+    assert (answer.answer, answer.route) == (FAITHFUL, "plain")
+    assert any("the guard did not act" in note for note in answer.notes)
+
+
+def test_a_guard_that_the_server_refuses_gives_the_rule(asked, server):
+    server.probed = PLUGIN
+    answer = asked(QUESTION, [PASSAGE], Reader(answer=error(400, "rcd_guard has too many rules")))
+    assert_quoted(answer, RULE)
+    assert any("refused the guard" in note for note in answer.notes)
+
+
+def test_a_guard_is_never_sent_with_a_json_schema(asked, server):
+    server.probed = PLUGIN
+    assert asked(QUESTION, [PASSAGE], constrained=True).route == "guarded"
+    sent = calls_of(server, "answer")[0]
+    assert "regex" in sent["structured_outputs"] and "response_format" not in sent
 
 
 def test_a_fact_is_answered_and_cited_without_a_force(asked):

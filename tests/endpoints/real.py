@@ -20,10 +20,11 @@ def program(name):
 
 
 @contextmanager
-def llama_cpp(model_file):
+def llama_cpp(model_file, *options):
     port = _free_port()
     command = [program("llama-server"), "-m", model_file, "--host", "127.0.0.1", "--port", port]
-    with _serving([*command, "-c", 2 * CONTEXT, "-np", 2, "-t", 1], port, "/health") as url:
+    command += ["-c", 2 * CONTEXT, "-np", 2, "-t", 1, *options]
+    with _serving(command, port, "/health") as url:
         yield url
 
 

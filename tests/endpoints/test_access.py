@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from sqa_prompts import EndpointSpec, InputError, Request
 from sqa_prompts.endpoints.access import Credentials, read_address
-from tests.endpoints.scripted import CHAT, error, models
+from tests.endpoints.scripted import CHAT, Scripted, error, models
 
 KEY = "sk-test-0123456789"
 DEPLOYED = "/openai/deployments/nano/chat/completions?api-version="
@@ -159,11 +159,17 @@ def test_azures_key_needs_more_than_an_address_in_azures_form(monkeypatch):
             headers_for(f"{origin}{DEPLOYED}1", **settings)
 
 
-def test_a_redirect_is_not_followed(server, connect):
-    server.in_turn((307, "", {"location": f"{server.url}/elsewhere/chat/completions"}))
-    with pytest.raises(InputError, match="HTTP 307"):
-        connect().complete(Request(CHAT))
-    assert len(server.calls) == 1
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+@pytest.mark.parametrize("spec", [{}, {"engine": "azure", "model": "nano"}])
+def test_a_redirect_is_not_followed(server, connect, monkeypatch, status, spec):
+    monkeypatch.setenv("TEAM_KEY", KEY)
+    with Scripted() as other:
+        moved = status, "", {"location": f"{other.url}/chat/completions"}
+        server.routes["/v1/models"], server.chat = moved, lambda body: moved
+        with pytest.raises(InputError, match=f"HTTP {status}.*redirects are not followed"):
+            connect(api_key_env="TEAM_KEY", **spec).complete(Request(CHAT))
+        other.shutdown()
+    assert KEY in str(server.headers) and other.headers == []
 
 
 @pytest.mark.parametrize(

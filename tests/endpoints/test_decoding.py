@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from tokenizers import decoders
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from rcd_io.errors import InputError
-from sqa_prompts import EndpointSpec, Request, open_endpoint
+from sqa_prompts import EndpointSpec, Request, constraint_for, guard_rules, open_endpoint
 from sqa_prompts.endpoints.embedded import decoding as single
 from sqa_prompts.endpoints.embedded.decoding import Generation, Sampler, SingleDecoder, can_rewind
-from sqa_prompts.endpoints.endpoint import choice_probabilities
+from sqa_prompts.endpoints.endpoint import GUARD_MISSED, choice_probabilities
+from sqa_prompts.prompts.thinking import without_thinking
 from tests.rcd import tiny
 
 END = 2
@@ -152,3 +154,64 @@ def test_thinking_is_switched_in_the_chat_template(tmp_path):
             for thinking in (None, False)
         )
     assert usual.prompt_tokens == off.prompt_tokens + 1
+
+
+def test_thinking_without_a_switch_is_ended_in_the_prompt(tmp_path):
+    tokenizer, method = tiny.byte_level_tokenizer(), "M((Pssg),(R_Ans))"
+    tokenizer.chat_template += "<think>\n{{ '' }}"
+    guard = guard_rules("Gloves?", ["Gloves shall be worn."], decision="yes", method=method)
+    constraint = constraint_for(method, max_chars=60)
+    with open_endpoint(EndpointSpec(model=tiny.save_model(tmp_path, tokenizer=tokenizer))) as model:
+        free = model.complete(Request(chat("Gloves?"), max_tokens=4, choices=("Yes", "No")))
+        off = model.complete(Request(chat("Gloves?"), max_tokens=4, thinking=False))
+        held = model.complete(Request(chat("Gloves?"), constraint=constraint, guard=guard))
+    assert (free.status, free.probabilities, without_thinking(free.text)) == ("cut_off", None, "")
+    assert not off.thought and without_thinking(off.text)
+    assert held.text.startswith("1. Answer: ") and GUARD_MISSED not in held.notes
+
+
+def test_marks_that_are_special_tokens_stay_and_the_choice_is_read_after_them(
+    tmp_path, monkeypatch
+):
+    tokenizer = tiny.byte_level_tokenizer()
+    tokenizer.add_tokens(["Yes", "No"])
+    tokenizer.add_tokens(["[THINK]", "[/THINK]"], special_tokens=True)
+    written = iter(
+        tokenizer.convert_tokens_to_ids(["[THINK]", "No", "<s>", "[/THINK]", "Yes", "</s>"])
+    )
+    folder = tiny.save_model(tmp_path, tokenizer=tokenizer)
+
+    def forward(self, tokens, cache, keep):
+        return torch.zeros(1, 768).index_fill(1, torch.tensor(next(written)), 20)
+
+    monkeypatch.setattr(SingleDecoder, "_forward", forward)
+    with open_endpoint(EndpointSpec(model=folder)) as endpoint:
+        reply = endpoint.complete(Request(chat("Gloves?"), choices=("Yes", "No")))
+    assert (reply.text, reply.thought) == ("[THINK]No[/THINK]Yes", True)
+    assert reply.probabilities == pytest.approx({"Yes": 1, "No": 0}, abs=1e-4)
+
+
+def test_a_tokenizer_that_cannot_be_guarded_says_so(tmp_path):
+    tokenizer = tiny.byte_level_tokenizer()
+    tokenizer.backend_tokenizer.decoder = decoders.WordPiece()
+    guard = guard_rules("Gloves?", ["Gloves shall be worn."])
+    with open_endpoint(EndpointSpec(model=tiny.save_model(tmp_path, tokenizer=tokenizer))) as model:
+        assert not model.can_guard
+        with pytest.raises(InputError, match="cannot be guarded"):
+            model.complete(Request(chat("Gloves?"), guard=guard))
+
+
+def test_streams_in_threads_and_a_call_that_fails_in_its_batch(tmp_path):
+    tokenizer = tiny.byte_level_tokenizer()
+    tokenizer.chat_template += "{{ raise_exception('no') if messages[0].role == 'tool' }}"
+    folder = tiny.save_model(tmp_path, tokenizer=tokenizer)
+    calls = [Request(chat(row["question"]), max_tokens=6) for row in tiny.ROWS[:8]]
+    with open_endpoint(EndpointSpec(model=folder)) as endpoint, ThreadPoolExecutor(20) as pool:
+        streamed = [pool.submit(dict, endpoint.stream([(0, call)])) for call in calls]
+        early = [pool.submit(endpoint.complete, call) for call in calls[:4]]
+        bad = pool.submit(endpoint.complete, Request([{"role": "tool", "content": "."}]))
+        late = [pool.submit(endpoint.complete, call) for call in calls[4:]]
+        alone = [endpoint.complete(call).text for call in calls]
+        assert [each.result()[0].text for each in streamed] == alone
+        assert [each.result().text for each in early + late] == alone
+        assert str(bad.exception()) == "no"

@@ -1,6 +1,7 @@
 """One contract, held against every real engine that this machine has."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from unittest.mock import patch
@@ -107,6 +108,30 @@ def test_a_prompt_with_few_words_and_many_tokens_is_too_long(endpoint):
     assert ("OLLAMA_CONTEXT_LENGTH" in reply.error) == (endpoint.engine == "ollama")
 
 
+def test_a_chat_whose_oldest_message_does_not_fit_is_too_long(endpoint):
+    """Ollama drops that message, and answers the short rest."""
+    turns = [("user", "valve " * 9000), ("assistant", "Noted."), ("user", "Is it open?")]
+    messages = [{"role": role, "content": text} for role, text in turns]
+    assert endpoint.complete(replace(STORY, messages=messages)).status == "too_long"
+    messages[0]["content"] = "valve " * 300  # the second time, it is cached
+    replies = [endpoint.complete(Request(messages, max_tokens=1)) for _ in range(2)]
+    assert [reply.status for reply in replies] == ["cut_off"] * 2
+
+
+def test_choices_from_several_threads(endpoint):
+    def choose(word):
+        turns = [("user", "Yes"), ("assistant", "Yes"), ("user", "No"), ("assistant", "No")]
+        turns = [*turns, ("user", word), ("assistant", word), ("user", word)]
+        messages = [{"role": role, "content": text} for role, text in turns]
+        request = Request(messages, max_tokens=1, choices=("Yes", "No"), thinking=False)
+        [(_, reply)] = endpoint.stream([(None, request)])
+        assert (reply.status, reply.thought, reply.notes) == ("ok", False, ())
+        return max(reply.probabilities, key=reply.probabilities.get)
+
+    with ThreadPoolExecutor(4) as threads:
+        assert [*threads.map(choose, ["Yes", "No"] * 2)] == ["Yes", "No"] * 2
+
+
 def test_a_seed_repeats_and_another_differs(endpoint):
     calls = [replace(STORY, temperature=1.5, seed=seed) for seed in (1, 2, 1)]
     texts = {place: reply.text for place, reply in endpoint.stream(enumerate(calls))}
@@ -123,3 +148,24 @@ def test_a_store_is_applied_or_refused(endpoint, request):
     calls = {"plain": STORY, "shaped": shaped, "off": replace(shaped, alpha=0)}
     texts = {name: reply.text for name, reply in endpoint.stream(calls.items())}
     assert texts["plain"] == texts["off"] != texts["shaped"]
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("parser", ["deepseek", "none"])
+def test_llama_cpp_with_a_template_that_opens_thinking(request, tmp_path, parser):
+    real.program("llama-server")
+    template = tmp_path / "template.jinja"
+    template.write_text(
+        "{% for m in messages %}<|im_start|>{{ m.role }}\n"
+        "{% if m.reasoning_content %}<think>\n{{ m.reasoning_content }}\n</think>\n{% endif %}"
+        "{{ m.content }}<|im_end|>\n{% endfor %}"
+        "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n{% endif %}"
+    )
+    options = "--chat-template-file", template, "--reasoning-format", parser
+    with (
+        real.llama_cpp(request.getfixturevalue("model_file"), *options) as url,
+        open_endpoint(EndpointSpec(base_url=url)) as endpoint,
+    ):
+        reply = endpoint.complete(replace(ASKED, max_tokens=4, choices=("Yes", "No")))
+    assert (reply.status, reply.thought, reply.probabilities) == ("cut_off", True, None)
+    assert parse_response(reply.text, METHOD).answer is None

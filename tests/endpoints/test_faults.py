@@ -9,6 +9,25 @@ METHOD = Method.parse("M((-),(R_Ans,R_Conf))")
 PLAIN = Request(CHAT)
 PROBED = error(400, 'vllm-rcd-probe {"version": "0.1.0", "stores": ["rules"]} (parameter=x)')
 
+TOO_LONG = [
+    *(
+        (400, {"object": "error", "message": message, "code": 400}, {})  # SGLang
+        for message in (
+            "The input (9000 tokens) is longer than the model's context length (4096 tokens).",
+            "Input length (9000 tokens) exceeds the maximum allowed length (4090 tokens).",
+        )
+    ),
+    *(
+        (400, {"error": message}, {})  # LM Studio
+        for message in (
+            "Trying to keep the first 9000 tokens when context the overflows.",
+            "Tokens to keep from the initial prompt is greater than the context length",
+            "Cannot truncate prompt with n_keep (9000) >= n_ctx (4096)",
+        )
+    ),
+    (400, [{"error": {"message": "The input token count (9000) exceeds the maximum"}}], {}),
+]
+
 
 def refusing(**refusals):
     return lambda body: next((refusals[name] for name in refusals if name in body), completion())
@@ -68,6 +87,20 @@ def test_an_optional_field_falls_back_and_says_so(server, connect, caplog, field
     assert f"refused {field}" in reply.notes[0] and f"refused {field}" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("owner", "field", "message"),
+    [
+        ("vllm", "chat_template_kwargs", "chat_template is not supported for Mistral tokenizers."),
+        ("library", "reasoning_effort", 'invalid think value: "none"'),
+    ],
+)
+def test_a_switch_for_thinking_that_is_refused_is_left_out(server, connect, owner, field, message):
+    server.routes["/v1/models"] = models("only", owner=owner)
+    server.chat = refusing(**{field: error(400, message)})
+    reply = connect().complete(Request(CHAT, thinking=False))
+    assert reply.status == "ok" and field in server.calls[0].body and field not in reply.sent
+
+
 def test_null_logprobs_are_noted(connect):
     reply = connect().complete(Request(CHAT, logprobs=True))
     assert (reply.logprobs, reply.notes) == (None, ("the endpoint returned no logprobs",))
@@ -95,6 +128,13 @@ def test_a_constraint_that_was_ignored_is_noted(server, connect):
         ("too_long", error(400, "This model's maximum context length is 2048 tokens.")),
         ("too_long", error(400, "Too much.", code="context_length_exceeded")),
         ("too_long", error(500, "the request exceeds the available context size")),
+        *(("too_long", answer) for answer in TOO_LONG),
+        ("filtered", completion("1. Answer: Gloves", "RECITATION")),
+        ("filtered", completion(None, "content_filter: RECITATION")),
+        ("filtered", completion("1. Answer: Gloves", "PROHIBITED_CONTENT")),
+        ("filtered", completion("1. Answer: Gloves", "refusal")),
+        ("cut_off", completion("1. Answer: Gloves", "MAX_TOKENS")),
+        ("failed", completion("1. Answer: Gloves", "OTHER")),
         ("too_long", (413, "<html>Too large</html>", {})),
         ("too_long", (200, {"error": {"code": 400, "message": "prompt is too long"}}, {})),
     ],
@@ -119,24 +159,6 @@ def test_thinking_is_never_the_answer(server, connect, answer):
     server.in_turn(answer)
     response = parse_response(connect().complete(PLAIN).text, METHOD)
     assert (response.answer, response.confidence) == ("Gloves shall be worn.", 90)
-
-
-def test_silent_truncation_is_too_long_on_any_server(server, connect):
-    server.in_turn(completion(usage=(2048, 9)))
-    reply = connect().complete(Request([{"role": "user", "content": "valve " * 3000}]))
-    assert (reply.status, reply.text) == ("too_long", "")
-
-
-@pytest.mark.parametrize(("read", "status"), [(2048, "too_long"), (2000, "ok")])
-def test_ollama_is_checked_against_its_context(server, connect, read, status):
-    server.routes["/v1/models"] = models("small:latest", owner="library")
-    server.routes["/api/ps"] = (
-        200,
-        {"models": [{"name": "small:latest", "context_length": 2048}]},
-        {},
-    )
-    server.in_turn(completion(usage=(read, 9)))
-    assert connect(model="small").complete(PLAIN).status == status
 
 
 def test_each_repeat_is_its_own_call(server, connect):

@@ -1,6 +1,7 @@
 """Retries, rate limits and concurrency."""
 
 import asyncio
+import json
 import random
 import threading
 import time
@@ -17,6 +18,14 @@ PLAIN = Request(CHAT)
 
 def numbered(count):
     return ((n, Request([{"role": "user", "content": str(n)}])) for n in range(count))
+
+
+def gemini(status, message, *details):
+    return status, [{"error": {"code": status, "message": message, "details": details}}], {}
+
+
+def quota(name):
+    return {"violations": [{"quotaId": f"GenerateRequests{name}PerProjectPerModel"}]}
 
 
 def echo(body):
@@ -75,6 +84,22 @@ def test_the_forms_of_retry_after():
     assert wait(retry_after="soon") == wait(retry_after="nan") == wait(retry_after="-1") == 0
 
 
+@pytest.mark.parametrize(
+    ("answer", "seconds"),
+    [
+        (gemini(429, "You exceeded your quota. Please retry in 34.5s.", quota("PerMinute")), 34.5),
+        (gemini(429, "Please retry in 900ms."), 0.9),
+        (gemini(429, "Resource exhausted.", {"retryDelay": "7s"}), 7),
+        (error(429, "Please try again in 1m20.5s. Visit the limits page."), 80.5),
+        (error(429, "Please retry after 6 seconds."), 6),
+        (error(429, "Please try again in a moment."), 0),
+    ],
+)
+def test_a_wait_that_only_the_body_states(answer, seconds):
+    fault = read_fault(answer[0], json.dumps(answer[1]), {})
+    assert (fault.kind, fault.wait) == ("rate_limit", pytest.approx(seconds))
+
+
 def test_a_rate_limit_pauses_every_call_and_halves_those_in_flight():
     async def scenario():
         throttle, starts = Throttle(8), []
@@ -100,6 +125,10 @@ def test_a_rate_limit_pauses_every_call_and_halves_those_in_flight():
     [
         (error(429, "Check your plan.", code="insufficient_quota"), "quota .* is used up"),
         (error(429, "Daily limit.", {"retry-after": 86400}), "no calls for 86400 seconds"),
+        (error(400, "Your credit balance is too low to access the API."), "quota .* is used up"),
+        (error(400, "You have reached your specified API usage limits."), "quota .* is used up"),
+        (gemini(429, "Please retry in 20s.", quota("PerDay")), "quota .* is used up"),
+        (gemini(400, "API key not valid. Please pass a valid API key."), "no key was sent"),
         (error(401, "Bad key."), "no key was sent; name the variable .* --api-key-env"),
         (error(404, "No such model."), "check the base URL and the model"),
         ((200, "<html>Sign in</html>", {}), "not JSON"),
@@ -107,11 +136,12 @@ def test_a_rate_limit_pauses_every_call_and_halves_those_in_flight():
 )
 def test_what_would_fail_every_call_stops_at_once(server, connect, answer, message):
     server.in_turn(completion(), answer)
-    finished = []
+    finished, endpoint = [], connect(concurrency=1)
     with pytest.raises(InputError, match=message):
-        for number, _ in connect(concurrency=1).stream(numbered(100)):
+        for number, _ in endpoint.stream(numbered(100)):
             finished.append(number)
     assert (finished, len(server.calls)) == ([0], 2)
+    assert endpoint.complete(PLAIN).status == "ok"  # once the cause is gone
 
 
 def test_a_server_that_goes_away_stops_the_run(server, connect):

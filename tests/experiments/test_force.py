@@ -71,6 +71,14 @@ def test_a_guarded_arm_sends_each_questions_rules_and_a_plain_one_keeps_its_call
     assert (out / "calls.jsonl").stat().st_size < sum(map(len, sent.values()))
 
 
+def test_a_reply_that_the_guard_did_not_start_is_not_scored_and_is_asked_for_again(stage, run):
+    stage.stores, decodings = {}, {"guarded": {"guard": True}}
+    for answer, status in [("As you like.", "failed"), ("I do not know.", "ok")]:
+        stage.script = lambda body, answer=answer: completion(f"1. Answer: {answer}")
+        results = run(decodings=decodings).results
+        assert {(each.status, bool(each.scores)) for each in results} == {(status, status == "ok")}
+
+
 def test_the_guard_does_not_give_the_passage_away(stage, dataset):
     stage.stores = {}
     options = ["--preset", "rq2", "--guard", "--base-url", stage.url]

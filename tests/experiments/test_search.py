@@ -104,7 +104,7 @@ def test_a_judge_cannot_pass_a_paste_of_what_the_answer_cites(stage, run):
 
 def test_without_the_preset_each_row_found_is_one_call(stage, run):
     stage.stores = {}
-    stage.script = lambda body: completion("1. Answer: Each oven must be cleaned every Monday.")
+    stage.script = lambda body: completion("1. Answer: Each oven will be cleaned every Monday.")
     questions = [OVEN, "At how many degrees shall aprons be washed?", FOOTBALL]
     done = run(questions, [], methods=[PLAIN], decodings={"a": {"guard": True}})
     guarded = {"Aprons" in prompt_of(body): "vllm_xargs" in body for body in stage.bodies}

@@ -34,10 +34,11 @@ class Generation:
     temperature: float
     seed: int | None
     matcher: Any = None  # llguidance's, if the format is constrained
+    lists_likeliest: bool = False
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
     stopped: bool = False
-    likeliest: list[tuple[int, float]] = field(default_factory=list)  # of the first token
+    likeliest: list[list[tuple[int, float]]] = field(default_factory=list)  # at each position
 
     def __post_init__(self) -> None:
         # Each row has its own, so that a seed gives the same text in any batch.
@@ -65,9 +66,9 @@ class Sampler:
             chosen[index, token] = 0
             if not row.running:
                 continue
-            if not row.tokens:
+            if row.lists_likeliest:
                 values, ids = logprobs[index].topk(min(TOP_LOGPROBS, logprobs.shape[1]))
-                row.likeliest = list(zip(ids.tolist(), values.tolist(), strict=True))
+                row.likeliest.append(list(zip(ids.tolist(), values.tolist(), strict=True)))
             row.stopped = token in self._ends
             if not row.stopped:
                 row.tokens.append(token)

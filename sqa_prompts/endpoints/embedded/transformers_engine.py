@@ -16,13 +16,13 @@ from sqa_prompts.endpoints.embedded.decoding import (
 )
 from sqa_prompts.endpoints.embedded.engine import (
     EmbeddedEngine,
-    finished_reply,
+    Output,
+    Prompt,
     temperature_of,
-    token_limit,
     too_long,
 )
 from sqa_prompts.endpoints.embedded.int8 import to_int8, wants_int8
-from sqa_prompts.endpoints.endpoint import EndpointSpec, Reply, Request, Tag, Usage
+from sqa_prompts.endpoints.endpoint import EndpointSpec, Reply, Request, Tag
 
 DEFAULT_ROWS = 8
 BATCH_TOKENS = 16_384  # prompt tokens with padding, so that one long passage cannot exhaust memory
@@ -44,17 +44,19 @@ class TransformersEngine(EmbeddedEngine):
         return super().identity | ({"dtype": "int8"} if self._int8 else {})
 
     def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
-        batch: list[tuple[Tag, Request, Generation]] = []
+        batch: list[tuple[Tag, Request, Prompt]] = []
         for tag, request in calls:
             self.check(request)
-            prompt = self._prompt(request.messages, request.thinking)
-            if len(prompt) >= self._context:
-                yield tag, too_long(prompt, self._context)
+            prompt = self._prompt(request)
+            with self._running:
+                context = self._context
+            if len(prompt.tokens) >= context:
+                yield tag, too_long(prompt, context)
                 continue
-            longest = max([len(prompt), *(len(row.prompt) for _, _, row in batch)])
+            longest = max(len(each.tokens) for each in [prompt, *(call[2] for call in batch)])
             if longest * (len(batch) + 1) > BATCH_TOKENS:
                 yield from self._run_batch(batch)
-            batch.append((tag, request, self._start(request, prompt)))
+            batch.append((tag, request, prompt))
             if len(batch) == self.concurrency:
                 yield from self._run_batch(batch)
         yield from self._run_batch(batch)
@@ -105,8 +107,9 @@ class TransformersEngine(EmbeddedEngine):
         return from_tokenizer(self._tokenizer, n_vocab=size, eos_token=self._ends[0])
 
     def _start(self, request: Request, prompt: list[int]) -> Generation:
-        limit = token_limit(request, self._context - len(prompt))
+        limit = self._limit(request, self._context - len(prompt))
         row = Generation(prompt, limit, temperature_of(request), request.seed)
+        row.lists_likeliest = bool(request.choices)
         if request.constraint:
             from llguidance import LLMatcher
 
@@ -114,15 +117,16 @@ class TransformersEngine(EmbeddedEngine):
             row.matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
         return row
 
-    def _run_batch(
-        self, batch: list[tuple[Tag, Request, Generation]]
-    ) -> Iterator[tuple[Tag, Reply]]:
+    def _run_batch(self, batch: list[tuple[Tag, Request, Prompt]]) -> Iterator[tuple[Tag, Reply]]:
         """Generate for `batch`, and empty it."""
-        if batch:
-            self._generate([request for _, request, _ in batch], [row for _, _, row in batch])
-        while batch:
-            tag, request, row = batch.pop(0)
-            yield tag, self._reply(request, row)
+        if not batch:
+            return
+        with self._running:
+            rows = [self._start(request, prompt.tokens) for _, request, prompt in batch]
+            self._generate([request for _, request, _ in batch], rows)
+        for row in rows:
+            tag, request, prompt = batch.pop(0)
+            yield tag, self._reply(request, prompt, row.limit, self._output(request, row))
 
     def _generate(self, requests: list[Request], rows: list[Generation]) -> None:
         width, device = max(len(row.prompt) for row in rows), self._network.device
@@ -153,17 +157,7 @@ class TransformersEngine(EmbeddedEngine):
             self._processor_stores = stores
         return self._processor.for_batch(list(map(self._xargs, requests)), attention_mask=mask)
 
-    def _reply(self, request: Request, row: Generation) -> Reply:
+    def _output(self, request: Request, row: Generation) -> Output:
         pieces = [self._decode([token]) for token in row.tokens if request.logprobs]
-        return finished_reply(
-            request,
-            self._decode(row.tokens, skip_special_tokens=True),
-            finish_reason="stop" if row.stopped else "length",
-            limit=row.limit,
-            usage=Usage(len(row.prompt), len(row.tokens) + row.stopped),
-            logprobs=tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None,
-            likeliest=((self._decode([token]), value) for token, value in row.likeliest),
-        )
-
-    def _decode(self, tokens: list[int], **options: bool) -> str:
-        return self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False, **options)
+        logprobs = tuple(zip(pieces, row.logprobs, strict=True)) if request.logprobs else None
+        return Output(row.tokens, "stop" if row.stopped else "length", logprobs, row.likeliest)

@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from itertools import count
 from typing import Any
@@ -12,9 +12,9 @@ from typing import Any
 from rcd_io.errors import InputError
 from sqa_prompts.endpoints.embedded.engine import (
     EmbeddedEngine,
-    finished_reply,
+    Output,
+    Prompt,
     temperature_of,
-    token_limit,
     too_long,
 )
 from sqa_prompts.endpoints.endpoint import (
@@ -24,7 +24,6 @@ from sqa_prompts.endpoints.endpoint import (
     Reply,
     Request,
     Tag,
-    Usage,
 )
 
 DEFAULT_CONCURRENCY = 256
@@ -41,6 +40,8 @@ class VllmEngine(EmbeddedEngine):
         self._llm: Any = None
         self._llm_stores: dict[str, str] = {}
         self._numbers = count()
+        # Each running call's output, by name, once a step of any thread has finished it.
+        self._outputs: dict[str, Any] = {}
 
     def check(self, request: Request) -> None:
         if self._llm and request.store and request.store not in self._llm_stores.values():
@@ -51,29 +52,36 @@ class VllmEngine(EmbeddedEngine):
         super().check(request)
 
     def stream(self, calls: Iterable[tuple[Tag, Request]]) -> Iterator[tuple[Tag, Reply]]:
-        running: dict[str, tuple[Tag, Request, int]] = {}
+        running: dict[str, tuple[Tag, Request, Prompt, int]] = {}
         try:
             for tag, request in calls:
                 self.check(request)
-                prompt = self._prompt(request.messages, request.thinking)
-                context = self._start().max_model_len
-                if len(prompt) >= context:
+                prompt = self._prompt(request)
+                with self._running:
+                    context = self._start().max_model_len
+                    if fits := len(prompt.tokens) < context:
+                        limit = self._limit(request, context - len(prompt.tokens))
+                        name = self._add(request, prompt.tokens, limit)
+                        running[name] = tag, request, prompt, limit
+                if not fits:
                     yield tag, too_long(prompt, context)
-                    continue
-                limit = token_limit(request, context - len(prompt))
-                running[self._add(request, prompt, limit)] = tag, request, limit
                 while len(running) >= self.concurrency:
                     yield from self._step(running)
             while running:
                 yield from self._step(running)
         finally:
-            if running and self._llm:
-                self._llm.llm_engine.abort_request(list(running))
+            if running:
+                with self._running:
+                    for name in running:
+                        self._outputs.pop(name, None)
+                    if self._llm:
+                        self._llm.llm_engine.abort_request(list(running))
 
     def close(self) -> None:
-        if self._llm:
-            self._llm.llm_engine.engine_core.shutdown()
-            self._llm = None
+        llm, self._llm = self._llm, None
+        self._outputs.clear()
+        if llm:
+            llm.llm_engine.engine_core.shutdown()
 
     def _start(self) -> Any:
         """Start the engine unless it is running, and return its model configuration."""
@@ -105,30 +113,52 @@ class VllmEngine(EmbeddedEngine):
                 extra_args=self._xargs(request) or None,
                 output_kind=RequestOutputKind.FINAL_ONLY,
             )
-            self._llm.llm_engine.add_request(name, {"prompt_token_ids": prompt}, parameters)
+            with self._closed_if_dead():
+                self._llm.llm_engine.add_request(name, {"prompt_token_ids": prompt}, parameters)
         except ValueError as error:
             raise InputError(str(error)) from None
+        self._outputs[name] = None
         return name
 
-    def _step(self, running: dict[str, tuple[Tag, Request, int]]) -> Iterator[tuple[Tag, Reply]]:
-        for result in self._llm.llm_engine.step():
-            if not result.finished or result.request_id not in running:
-                continue
-            tag, request, limit = running.pop(result.request_id)
-            output = result.outputs[0]
-            steps = zip(output.token_ids, output.logprobs or (), strict=False)
-            logprobs = tuple((top[token].decoded_token, top[token].logprob) for token, top in steps)
-            first = output.logprobs[0].values() if output.logprobs else ()
-            reply = finished_reply(
-                request,
-                output.text,
-                finish_reason=output.finish_reason,
-                limit=limit,
-                usage=Usage(len(result.prompt_token_ids), len(output.token_ids)),
-                logprobs=logprobs or None,
-                likeliest=((each.decoded_token, each.logprob) for each in first),
-            )
-            yield tag, reply
+    def _step(
+        self, running: dict[str, tuple[Tag, Request, Prompt, int]]
+    ) -> Iterator[tuple[Tag, Reply]]:
+        """Yield the finished calls among `running`, after one step if there are none yet."""
+        with self._running:
+            if not running.keys() <= self._outputs.keys():
+                raise EndpointError("vLLM's engine has stopped")
+            if not any(map(self._outputs.get, running)):
+                with self._closed_if_dead():
+                    results = self._llm.llm_engine.step()
+                for result in results:
+                    if result.finished and result.request_id in self._outputs:
+                        self._outputs[result.request_id] = result.outputs[0]
+            names = [name for name in running if self._outputs[name]]
+            finished = [(running.pop(name), self._outputs.pop(name)) for name in names]
+        for (tag, request, prompt, limit), output in finished:
+            yield tag, self._reply(request, prompt, limit, _read_output(output, request))
+
+    @contextmanager
+    def _closed_if_dead(self) -> Iterator[None]:
+        """Drop an engine whose process has died, so that the next call starts another."""
+        from vllm.v1.engine.exceptions import EngineDeadError
+
+        try:
+            yield
+        except EngineDeadError:
+            with suppress(Exception):
+                self.close()
+            raise EndpointError("vLLM's engine has stopped; its log gives the cause") from None
+
+
+def _read_output(output: Any, request: Request) -> Output:
+    tokens, tops = output.token_ids, output.logprobs or ()
+    steps = zip(tokens, tops, strict=False)
+    logprobs = tuple((top[token].decoded_token, top[token].logprob) for token, top in steps)
+    listed = tops if request.choices else ()
+    likeliest = [[(token, each.logprob) for token, each in top.items()] for top in listed]
+    tokens = tokens[:-1] if output.finish_reason == "stop" else tokens
+    return Output(tokens, output.finish_reason, logprobs or None, likeliest)
 
 
 @contextmanager
