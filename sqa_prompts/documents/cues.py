@@ -163,13 +163,28 @@ def _value(part: str) -> int:
     return int(digits) if digits else ord(part[:1] or "\0") + 1000
 
 
-def opens_item(line: str, before: str, last: Marker | None, ended_early: bool) -> bool:
-    """Return whether a line starts an item or a clause, rather than with a cross-reference.
+def ends_mid_phrase(line: str) -> bool:
+    """Return whether a line ends in a word that needs more, such as "than" or "shall"."""
+    *earlier, word = line[-40:].split() or [""]
+    in_capitals = len(word) > 1 and word.isupper() and bool(earlier)  # not the A of "Annex A"
+    return (word.islower() or in_capitals) and bool(pattern("mid_phrase").fullmatch(word))
 
-    `before` is the previous line, and `ended_early` says that it was short. `last` is the marker of
-    the paragraph that it belongs to.
+
+def starts_with_quantity(text: str) -> bool:
+    """Return whether the text starts with a number and a unit, as "2.5 tonnes" does."""
+    return bool(re.match(rf"\d{{1,3}}(?:\.\d{{1,3}})?\s{any_of('units')}(?![\w'’-])", text))
+
+
+def opens_item(line: str, before: str, first: str, ended_early: bool) -> bool:
+    """Return whether a line starts an item or a clause, rather than with a reference or a quantity.
+
+    `before` is the previous line, and `ended_early` says that it was short. `first` is the first
+    line of the paragraph that it belongs to.
     """
     if not (marker := marker_of(line)):
+        return False
+    last = marker_of(first)
+    if _is_inside_sentence(line, marker, before, last.title(first) if last else first):
         return False
     rest = line[marker.end :].lstrip()
     closed = before.endswith((".", ":", ";", "—"))
@@ -188,6 +203,29 @@ def opens_item(line: str, before: str, last: Marker | None, ended_early: bool) -
     if marker.label.startswith("."):
         return ended_early or _ends_item(before)
     return (closed or ended_early) and (not rest or rest[0].isupper() or rest[0] == "(")
+
+
+def _is_inside_sentence(line: str, marker: Marker, before: str, opening: str) -> bool:
+    """Return whether a line's number belongs to the sentence above, which starts with `opening`."""
+    rest, word = marker.title(line), before.rpartition(" ")[2]
+    if marker.kind == "bullet":  # a minus sign, or the dash of a range
+        return line[0] in "-–−" and rest[:1].isdigit() and ends_mid_phrase(before)
+    if " " in before and word[:1].islower() and pattern("references_to").fullmatch(word):
+        return not rest[:1].isupper() or marker.kind != "item"
+    if marker.kind == "item":  # "at most / 5. The rest ...", but "shall / 1. sign in"
+        return (
+            marker.brackets == "."
+            and marker.label.isdigit()
+            and (marker.label != "1" and rest[:1].isupper() and ends_mid_phrase(before))
+        )
+    if marker.kind not in ("dotted", "bare") or marker.label.startswith("."):
+        return ends_mid_phrase(before) and marker.kind in ("clause", "annex", "division")
+    if starts_with_quantity(line):
+        return not before.endswith((":", ";"))
+    is_first = len(marker.parts) > 1 and marker.parts[-1] == "1"  # as in a list below a lead-in
+    if rest[:1].islower():
+        return not (is_first or _ends_item(before) or opening[:1].islower())
+    return ends_mid_phrase(before) and not is_first
 
 
 def _ends_item(line: str) -> bool:

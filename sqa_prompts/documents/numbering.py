@@ -10,7 +10,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
-from sqa_prompts.documents.cues import Marker, follows, marker_of, pattern, states_force, words
+from sqa_prompts.documents.cues import (
+    Marker,
+    follows,
+    marker_of,
+    pattern,
+    starts_with_quantity,
+    states_force,
+    words,
+)
 from sqa_prompts.documents.document import GUESSED, Block, one_line
 from sqa_prompts.documents.headings import HeadingPath
 
@@ -399,6 +407,12 @@ def _fits_sequence(
     styled = block.kind != "text" and (marker.kind != "bare" or block.level < GUESSED)
     if block.numbered or styled or marker.label.startswith("."):
         return True
+    if starts_with_quantity(block.text) and not (
+        later and later.label != marker.label and follows(later.parts, marker.parts)
+    ):
+        return False
+    if later and later.label == marker.label and marker.title(block.text)[:1].islower():
+        return False  # the clause with this number is still to come
     capital = not marker.title(block.text)[:1].islower()
     in_order = bool(last) and follows(marker.parts, last)
     goes_on = later is not None and follows(later.parts, marker.parts)

@@ -16,6 +16,7 @@ from sqa_prompts.documents.document import PAGE_TURN, Block
 _INVISIBLE = re.compile(
     "\x1b\\[[\\d;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
+_STRUCK = re.compile("(?:.[\u0335\u0336])+")  # Unicode's own strike-through
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w+)([-\u2010\u2013\xad])([\n\f])(\w+)")
 # A short title, then the first item of a deeper level: "(a) Scope—(1) General. (i) This ...".
@@ -28,6 +29,7 @@ def unwrap(blocks: list[Block]) -> list[Block]:
     """Return the normalised blocks."""
     for block in blocks:
         text = _INVISIBLE.sub("", unicodedata.normalize("NFC", block.text)).translate(_LIGATURES)
+        text = _STRUCK.sub("", text) if "\u0336" in text or "\u0335" in text else text
         block.text = re.sub(r"\s+", _collapse_space, text).strip()
     whole = _BROKEN_WORD.sub(" ", " ".join(block.text for block in blocks).lower())
     known = {*re.findall(r"\w+", whole), *re.findall(r"(?<!\w)(?=(\w+-\w+))", whole)}
@@ -52,16 +54,15 @@ def _split_items(block: Block) -> Iterator[Block]:
         return
     lines = re.split(r"(?<=[\n\f])", block.text)
     width = max(70, *map(len, lines))
-    start, page, last = 0, block.page, marker_of(block.text)
+    start, page = 0, block.page
     for at in range(1, len(lines) + 1):
         before = lines[at - 1].rstrip()
         if at == len(lines) or opens_item(
-            lines[at].rstrip(), before, last, len(before) < width - 20
+            lines[at].rstrip(), before, lines[start], len(before) < width - 20
         ):
             text = "".join(lines[start:at])
             yield replace(block, text=text.strip(), page=page, tied=block.tied and not start)
             start, page = at, page and page + text.count(PAGE_TURN)
-            last = marker_of(lines[at]) if at < len(lines) else None
 
 
 def _join_word(match: re.Match[str], known: set[str]) -> str:

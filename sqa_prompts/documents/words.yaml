@@ -35,6 +35,20 @@ citing:
 
 # A line that ends in one of these is followed by another list item.
 conjunctions: [and, or, and/or, nor, og, eller, samt, und, oder, sowie, 'bzw\.', beziehungsweise]
+# A sentence cannot end in one of these, so a number that starts the next line is part of it.
+mid_phrase: [a, an, the, of, to, than, at, by, with, from, within, between, every, each, per, least, most, about,
+             approximately, under, over, above, below, exceeds?, exceeding, is, are, be, shall, must, should, not, 'no',
+             enn, minst, høyst, maksimalt, til, av, mellom, innen, hver, skal, må, bør, ikke, en, et,
+             als, mindestens, höchstens, bis, von, zwischen, alle, der, die, das, den, dem, des, 'eine[mnrs]?']
+# Nor does an item start after one of these: "as in paragraph / (2) above".
+references_to: ['(sub)?(section|paragraph|clause)s?', 'rules?', 'articles?', 'items?', 'steps?', table, figure, see,
+                version, punkt, paragraf, ledd, absatz, 'abs\.', abschnitt, nummer, 'nr\.', ziffer, '§']
+# After a number, these show a quantity. Unlike the other lists, this one is matched in its own case.
+units: ['[kcmµμn]?m[23²³]?', '[kmµμ]?g', '[mcd]?l', 'm?L', 't', 'k?Hz', '[kM]?Pa', 'k?Nm?', '[kM]Wh?', '[km]V', 'mA', 'dB\w?',
+        '[KMGT]B', 'm?bar', psi, ppm, mph, rpm, lux, 'lbs?', ft, '%', '° ?[CF]?', '[VWA](?=[.,;)]|$| (?:AC|DC|or|and|at|to)\b)',
+        '(kilo|centi|milli|micro)?(met(re|er)|gram|lit(re|er))s?', 'tonn?e?s?', feet, inches, 'miles?', seconds, minutes, 'hours?',
+        days, weeks, months, years, degrees, 'per ?cent', times, knots, 'volts?', sekunder, minutter, timer, dager, uker, måneder,
+        år, grader, prosent, 'Metern?(?= [a-zäöü]|[.,])', '(Tonnen|Liter|Sekunden|Minuten|Stunden|Prozent)(?= [a-zäöü]|[.,])']
 # After a hyphen at the end of a line, these show that the hyphen stays: "Öl- und Gas".
 after_open_hyphen: [and, or, og, eller, und, oder, sowie, 'bzw', beziehungsweise]
 months: [january, february, march, april, june, july, august, september, october, november, december,

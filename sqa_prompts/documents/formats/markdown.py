@@ -12,6 +12,7 @@ from sqa_prompts.documents.cues import any_of
 from sqa_prompts.documents.document import TAGS, Content
 from sqa_prompts.documents.formats.html import parse_html
 from sqa_prompts.documents.formats.text import refuse_large
+from sqa_prompts.documents.formats.text_tables import find_tables
 from sqa_prompts.documents.formats.tree import markup, roles
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)((?:.*\n){1,80}?)(?:---|\.\.\.)\n")
@@ -23,8 +24,14 @@ _CRITIC_MARKUP = re.compile(
     r"\{(?:--[^{}]+--|>>[^{}]+<<|\+\+(?P<added>[^{}]+)\+\+|~~[^{}~]*~>(?P<new>[^{}]*)~~)\}"
 )
 _TIMES = re.compile(r"(?<=\d)\*(?=\d)")
-# Unicode noncharacters that replace a literal < and * during parsing. Escapes would show in code.
-_LESS, _STAR = "\ufdd0", "\ufdd1"
+# A blank to fill in, which is not emphasis or a line between paragraphs.
+_BLANK = re.compile(
+    r"(?<![^\W_])(?<![\\_\n])_{2,}+(?![^\W_])(?=[/:-]_)|(?<=_[/:-])_{2,}|(?<![\\_\n])_{4,}"
+    r"|(?<=[a-z]\n)_{3,}(?= *\n *[a-z])"
+)
+_FENCE = re.compile(r" *(?:```|~~~)")
+# Unicode noncharacters that replace a literal <, * and _ in parsing. Escapes would show in code.
+_LESS, _STAR, _LINE = "\ufdd0", "\ufdd1", "\ufdd2"
 
 
 def read_markdown(path: Path) -> Content:
@@ -41,13 +48,33 @@ def read_markdown(path: Path) -> Content:
     # In a rulebook, indented text is a sub-clause far more often than it is code.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable("code")
+    text = _BLANK.sub(lambda blank: _LINE * len(blank[0]), _with_pipe_tables(text))
     tokens = _parse_markdown(parser, _TIMES.sub(_STAR, _escape_placeholders(text)))
     refuse_above(max((t.level for t in tokens), default=0), _NESTING, "levels of nesting")
     _keep_numbers(tokens)
     html = parser.renderer.render(tokens, parser.options, {})
-    content = parse_html("<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*"))
+    content = parse_html(
+        "<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*").replace(_LINE, "_")
+    )
     content.title = title
     return content
+
+
+def _with_pipe_tables(text: str) -> str:
+    """Rewrite the tables that are drawn or aligned in other ways, as Pandoc allows."""
+    lines, outside, fenced = text.split("\n"), [], False
+    for line in lines:
+        fenced ^= bool(_FENCE.match(line))
+        outside.append("" if fenced else line)
+    for table in reversed(list(find_tables(outside))):
+        own = lines[table.start : table.end]
+        is_pipe_table = len(own) > 1 and re.fullmatch(r"[-|: >]*\|[-|: ]*", own[1].strip())
+        if is_pipe_table or any(line.lstrip().startswith(("<", "#", ">")) for line in own):
+            continue
+        cells = ([cell.replace("|", "\\|").replace("\n", "<br>") for cell in r] for r in table.rows)
+        head, *body = (f"|{'|'.join(row)}|" for row in cells)
+        lines[table.start : table.end] = ["", head, "|-" * len(table.rows[0]) + "|", *body, ""]
+    return "\n".join(lines)
 
 
 def _parse_markdown(parser: MarkdownIt, text: str) -> list[Token]:
