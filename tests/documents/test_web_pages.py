@@ -167,7 +167,10 @@ def test_numbers_that_the_browser_writes(source, labels):
         ('<input type="checkbox">day <input type="radio" checked>night', "☐ day ☒ night"),
         ('10<span style="position: relative; top: -4pt">3</span>', "10³"),
         ("1<sup>1</sup>/<sub>2</sub> or 10<sub>2</sub> CO<sub>2</sub>", "1¹/2 or 10₂ CO2"),
-        ("<sup>2</sup>50", "²50"),
+        ("<sup>2</sup>50 m<sup>3</sup>", "²50 m³"),
+        ('50 <font face="Symbol">m</font>g', "50 µg"),
+        ("<span style='font: 9pt Symbol, serif'><b>£</b></span> 5", "≤ 5"),
+        ("<span style='font-family: Arial, Symbol'>5 mg</span>", "5 mg"),
         ('<img src="le.gif" alt="≤"> 5', "≤ 5"),
         ("<math><mfrac><mi>L</mi><mrow><mn>3</mn><mi>k</mi></mrow></mfrac></math>", "L/(3k)"),
         ("<math><msup><mn>10</mn><mn>5</mn></msup><annotation>x</annotation></math>", "10⁵"),
@@ -380,3 +383,8 @@ def test_xml_under_another_name_keeps_its_structure(read, suffix, start, encodin
     source = f"{start}<act><article><num>7</num><title>Leave</title><p>{RULE}</p></article></act>"
     passage = passage_of(read(suffix, source.encode(encoding)), RULE)
     assert (passage.text, passage.section) == (RULE, "Article 7")
+
+
+def test_a_fragment_of_html_that_is_also_xml_keeps_its_styles(read):
+    source = f"<div><style>x-was {{{STRIKE}}}</style>{amended('<x-was>old</x-was>')}</div>"
+    assert [text_of(read(suffix, source)) for suffix in ("html", "txt")] == [RULE] * 2

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rcd_io.limits import refuse_above
+from rcd_io.runs import in_font, is_symbol_font
 from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import DEPTH
 from sqa_prompts.documents.formats.appearance import Look, is_concealed
@@ -259,6 +260,8 @@ class Rendering:
         if look.blends_in and not self._cascade.missing and text.strip():
             self.blended = self.blended or any(map(str.isalnum, text))
             text = " "
+        if is_symbol_font(look.font):
+            text = in_font(text.replace("\n", " "), look.font)
         if self._waiting and re.match(r"\s*[\w.,;]", text):
             self.pictures += self._waiting
             self._waiting = []

@@ -17,7 +17,7 @@ _RULE = re.compile(r"(?=.*[-=_]{3})[-=_+|:.' ]+")
 _BORDER = re.compile(r"(?<!\\)\||(?<=[-=]{2})\+|\+(?=[-=]{2})")
 _FIELD = re.compile(r"\S+(?: \S+)*")
 _ARROW = re.compile(r"--+>|<--|\+-\+-\+|\\__|__/")
-_TICKS = re.compile(r"\|[ x]?\|[ x]?\|[ x]?\|")
+_TICKS = re.compile(r"\|.?\|.?\|.?\|")
 _WIDEST = 2000  # characters in a line of a table
 _TITLE_WORDS = 4
 

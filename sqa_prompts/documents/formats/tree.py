@@ -1,19 +1,19 @@
 """Turn a tree of HTML or XML elements into blocks.
 
 Each format gives each element a role; markup.yaml lists them.
-The Word and PDF readers also use the functions for list numbers and superscripts.
+Other readers also use the functions for list numbers.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
 from typing import Any
 
 from lxml import etree
 
 from rcd_io.limits import refuse_above
+from rcd_io.runs import Run, join
 from rcd_io.text import read_packaged
 from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import BLOCKS, DEPTH, Block, one_line
@@ -27,11 +27,10 @@ _ROMAN = (
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
 _RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SHIFTS = {"raised": 1, "lowered": -1}
 _SPAN = 100  # the most rows or columns that a cell covers
 _REPEATED_WORDS = 14  # a longer cell is not repeated in each row or column that it covers
 _HEADING_WORDS = 30
-_NUMBER_END = re.compile(r"\d[.,]?\Z")
 
 
 class Tree:
@@ -45,10 +44,11 @@ class Tree:
     def __init__(self, role: Callable[[Element], str], level: Callable[[Element], int]) -> None:
         self.role, self.level = role, level
         self.blocks: list[Block] = []
-        self._text: list[tuple[str, bool]] = []  # runs of the current block: text, is raised
+        self._text: list[Run] = []  # of the current block
         self._label = ""  # a number or bullet to put before the next block
-        # How many list items, notes, bold elements and superscripts are open.
-        self._depth = self._notes = self._bold = self._raised = 0
+        # How many list items, notes and bold elements are open.
+        self._depth = self._notes = self._bold = 0
+        self._shift = 0  # as in `Run`
         self._plain = False  # some of the text so far is not bold
         self._tied = False
         self._indent = 0  # of the next block, in list levels
@@ -68,23 +68,18 @@ class Tree:
 
     def _add(self, text: str | None) -> None:
         if text:
-            self._text.append((re.sub(r"\s", " ", text), self._raised > 0))
+            self._text.append(Run(re.sub(r"\s", " ", text), shift=self._shift))
             self._plain = self._plain or (not self._bold and any(map(str.isalpha, text)))
 
     def _visit(self, element: Element) -> None:
         role = self.role(element)
-        if role in ("inline", "bold", "raised"):
-            self._bold += role == "bold"
-            self._raised += role == "raised"
+        if role in ("inline", "bold", "raised", "lowered"):
+            outer = self._bold, self._shift
+            self._bold, self._shift = self._bold + (role == "bold"), _SHIFTS.get(role, self._shift)
             self._inside(element)
-            self._bold -= role == "bold"
-            self._raised -= role == "raised"
-        elif role == "lowered":  # 10₂ is not 102, but CO2 is how people type it
-            after_digit = bool(self._text) and self._text[-1][0][-1].isdigit()
-            text = "".join(text for text, _ in self._raw(element))
-            self._add(text.translate(_LOWERED) if after_digit else text)
+            self._bold, self._shift = outer
         elif role == "break":
-            self._text.append(("\n", False))
+            self._text.append(Run("\n"))
         elif role == "number":
             self._label = f"{self._label.strip('-')} {element.get('label')}".strip()
         elif role == "indent":
@@ -106,7 +101,7 @@ class Tree:
 
     def _flush(self) -> None:
         """End the current block."""
-        for text in re.split(r"\n ?\n", re.sub(" +", " ", join_runs(self._text))):
+        for text in re.split(r"\n ?\n", re.sub(" +", " ", join(self._text))):
             if text := text.strip():
                 self._emit(Block(text, prominent=not self._plain))
         self._text, self._plain = [], False
@@ -162,22 +157,22 @@ class Tree:
         self._notes -= 1
 
     def _code_element(self, element: Element) -> None:
-        for block in preformatted(join_runs(self._raw(element))):
+        for block in preformatted(join(self._raw(element))):
             if block.kind == "code":
                 self._emit(block)
             else:
                 self.blocks.append(block)  # prose keeps its own indents
 
-    def _raw(self, element: Element, raised: bool = False) -> Iterator[tuple[str, bool]]:
+    def _raw(self, element: Element, shift: int = 0) -> Iterator[Run]:
         """Yield the runs of text inside an element, with their white space unchanged."""
-        yield element.text or "", raised
+        yield Run(element.text or "", shift=shift)
         for child in element:
             role = self.role(child) if isinstance(child.tag, str) else "skip"
             if role == "break" or (role == "block" and not (len(child) or child.text)):
-                yield "\n", False
+                yield Run("\n")
             elif role != "skip":
-                yield from self._raw(child, raised or role == "raised")
-            yield child.tail or "", raised
+                yield from self._raw(child, _SHIFTS.get(role, shift))
+            yield Run(child.tail or "", shift=shift)
 
     def _list_element(self, element: Element, style: str = "") -> None:
         self._counts.append((style, whole_number(element.get("start"), 1) - 1))
@@ -293,17 +288,6 @@ def counter_text(value: int, style: str) -> str:
 def whole_number(text: str | None, default: int) -> int:
     """Parse an attribute as a small non-negative integer, or return `default`."""
     return int(text) if text and text.isascii() and text.isdigit() and len(text) < 7 else default
-
-
-def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
-    """Join (text, is raised) pairs. A superscript beside a number must not become a digit of it."""
-    parts = [""]
-    for raised, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
-        text = "".join(text for text, _ in alike)
-        if not raised and text[0].isdigit() and parts[-1][-1:].isdigit():
-            parts[-1] = parts[-1].translate(_RAISED)
-        parts.append(superscript(text) if raised and _NUMBER_END.search(parts[-1][-2:]) else text)
-    return "".join(parts)
 
 
 def superscript(text: str) -> str:

@@ -52,9 +52,11 @@ def markup_suffix(path: Path) -> str | None:
     except InputError:
         is_page = re.search(rb"<(?:!doctype html|html|body)", start, re.IGNORECASE)
         return ".xml" if start.startswith(b"<?xml") and not is_page else None
-    names = {element.tag.rpartition("}")[2].lower() for element in root.iter("*")}
-    is_html = names & {"html", "body"} or names <= roles("html").keys()
-    return ".html" if is_html else ".xml"
+    names = [element.tag.rpartition("}")[2].lower() for element in root.iter("*")]
+    foreign = {roles("xml").get(name) for name in {*names} - {*roles("html"), "title"}}
+    if names[0] in roles("html") and foreign.isdisjoint(("label", "heading", "paragraph")):
+        return ".html"
+    return None if (root.text or "").strip() else ".xml"  # text with a tag around it is still text
 
 
 def parse_xml(raw: bytes) -> Element:
