@@ -204,6 +204,23 @@ def test_a_deleted_paragraph_mark_joins_its_sentence(word):
     )
 
 
+def test_a_bound_control_shows_its_value_and_not_its_stale_text(read):
+    def bound(settings):
+        binding = '<w:dataBinding w:xpath="/n:site[1]/n:limit[2]" w:storeItemID="{A}"/>'
+        return rule(control(binding + settings, run("5") + run("0")))
+
+    def with_store(name, xml):
+        if name == "customXml/item1.xml":
+            return b"<site><limit>1</limit><limit>20</limit></site>"
+        return b'<item itemID="{a}"/>' if name == "customXml/itemProps1.xml" else xml
+
+    entries = '<w:dropDownList><w:listItem w:value="20" w:displayText="low"/></w:dropDownList>'
+    data = docx_bytes(bound("<w:text/><w:showingPlcHdr/>") + bound(entries))
+    assert text_of(read("docx", rewritten(data, with_store))) == (
+        "It shall be 20 today.\n\nIt shall be low today."
+    )
+
+
 def table(*rows):
     def cell(text):
         text, _, look = text.partition("|")
@@ -222,6 +239,7 @@ def test_merged_cells_and_deleted_rows(word):
             ["Welding", "yes" + wide, "day" + top],
             f"<w:tr><w:trPr><w:del/></w:trPr><w:tc>{para('Grinding')}</w:tc></w:tr>",
             ["Sweeping", "no", "yes", below],
+            ["R9", run("Gloves may be left off.", "<w:strike/>"), "no", "night"],
         )
     )
     assert text_of(document).split("\n") == [

@@ -47,6 +47,16 @@ def test_a_register_reads_alike_in_each_format(read):
         assert tuple(replace(each, document="rules.xlsx") for each in passages) == document.passages
 
 
+def test_a_plain_title_and_a_header_of_two_rows(read):
+    def change(book, sheet):
+        sheet.merge_range("A2:B2", "Rule")
+        sheet.write("C2", "Review")
+
+    first = read("xlsx", xlsx([["Yard rules"], [], *TABLE], change)).passages[0]
+    assert (first.section, first.headings[0]) == ("R1", "Yard rules")
+    assert first.text.endswith("locked.\n\nReview Status: Live")
+
+
 def test_a_list_of_sentences_is_not_cut_at_its_commas(read):
     lines = ["Gates shall be shut, and locked.", "Doors shall be shut.", "Hats should be worn."]
     assert text_of(read("csv", "\n".join(lines))).split("\n\n") == lines

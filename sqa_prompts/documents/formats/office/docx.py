@@ -15,7 +15,7 @@ from rcd_io.text import whole_text
 from sqa_prompts.documents.document import BLOCKS, PAGE_TURN, Block, Content
 from sqa_prompts.documents.formats.html import html_blocks, mhtml_blocks
 from sqa_prompts.documents.formats.office.archive import Archive, Used, open_archive
-from sqa_prompts.documents.formats.office.docx_fields import Field, symbol_text
+from sqa_prompts.documents.formats.office.docx_fields import Field, fill_bound_controls, symbol_text
 from sqa_prompts.documents.formats.office.docx_pictures import INVISIBLE, area_of, scanned_pages
 from sqa_prompts.documents.formats.office.docx_styles import (
     Look,
@@ -73,6 +73,7 @@ def _read(file: Path | BinaryIO, used: Used, depth: int) -> Content:
         main = archive.main_part(".docx")
         if (document := archive.xml(main)) is None:
             raise InputError("broken, or not a Word document")
+        fill_bound_controls(archive, document)
         scans, scanned = scanned_pages(document)
         reader = _Reader(archive, main, document, scanned, depth)
         blocks = reader.blocks(document)
@@ -118,6 +119,7 @@ class _Reader:
         self.part = main  # the one being read
         self.title = self.last_text = ""
         self.table_style: str | None = None
+        self.struck: list[str] = []  # the struck text since the latest cell began
         self.depth = 0  # of the latest numbered paragraph
         self.count = 0  # of blocks
 
@@ -172,7 +174,10 @@ class _Reader:
                     line[-1].width += width
                 elif cell.find("tcPr/cellDel") is None:
                     continues = value_at(cell, "tcPr/vMerge") in ("", "continue")
-                    line.append(Placed(self.blocks(cell), column, width, continues))
+                    self.struck.clear()
+                    blocks = self.blocks(cell)
+                    struck = "" if blocks else "".join(self.struck)
+                    line.append(Placed(blocks, column, width, continues, struck))
                 column += width
                 bottom = bottom and self.page and max(bottom, self.page)
             self.page = bottom
@@ -326,6 +331,7 @@ class _Reader:
                 continue
             elif not is_live:
                 paragraph.was_cut = True
+                self.struck += [child.text or ""] if look.struck else []
             elif tag in ("AlternateContent", "Choice"):
                 self._read_run(child, look, is_live, paragraph)
             elif tag == "ruby":

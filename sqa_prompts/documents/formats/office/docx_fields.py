@@ -1,9 +1,11 @@
-"""Word's fields. Most store the text that they show; form fields and a few others do not."""
+"""Word's fields and content controls, where the text that they show is not what they store."""
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from rcd_io.runs import in_font
+from sqa_prompts.documents.formats.office.archive import Archive
 from sqa_prompts.documents.formats.office.docx_styles import is_on, value_at
 from sqa_prompts.documents.formats.office.prose import BLANK
 from sqa_prompts.documents.formats.tree import Element, whole_number
@@ -14,6 +16,7 @@ _COMPUTED = re.compile(
 )
 _SYMBOL = re.compile(r'SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})(?:.*?\\f\s*"([^"]*)")?', re.I)
 _PROMPT = re.compile(r"MACROBUTTON\s+\S+\s+\S|FORMTEXT", re.I)
+_STEP = re.compile(r"/(?:[\w.-]+:)?([^\W\d][\w.-]*)(\[[1-9]\d{0,5}\])?")  # /ns0:limit[1]
 _FRACTION = re.compile(r"EQ\s+\\f\s*\(\s*(\w+)\s*[,;]\s*(\w+)\s*\)", re.I)
 
 
@@ -57,6 +60,33 @@ class Field:
         if _PROMPT.match(code):
             return BLANK
         return None if _COMPUTED.match(code) else ""
+
+
+def fill_bound_controls(archive: Archive, document: Element) -> None:
+    """Give each text or list control the value that it is bound to, as Word does on opening.
+
+    Programs that fill in a template change only that value, and leave the old text in the control.
+    """
+    controls = document.xpath("//sdt[sdtPr[dataBinding and (text or dropDownList or comboBox)]]")
+    stores = {}
+    for part in archive.matching(r"customxml/item\d+\.xml") if controls else ():
+        for settings in map(archive.xml, archive.linked(part, "customXmlProps")):
+            if settings is not None:
+                stores[settings.get("itemID", "").upper()] = part
+    store = cache(archive.xml)
+    for control in controls:
+        binding = control.find("sdtPr/dataBinding")
+        path, texts = binding.get("xpath", ""), control.findall("sdtContent//t")
+        root = store(stores.get(binding.get("storeItemID", "").upper(), ""))
+        if root is None or not texts or _STEP.sub("", path):
+            continue
+        steps = ["".join(step) for step in _STEP.findall(path)]
+        if value := root.findtext("/".join([".", *steps[1:]])):
+            names = {e.get("value"): e.get("displayText") for e in control.iter("listItem")}
+            for at, text in enumerate(texts):
+                text.text = "" if at else names.get(value) or value
+            for prompt in control.findall("sdtPr/showingPlcHdr"):
+                prompt.set("val", "0")
 
 
 def symbol_text(code: int, font: str | None) -> str:

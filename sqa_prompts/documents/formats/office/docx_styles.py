@@ -141,7 +141,7 @@ class Numbering:
     def next(self, paragraph: Element, style: str | None) -> tuple[str, int] | None:
         """Count the paragraph, and return its displayed number and its level."""
         name = value_at(paragraph, "pPr/numPr/numId") or self._styles.get(style, "pPr/numPr/numId")
-        if name is None or (abstract := self._definition(name)) is None:
+        if name is None or name not in self._lists or (abstract := self._definition(name)) is None:
             return None
         levels = {whole_number(e.get("ilvl"), 0): e for e in abstract.findall("lvl")}
         starts = {}

@@ -21,7 +21,7 @@ _FURNITURE = ("dt", "ftr", "hdr", "sldNum")  # placeholders that repeat on every
 TITLES = ("title", "ctrTitle")
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _NUMBER_SHAPES = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
-_ORDERED_SHAPES = 300  # more than this are read from the top down
+_ORDERED_SHAPES = 150  # more than this are read from the top down
 _CELL = (64 * EMU, 15 * EMU)  # the usual width and height of a sheet's cell
 
 
@@ -114,16 +114,19 @@ class Drawings:
         return self._text(shape.find("txBody"), [e for e in styles if e is not None])
 
     def _line(self, row: Element) -> Line:
-        return [
-            Placed(
-                self._text(cell.find("txBody"), []),
-                column,
-                whole_number(cell.get("gridSpan"), 1),
-                continues=cell.get("vMerge") in ("1", "true"),
-            )
-            for column, cell in enumerate(row.iterfind("tc"))
-            if cell.get("hMerge") not in ("1", "true")
-        ]
+        line = []
+        for column, cell in enumerate(row.iterfind("tc")):
+            if cell.get("hMerge") not in ("1", "true"):
+                blocks = self._text(cell.find("txBody"), [])
+                width, continues = (
+                    whole_number(cell.get("gridSpan"), 1),
+                    cell.get("vMerge") in ("1", "true"),
+                )
+                struck = (
+                    "" if blocks else "".join(cell.xpath(".//r[rPr/@strike!='noStrike']/t/text()"))
+                )
+                line.append(Placed(blocks, column, width, continues, struck))
+        return line
 
     def diagram(self, links: Element) -> list[Block]:
         """Return the text of a SmartArt diagram as the nested list from which it is drawn."""

@@ -52,7 +52,7 @@ Line = list[Placed]  # the cells of a row, from left to right
 
 def merged_table(lines: list[Line], before: Block | None) -> Iterator[Block]:
     """Yield the blocks of a table in a text or on a slide. `before` is the block above it."""
-    lines = _filled_down([line for line in lines if line])
+    lines = [line for line in _filled_down(lines) if _shown(line) and _is_live(line)]
     while len(lines) > 2 and len(lines[0]) == 1 and _names_columns(lines[1]):
         yield from (title := lines.pop(0)[0].blocks)
         before = title[-1] if title else before
@@ -84,7 +84,7 @@ def _rows(lines: list[Line], columns: list[float]) -> list[Row]:
     refuse_above(len(lines) * len(columns), _GRID_CELLS, "cells in a table")
     named = {at for cell in lines[0] if cell.text for at in _covered(cell, columns)}
     rows = [_spread(line, columns, named) for line in lines]
-    if len(rows) > 2 and _is_upper_header(lines[0], lines[1], columns):
+    if len(rows) > 2 and _is_upper_header(lines[0], lines[1], lines[2], columns):
         names = [dict.fromkeys(map(cell_text, pair)) for pair in zip(*rows[:2], strict=True)]
         first = next(block for cell in rows[0] for block in cell)
         rows[:2] = [[[replace(first, text=" ".join(filter(None, name)))] for name in names]]
@@ -109,12 +109,14 @@ def _spread(line: Line, columns: list[float], named: set[int]) -> Row:
     return row
 
 
-def _is_upper_header(upper: Line, lower: Line, columns: list[float]) -> bool:
+def _is_upper_header(upper: Line, lower: Line, body: Line, columns: list[float]) -> bool:
     """Return whether `upper` groups columns that `lower` names: "Limit" above "Min" and "Max"."""
     groups = [cell for cell in upper if cell.text and len(_covered(cell, columns)) > 1]
     own = [cell for cell in lower if cell.text and not cell.continues]
     if not groups or len(upper) < 2 or len(own) < 2 or is_prose([c.blocks for c in upper + own]):
         return False
+    if _names_columns(lower) and is_prose([cell.blocks for cell in body]):
+        return True
     grouped = {at for group in groups for at in _covered(group, columns)}
     named = {at for cell in upper if cell.text for at in _covered(cell, columns)} - grouped
     return not any(named.intersection(_covered(cell, columns)) for cell in own)
@@ -227,11 +229,11 @@ def _sheet_blocks(lines: list[Line]) -> Iterator[Block]:
             apart = True
             continue
         if not table or _starts_table(line, table, apart):
-            yield from chain(_table(table), *map(_title_or_note, loose))
+            yield from chain(_table(table), _titles_and_notes(loose, above_table=True))
             table, loose = [], []
         table += [*loose, line]
         loose, apart = [], False
-    yield from chain(_table(table), *map(_title_or_note, loose))
+    yield from chain(_table(table), _titles_and_notes(loose, above_table=False))
 
 
 def _names_columns(line: Line) -> bool:
@@ -266,12 +268,20 @@ def _is_bold(line: Line) -> bool:
     return all(block.prominent for cell in line for block in cell.blocks)
 
 
-def _title_or_note(line: Line) -> list[Block]:
-    first, *rest = line[0].blocks
-    is_title = first.ends_bare and first.words <= 12 and not states_force(first.text)
-    if is_title and not rest and (first.prominent or line[0].width > 1):
-        return [replace(first, kind="heading", level=_TITLE_LEVEL)]
-    return [first, *rest]
+def _titles_and_notes(lines: list[Line], *, above_table: bool) -> Iterator[Block]:
+    """Yield rows of one cell. A few words are a title if they stand out, or head a table."""
+    heads_table = above_table and not any(line[0].text.endswith(":") for line in lines)
+    for at, [cell] in enumerate(lines):
+        first, *rest = cell.blocks
+        is_short = not rest and first.ends_bare and first.words <= 12
+        stands_out = (
+            first.prominent or cell.width > 1 or (heads_table and at in (0, len(lines) - 1))
+        )
+        if is_short and stands_out and not states_force(first.text):
+            first = replace(
+                first, kind="heading", level=_TITLE_LEVEL + bool(at and at == len(lines) - 1)
+            )
+        yield from (first, *rest)
 
 
 def _table(lines: list[Line]) -> Iterator[Block]:

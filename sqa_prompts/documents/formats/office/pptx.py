@@ -8,7 +8,7 @@ from rcd_io.limits import refuse_above
 from sqa_prompts.documents.document import BLOCKS, PAGES, Block, Content, one_line
 from sqa_prompts.documents.formats.office.archive import open_archive
 from sqa_prompts.documents.formats.office.drawings import TITLES, Drawings, Frame
-from sqa_prompts.documents.formats.office.omissions import Omissions
+from sqa_prompts.documents.formats.office.omissions import PAGE_AREA, Omissions
 from sqa_prompts.documents.formats.tree import Element
 
 
@@ -36,6 +36,8 @@ def read_pptx(path: Path) -> Content:
                     archive, part, omissions, page=page, canvas=canvas, inherited=inherited
                 )
                 shapes = reader.read(tree)
+                for link in slide.xpath("cSld/bg//blip/@rembed"):
+                    omissions.add_picture(page, archive, archive.link(part, link), PAGE_AREA)
                 blocks += [Block(one_line(reader.title), "heading", page, level=1), *shapes]
                 refuse_above(len(blocks), BLOCKS, "paragraphs")
     unread = omissions.report(blocks)
