@@ -54,6 +54,7 @@ class Sheet:
         self.part: str = source._worksheet_path
         self.place = f"{name}{', ' if name else ''}sheet {self.title!r}"
         # `scan` sets the rest.
+        self.filled = 0  # cells
         self.merged: list[Area] = []
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
@@ -69,6 +70,7 @@ class Sheet:
             for _, element in iterparse(xml):
                 tag = element.tag.rpartition("}")[2]
                 if tag == "c":
+                    self.filled += len(element) > 0
                     self._check_formula(element)
                 elif tag in ("row", "col"):
                     number = int(float(element.get("r", number + (tag == "row"))))

@@ -81,6 +81,13 @@ def test_a_zip_bomb_is_refused(read, name, part):
         read(name.partition(".")[2], out.getvalue())
 
 
+def test_a_cell_repeated_past_the_limit_is_refused_unread(read):
+    cell = '<table-cell number-columns-repeated="9000"><p>a</p></table-cell>'
+    table = f'<table><table-row number-rows-repeated="900000">{cell}</table-row></table>'
+    with pytest.raises(InputError, match="limit of 200,000 paragraphs and cells"):
+        read("odt", odt(table))
+
+
 # Slides.
 
 

@@ -73,6 +73,7 @@ def _read(file: Path | BinaryIO, used: Used, depth: int) -> Content:
         main = archive.main_part(".docx")
         if (document := archive.xml(main)) is None:
             raise InputError("broken, or not a Word document")
+        refuse_above(int(document.xpath("count(//p[r/t])")), BLOCKS, "paragraphs")
         fill_bound_controls(archive, document)
         scans, scanned = scanned_pages(document)
         reader = _Reader(archive, main, document, scanned, depth)

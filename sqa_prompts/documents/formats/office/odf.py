@@ -50,6 +50,7 @@ def read_odf(path: Path) -> Content:
         root = archive.xml("content.xml")
         if root is None or (body := root.find("body/*")) is None:
             raise InputError("broken, or not an OpenDocument file")
+        refuse_above(_paragraphs_in(body), BLOCKS, "paragraphs and cells")
         styles = Styles([e for e in (archive.xml("styles.xml"), root) if e is not None])
         if body.tag == "spreadsheet":
             sheets = Sheets()
@@ -399,6 +400,17 @@ class _Reader:
                 yield placed, whole_number(cell.get("number-rows-spanned"), 1)
             at += repeats
         self.page = bottom
+
+
+def _paragraphs_in(body: Element) -> int:
+    """Count the paragraphs with text. A cell or a row may be stored once, with its repeats."""
+    count = int(body.xpath("count(.//p[text() or span])"))
+    for cell in body.xpath(
+        ".//table-cell[p][@number-columns-repeated or ../@number-rows-repeated]"
+    ):
+        rows = whole_number(cell.getparent().get("number-rows-repeated"), 1)
+        count += rows * whole_number(cell.get("number-columns-repeated"), 1) - 1
+    return count
 
 
 def _descend(parent: Element, *tags: str) -> Iterator[Element]:

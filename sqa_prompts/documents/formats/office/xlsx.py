@@ -27,6 +27,7 @@ def read_xlsx(path: Path) -> Content:
     ):
         for sheet in visible:
             sheet.scan()
+            sheets.count(sheet.filled)
             where = f"on sheet {sheet.title!r}"
             for cell in sheet.uncomputed:
                 sheets.omissions.add(None, "a formula with no saved result", f"in {cell} {where}")
@@ -63,7 +64,7 @@ def _lines(sheet: Sheet, sheets: Sheets) -> Iterator[Line]:
         if number > last + 1:
             yield []
         last = number
-        sheets.count(len(cells.keys() | merged.keys()))
+        sheets.count(len(merged.keys() - cells.keys()))
         if number in sheet.hidden_rows:
             continue
         line: Line = []
