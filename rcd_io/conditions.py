@@ -65,7 +65,7 @@ def read_condition(rule: Mapping[str, str], formula: str, areas: list[Area]) -> 
             return None
         return Condition(first, [_Test(0, True, _SIGNS[rule["operator"]], _text(formula))], True)
     joined = re.fullmatch(r"(AND|OR)\((.*)\)", formula)
-    tests = []
+    tests: list[_Test] = []
     for part in (
         re.findall(r'(?:"[^"]*"|\([^()]*\)|[^,])+', joined[2][:2000]) if joined else [formula]
     ):

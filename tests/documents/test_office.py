@@ -23,7 +23,20 @@ CASES = [json.loads(line) for line in (OFFICE / "expected.jsonl").read_text().sp
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_files_from_libreoffice(case):
-    document = read_document(path := OFFICE / case["file"])
+    assert_read_right(OFFICE / case["file"], case)
+
+
+def test_the_saved_office_files(shared):
+    folder = shared / "cases" / "saved"
+    cases = map(json.loads, (folder / "expected.jsonl").read_text().splitlines())
+    own = [case for case in cases if case["file"].endswith((".docx", ".xlsx", ".odt", ".pptx"))]
+    assert own
+    for case in own:
+        assert_read_right(folder / case["file"], case)
+
+
+def assert_read_right(path, case):
+    document = read_document(path)
     text, statements = " ".join(text_of(document).split()), list(read_statements([path]))
     assert [words for words in case["must_not_have"] if words in text] == []
     for wanted in case["must_have"]:

@@ -109,7 +109,7 @@ class _Reader:
         self.scanned, self.nesting = scanned, nesting
         self.styles = Styles(archive.xml(self._part("styles")), archive.xml(self._part("theme")))
         self.numbering = Numbering(archive.xml(self._part("numbering")), self.styles)
-        self.notes = {}
+        self.notes: dict[tuple[str, str], Element] = {}
         for kind in ("footnote", "endnote"):
             root = archive.xml(self._part(f"{kind}s"))
             self.notes |= {(kind, note.get("id")): note for note in (() if root is None else root)}
