@@ -28,12 +28,23 @@ ENGINE_OPTIONS = {
 ONE_PROCESS = {"VLLM_ENABLE_V1_MULTIPROCESSING": "0"}  # it starts in a third of the time
 # For scripts: this environment's commands come first, even if it has not been activated.
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+_SERVE = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve"]
 
 
 def server_process(model, arguments, environment, log):
     """Return a context manager that yields the base URL and the process."""
-    command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(model)]
-    return _server([*command, "--host=127.0.0.1"], arguments, environment, log)
+    return _server([*_SERVE, str(model), "--host=127.0.0.1"], arguments, environment, log)
+
+
+def headless_node(model, arguments, environment, log):
+    """Run engines or workers with no front end, as on a second machine. Yield the process."""
+    return _process([*_SERVE, str(model), "--headless"], environment, log, arguments)
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
 
 
 @contextmanager
@@ -46,13 +57,18 @@ def serve_by_script(script, model, log):
 
 @contextmanager
 def _server(command, arguments, environment, log, folder=None):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
+    with _process([*command, f"--port={port}"], environment, log, arguments, folder) as server:
+        _wait(server, f"http://127.0.0.1:{port}/health", log)
+        yield f"http://127.0.0.1:{port}/v1", server
+
+
+@contextmanager
+def _process(command, environment, log, arguments=(), folder=None):
     options = [f"--{name.replace('_', '-')}={value}" for name, value in ENGINE_OPTIONS.items()]
     with log.open("w") as output:
-        server = subprocess.Popen(
-            [*command, f"--port={port}", "--enforce-eager", *options, *arguments],
+        process = subprocess.Popen(
+            [*command, "--enforce-eager", *options, *arguments],
             cwd=folder,
             env=os.environ | ENGINE_ENVIRONMENT | environment,
             stdout=output,
@@ -60,14 +76,13 @@ def _server(command, arguments, environment, log, folder=None):
             start_new_session=True,
         )
     try:
-        _wait(server, f"http://127.0.0.1:{port}/health", log)
-        yield f"http://127.0.0.1:{port}/v1", server
+        yield process
     finally:
-        server.terminate()
+        process.terminate()
         with suppress(subprocess.TimeoutExpired):
-            server.wait(20)
+            process.wait(20)
         with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGKILL)
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def read_metrics(url):

@@ -9,6 +9,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from sqa_prompts import guard_body
 from tests.conftest import MODEL
 from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
@@ -194,3 +195,45 @@ def test_each_sample_is_guarded_and_a_stop_token_is_held(client):
     reply = client.chat.completions.create(**CHAT, **options, extra_body=body)
     answers = {choice.message.content.removesuffix(" the") for choice in reply.choices}
     assert answers <= {"Red and so on", "Blue and so on"}
+
+
+RULE, QUESTION = "Gloves shall be worn in the yard.", "Should I wear gloves?"
+ASKED = [{"role": "user", "content": f"{RULE}\n\n{QUESTION}"}]
+
+
+def guarded(client, messages=ASKED, **more):
+    body = guard_body(QUESTION, [RULE], decision="yes") | more
+    options = {"model": MODEL, "max_tokens": 16, "temperature": 0}
+    return client.chat.completions.create(messages=messages, extra_body=body, **options).choices[0]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"response_format": {"type": "json_object"}},
+        {"response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": {}}}},
+        {"structured_outputs": {"choice": ["Yes", "No"]}},
+        {"use_beam_search": True, "n": 2},
+        {"use_beam_search": True, "n": 2, "vllm_xargs": RULES},
+    ],
+)
+def test_what_cannot_be_guarded_or_shaped_gets_a_400(client, more):
+    with pytest.raises(openai.BadRequestError, match=r"rcd_\w+ cannot be used with"):
+        guarded(client, **more)
+
+
+def test_a_guard_opens_the_answer_in_a_line_format_and_after_thinking(client):
+    opening = "Yes, it is required. Gloves shall be worn"
+    in_lines = guarded(client, structured_outputs={"regex": r"[^\n]{1,99}\nConfidence: \d+"})
+    assert in_lines.message.content.startswith(opening)
+    thought = [*ASKED, {"role": "assistant", "content": "<think>Easy.</think><response>"}]
+    after = guarded(client, thought, continue_final_message=True, add_generation_prompt=False)
+    assert after.message.content.lstrip().startswith(opening)
+
+
+def test_a_prefilled_reply_goes_on_in_the_rules_force(client):
+    begun = [*ASKED, {"role": "assistant", "content": "In the yard, you"}]
+    should = str(AutoTokenizer.from_pretrained(MODEL).encode(" should")[0])
+    more = {"continue_final_message": True, "add_generation_prompt": False}
+    reply = guarded(client, begun, **more, logit_bias={should: 10})
+    assert reply.message.content.startswith(" must ")

@@ -290,7 +290,7 @@ def tool_tag(choice):
 def test_a_grammar_that_would_turn_the_guard_off_is_refused(configure, structured, fits):
     from vllm.sampling_params import StructuredOutputsParams
 
-    from vllm_rcd.engines.vllm_processor import validate
+    from vllm_rcd.engines.validation import validate
 
     def ask(*rules):
         grammar = StructuredOutputsParams(**structured)
@@ -326,6 +326,45 @@ def test_beam_search_is_refused_and_a_forced_tool_call_is_left_alone():
         input="Why?", tools=tools, tool_choice="required", vllm_xargs=GUARDED
     )
     assert not request.to_sampling_params(8).extra_args
+
+
+def test_the_engine_refuses_what_its_front_end_did_not_validate(configure):
+    """The Rust front end sends requests straight to this method, which answers with the error."""
+    from vllm.exceptions import VLLMValidationError
+    from vllm.v1.engine import EngineCoreRequest
+    from vllm.v1.engine.core import EngineCore
+
+    import_module("vllm_rcd.engines.vllm_processor")
+    engine = object.__new__(EngineCore)
+    engine.vllm_config = configure()
+    engine.mm_receiver_cache = engine.request_block_hasher = engine.prefix_hash_config = None
+
+    def add(args):
+        request = EngineCoreRequest("id", [5], None, params(args), None, 0.0, None, None, None)
+        return engine.preprocess_add_request(request)[0]
+
+    for args in (None, {"other": 1}, SHAPED | GUARDED):
+        assert add(args).sampling_params.extra_args == args
+    for args in traffic.BAD:
+        with pytest.raises(VLLMValidationError, match="rcd"):
+            add(args)
+    engine.vllm_config.model_config.logits_processors = None
+    assert add(traffic.BAD[0]).request_id == "id"
+
+
+def test_stores_on_nodes_that_cannot_be_compared_are_refused(configure, monkeypatch):
+    from vllm_rcd.engines.config import refuse_unsupported_engine
+
+    config = configure()
+    config.parallel_config.nnodes = 2
+    with pytest.raises(InputError, match="Add rcd to VLLM_PLUGINS"):
+        refuse_unsupported_engine(config)
+    config.additional_config["rcd"]["fingerprints"] = {}
+    config.parallel_config.data_parallel_size = 2
+    refuse_unsupported_engine(config)
+    monkeypatch.setenv("VLLM_USE_RUST_FRONTEND", "1")
+    with pytest.raises(InputError, match="Unset VLLM_USE_RUST_FRONTEND"):
+        refuse_unsupported_engine(config)
 
 
 def test_a_tokenizer_that_cannot_be_loaded_stops_guards_only(configure, tiny_model, tmp_path):

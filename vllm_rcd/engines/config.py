@@ -50,6 +50,17 @@ def configured_fingerprints(additional_config: Any) -> dict[str, str]:
     return _section(additional_config).get("fingerprints", {})
 
 
+def has_general_plugin(additional_config: Any) -> bool:
+    return "fingerprints" in _section(additional_config)
+
+
+def has_plugin(config: Any) -> bool:
+    """Return whether a `VllmConfig` loads the processor, by any name or as a class."""
+    processors = getattr(config.model_config, "logits_processors", None) or ()
+    names = (getattr(each, "__name__", each) for each in processors)
+    return any(name.rpartition(":")[2] == "RCDLogitsProcessor" for name in names)
+
+
 def store_paths(stores: Any) -> dict[str, Path]:
     """Check a mapping from store names to paths, and make the paths absolute."""
     if not isinstance(stores, Mapping):
@@ -98,6 +109,7 @@ def refuse_unsupported_engine(config: Any) -> None:
         raise InputError("RCD cannot serve a diffusion model, which does not write token by token")
     if not configured_stores(config.additional_config):
         return
+    _refuse_unchecked_cluster(config)
     if config.lora_config is not None:
         raise InputError(
             "RCD stores cannot be served with LoRA: a logits processor is not told which "
@@ -107,6 +119,25 @@ def refuse_unsupported_engine(config: Any) -> None:
         raise InputError(
             "RCD stores cannot be served with sleep mode or the cumem allocator: "
             "vLLM would free their memory, and not restore it on waking"
+        )
+
+
+def _refuse_unchecked_cluster(config: Any) -> None:
+    """Refuse stores on several nodes where `hooks.py` would not get to compare them."""
+    parallel = config.parallel_config
+    spans_nodes = parallel.nnodes > 1 or parallel.distributed_executor_backend == "ray"
+    if spans_nodes and not has_general_plugin(config.additional_config):
+        raise InputError(
+            "RCD stores on several nodes need the general plugin, which checks that every node has "
+            "the same ones. Add rcd to VLLM_PLUGINS"
+        )
+    has_remote_engines = parallel.data_parallel_size_local < parallel.data_parallel_size
+    has_own_front_end = parallel.data_parallel_external_lb or parallel.data_parallel_hybrid_lb
+    uses_rust = os.environ.get("VLLM_USE_RUST_FRONTEND", "0") != "0"
+    if uses_rust and has_remote_engines and not has_own_front_end:
+        raise InputError(
+            "RCD stores cannot be served by the Rust front end with engines on other nodes, as it "
+            "cannot check that they have the same ones. Unset VLLM_USE_RUST_FRONTEND"
         )
 
 

@@ -1,9 +1,10 @@
 """The general plugin that makes `--logits-processor rcd` work. vLLM takes only `module:Class`.
 
 vLLM runs `register` in every server where the package is installed. So this module imports little,
-and changes nothing unless the processor is asked for.
+and has no effect unless the processor is asked for.
 """
 
+import sys
 from functools import wraps
 from typing import Any
 
@@ -17,6 +18,10 @@ def register() -> None:
     """Wrap `EngineArgs.create_engine_config`. A second call does nothing."""
     from vllm.engine.arg_utils import EngineArgs
 
+    if "vllm.v1.engine.core" in sys.modules:  # this may be an engine's own process
+        from vllm_rcd.engines import hooks
+
+        hooks.install()
     create = EngineArgs.create_engine_config
     if hasattr(create, "knows_rcd"):
         return
@@ -37,6 +42,7 @@ def register() -> None:
 
 def _expand(args: Any) -> None:
     """Replace the short name with the long one, and put all settings in `additional_config`."""
+    from vllm_rcd.engines import hooks
     from vllm_rcd.engines.metrics import collect_from_workers
     from vllm_rcd.stores.manifest import read_manifest
 
@@ -52,5 +58,6 @@ def _expand(args: Any) -> None:
         "fingerprints": {name: read_manifest(path).fingerprint for name, path in stores.items()},
     }
     args.additional_config = {**(args.additional_config or {}), "rcd": section}
+    hooks.install()  # for engines that are forked from this process
     if stores:
         collect_from_workers()

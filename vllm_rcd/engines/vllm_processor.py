@@ -5,31 +5,17 @@ the adapter for the model runner in use: `vllm_v2.py` or `vllm_v1.py`.
 """
 
 import inspect
-import secrets
 from contextlib import suppress
-from functools import lru_cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from rcd_io.errors import InputError
-from vllm_rcd.engines import front_end
-from vllm_rcd.engines.config import (
-    configured_fingerprints,
-    configured_stores,
-    refuse_unsupported_engine,
-)
-from vllm_rcd.engines.grammars import refuse_unfit_grammar
-from vllm_rcd.engines.vllm_worker import engine_turns, has_logits
-from vllm_rcd.guarding.rules import STOP_TOKENS
-from vllm_rcd.params import given_params, read_params, refuse_unfit_mode
-from vllm_rcd.stores.manifest import read_manifest
+from vllm_rcd.engines import hooks
+from vllm_rcd.engines.config import refuse_unsupported_engine
+from vllm_rcd.engines.validation import validate
+from vllm_rcd.engines.vllm_worker import has_logits
+from vllm_rcd.params import given_params
 
-# A client that saves replies learns from a fingerprint that a name now stands for another store.
-# Without the general plugin there are none, and this value, new at every start, is used instead.
-_PROCESS_ID = secrets.token_hex(16)
-
-front_end.install()
+hooks.install()  # the general plugin does so too, but it may be turned off
 
 
 def _interfaces() -> list[type]:
@@ -65,29 +51,6 @@ class RCDLogitsProcessor(*_interfaces()):  # type: ignore[misc]
             validate(sampling_params, _calling_engine_config())
 
 
-def validate(sampling_params: Any, config: Any) -> None:
-    """Raise InputError unless the engine with this `VllmConfig` can do what the request asks."""
-    args, settings = sampling_params.extra_args, config.additional_config if config else None
-    turns, refusal = None, None
-    if config and {"rcd_guard", "rcd_probe"} & set(args):
-        try:  # the workers cannot report this, so try as they do
-            turns = engine_turns(config)
-        except InputError as error:
-            refusal = error
-    stores, known = configured_stores(settings), configured_fingerprints(settings)
-    fingerprints = {name: known.get(name, _PROCESS_ID) for name in stores}
-    params = read_params(args, stores, fingerprints, can_guard=not refusal)
-    if params and params.store:
-        refuse_unfit_mode(params, _values(stores[params.store], fingerprints[params.store]))
-    if params and params.guard:
-        if refusal:
-            raise refusal
-        if len(sampling_params.stop_token_ids or ()) > STOP_TOKENS:
-            raise InputError(f"rcd_guard allows at most {STOP_TOKENS} stop_token_ids")
-        if turns and (grammar := sampling_params.structured_outputs) and params.guard.openings:
-            refuse_unfit_grammar(grammar, params.guard.openings, turns.vocabulary)
-
-
 class _IdleAdapter:
     """For a pipeline stage that never samples, and so needs no stores. Only V1 calls it."""
 
@@ -109,12 +72,3 @@ def _calling_engine_config() -> Any:
         if (config := getattr(frame.f_locals.get("self"), "vllm_config", None)) is not None:
             return config
     return None
-
-
-@lru_cache(maxsize=256)
-def _values(store: Path, fingerprint: str) -> str:
-    """Return the kind of values in a store. `fingerprint` is only a part of the cache key."""
-    try:
-        return read_manifest(store).values
-    except (InputError, OSError):  # it may be on the workers' machines only, and they check too
-        return "logits"
