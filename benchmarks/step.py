@@ -22,9 +22,8 @@ from throughput.model import random_states
 
 from vllm_rcd.engines.loading import open_guard, open_step
 from vllm_rcd.guarding import guard as guarding
-from vllm_rcd.guarding.guard import Follower
-from vllm_rcd.guarding.program import Vocabulary, compile_rules
 from vllm_rcd.guarding.rules import read_rules
+from vllm_rcd.guarding.turns import Turns
 from vllm_rcd.kernels.gpu import guard_table as layout
 from vllm_rcd.models import choose_device, load_embedder, load_tokenizer
 from vllm_rcd.params import Params
@@ -157,11 +156,11 @@ def random_rules(seed: int, rules: int, phrases: int, letters: int) -> str:
 
 
 def guard_costs(options: argparse.Namespace, tokenizer: object, texts: Texts) -> None:
-    vocabulary = Vocabulary(tokenizer)
-    guard = open_guard(vocabulary, 256, DEVICE)
+    turns = Turns(tokenizer)
+    guard = open_guard(turns.vocabulary, 256, DEVICE)
 
     def admit(slot: int, rules: str) -> None:
-        follower = Follower(compile_rules(read_rules(rules), vocabulary))
+        follower = turns.follower(read_rules(rules), [])
         guard.admit(slot, follower)
         layout.pack(follower)  # as admission does on a GPU
 

@@ -14,8 +14,9 @@ from sqa_prompts.answers.guard import guard_rules
 from sqa_prompts.forces import read_sentences
 from tests.fuzz import pieces
 from tests.fuzz.effort import fuzz, spliced
-from vllm_rcd.guarding.program import Vocabulary, compile_rules
+from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.guarding.rules import read_rules
+from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.params import read_params
 
 METHODS = ["M((Pssg),(R_Ans,R_Conf,R_Expl))", "M((AnAw),(R_Jdgm,R_Conf))", "M((AnAw),(R_Grade))"]

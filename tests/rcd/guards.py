@@ -11,8 +11,9 @@ from tests.rcd import tiny
 from tests.rcd.conftest import DEVICE
 from tests.rcd.guard_reference import GuardReference, Words
 from vllm_rcd.guarding.guard import Follower, Guard, Texts
-from vllm_rcd.guarding.program import Vocabulary, compile_rules
+from vllm_rcd.guarding.program import compile_rules
 from vllm_rcd.guarding.rules import read_rules
+from vllm_rcd.guarding.vocabulary import Vocabulary
 
 PATHS = ["host", "kernels"]
 WIDTH, END = 800, 2  # the vocabulary is padded

@@ -1,5 +1,6 @@
 """The rule language of docs/guard.md, with explicit expected values, on the host and in Triton."""
 
+import random
 from unittest import mock
 
 import numpy as np
@@ -13,7 +14,7 @@ from tests.conftest import MODEL
 from tests.rcd import guards, tiny
 from tests.rcd.conftest import DEVICE
 from tests.rcd.paths import Operations
-from vllm_rcd.guarding.program import Vocabulary
+from vllm_rcd.guarding.vocabulary import Vocabulary
 
 WORDS = [" must", " shall", " should", " not", " is", " required", " can", " the", " be", " may"]
 MASKED = -np.inf
@@ -183,6 +184,16 @@ def test_phrases_are_tokenised_as_in_the_middle_of_a_text(name):
         whole = tokenizer.encode("7" + phrase, add_special_tokens=False)
         assert vocabulary.tokens(phrase.encode()) == tuple(whole[len(lead) :])
         assert vocabulary.spell(whole[len(lead) :]) == phrase.encode()
+
+
+@pytest.mark.model
+def test_tokenising_word_by_word_gives_the_tokenizers_own_tokens():
+    tokenizer, rng = AutoTokenizer.from_pretrained(MODEL), random.Random(0)
+    vocabulary, pieces = Vocabulary(tokenizer), tiny.MULTILINGUAL.split()
+    pieces += [" ", " ", " ", "  ", "\n", "\t", "\xa0", "'s", "**", "12", "<|im_end|>"] * 30
+    for _ in range(500):
+        phrase = "".join(rng.choices(pieces, k=rng.randint(1, 12)))
+        assert [*vocabulary.tokens(phrase.encode())] == tokenizer.encode(phrase), phrase
 
 
 def test_a_phrase_that_the_tokenizer_would_change_is_still_written_as_it_is():

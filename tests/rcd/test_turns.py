@@ -227,7 +227,7 @@ def test_the_largest_rules_fit_the_table_with_the_most_marks():
     read = read_rules(guards.as_json(*rules, scope="answer"))
     follower = turns.follower(read, tokenizer.encode(TOOLS))
     assert len(table.pack(follower)) <= table.WIDTH
-    assert len(follower.program.alternatives) <= limits.ALTERNATIVES
+    assert len(follower.program.say_starts) <= limits.ALTERNATIVES
     assert len(follower.program.clauses) <= limits.RULES
 
 

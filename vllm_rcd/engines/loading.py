@@ -17,7 +17,7 @@ from torch import Tensor
 
 from rcd_io.errors import InputError
 from vllm_rcd.guarding.guard import Guard
-from vllm_rcd.guarding.program import Vocabulary
+from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.shaping import Bank, Library, Step, Tally, Values, open_bank, padded, takes_whole_rows
 from vllm_rcd.stores.store import Head, Store, load_store
 from vllm_rcd.stores.weights import Sample, check_model

@@ -12,8 +12,8 @@ from typing import Any
 from rcd_io.errors import InputError
 from vllm_rcd.engines.config import configured_fingerprints, configured_stores
 from vllm_rcd.engines.vllm_worker import engine_turns
-from vllm_rcd.guarding.program import Vocabulary
 from vllm_rcd.guarding.rules import STOP_TOKENS, Rules
+from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.params import read_params, refuse_unfit_mode
 from vllm_rcd.stores.manifest import read_manifest
 

@@ -20,8 +20,8 @@ from vllm_rcd.engines.config import (
 from vllm_rcd.engines.loading import format_size, load_library, open_guard
 from vllm_rcd.engines.metrics import Meter, MeteredShaper
 from vllm_rcd.guarding.guard import Follower, Guard
-from vllm_rcd.guarding.program import Vocabulary
 from vllm_rcd.guarding.turns import Turns
+from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.models import lasting_name, load_tokenizer
 from vllm_rcd.params import Params
 from vllm_rcd.shaping import Shaper, read_request

@@ -12,8 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_rcd.guarding.program import NOTHING, STAY, Program, Vocabulary
+from vllm_rcd.guarding.program import NOTHING, STAY, Program
 from vllm_rcd.guarding.rules import END_TOKENS, START, TAIL_BYTES
+from vllm_rcd.guarding.vocabulary import Vocabulary
 
 
 class Cursor(NamedTuple):

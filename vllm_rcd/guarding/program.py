@@ -9,101 +9,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from tokenizers import Tokenizer
-
-from rcd_io.errors import InputError
-from vllm_rcd.guarding.rules import EMPHASIS, STATES, Rules, Wording
-from vllm_rcd.windows import NeedsHost
-from vllm_rcd.windows.spelling import is_byte_level, token_bytes
+from vllm_rcd.guarding.rules import EMPHASIS, START, STATES, Rules, Wording
+from vllm_rcd.guarding.vocabulary import Vocabulary
 
 NOTHING = -1  # no token, or no index
 STAY = STATES  # the next state of a rule that has no `next`
 _IDENTIFYING_LETTERS = 4  # a token with this many letters identifies its word
 _LOOKAHEAD = 8  # this many tokens always cover the next two characters
 _WORD_CONTINUES = re.compile(r"['’]?[\w\ufffd]")
-
-
-class Vocabulary:
-    """What a guard needs from a tokenizer: each token's bytes, and each phrase's tokens."""
-
-    def __init__(self, tokenizer: Any, ends: Iterable[int | Iterable[int] | None] = ()) -> None:
-        """`ends` holds the `eos_token_id` of each of the model's configurations."""
-        # Use a copy, because other callers leave padding and truncation switched on.
-        self._tokenizer = Tokenizer.from_str(with_backend(tokenizer).backend_tokenizer.to_str())
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self.spellings = token_bytes(self._tokenizer)
-        self.folded = [spelling.lower() for spelling in self.spellings]
-        self.unemphasised = [each.translate(None, EMPHASIS) for each in self.folded]
-        self.lines = np.flatnonzero([b"\n" in spelling for spelling in self.spellings])
-        groups = [end for end in (tokenizer.eos_token_id, *ends) if end is not None]
-        self.ends = sorted({int(end) for group in groups for end in np.ravel(np.array(group))})
-        self._ids = {spelling: token for token, spelling in enumerate(self.spellings)}
-        self._longest = max(map(len, self.spellings))
-        self.tokens = lru_cache(maxsize=4096)(self._tokens)
-
-    def spell(self, tokens: Iterable[int]) -> bytes:
-        return b"".join(map(self.spellings.__getitem__, tokens))
-
-    def spell_known(self, tokens: Iterable[int]) -> bytes:
-        """Spell a prompt, which may hold padding and other ids that have no text."""
-        spellings, size = self.spellings, len(self.spellings)
-        return b"".join([spellings[token] for token in tokens if 0 <= token < size])
-
-    def to_json(self) -> str:
-        return self._tokenizer.to_str()
-
-    def _tokens(self, phrase: bytes) -> tuple[int, ...]:
-        """Return the phrase's tokens as in the middle of a text; never more tokens than bytes."""
-        if not phrase:
-            return ()
-        # SentencePiece adds a space at the start of a text, but not after a newline.
-        for prefix in ("", "\n"):
-            try:
-                tokens = self._tokenizer.encode(
-                    prefix + phrase.decode(), add_special_tokens=False
-                ).ids
-            except Exception:  # the library's only error type, as for a character with no token
-                break
-            extra = len(self.spell(tokens)) - len(phrase) if prefix else 0
-            while extra > 0:
-                extra -= len(self.spellings[tokens.pop(0)])
-            if self.spell(tokens) == phrase and len(tokens) <= len(phrase):
-                return tuple(tokens)
-        return self._greedy_tokens(phrase)
-
-    def _greedy_tokens(self, phrase: bytes) -> tuple[int, ...]:
-        """Tokenise by longest match, for a phrase that the tokenizer would change.
-
-        A byte that has no token is left out.
-        """
-        tokens, start = [], 0
-        while start < len(phrase):
-            ends = range(min(len(phrase), start + self._longest), start, -1)
-            end = next((end for end in ends if phrase[start:end] in self._ids), None)
-            if end:
-                tokens.append(self._ids[phrase[start:end]])
-            start = end or start + 1
-        return tuple(tokens)
-
-
-def with_backend(tokenizer: Any) -> Any:
-    """Return `tokenizer` in the form that a guard can use, or raise InputError."""
-    if (file := getattr(tokenizer, "_tokenizer_path", None)) and "tekken" in file.name:
-        from transformers.integrations.mistral import convert_tekken_tokenizer
-
-        tokenizer = convert_tekken_tokenizer(str(file))  # from Mistral's own; the ids are the same
-    wanted = "a guard needs a byte-level or SentencePiece tokenizer of the `tokenizers` library"
-    if (backend := getattr(tokenizer, "backend_tokenizer", None)) is None:
-        raise InputError(f"{wanted}, not {type(tokenizer).__name__}")
-    try:
-        is_byte_level(backend)
-    except NeedsHost as reason:
-        raise InputError(f"{wanted}, but {reason}") from None
-    return tokenizer
 
 
 class Trigger(NamedTuple):
@@ -153,25 +68,20 @@ class Clause(NamedTuple):
     to: int  # the index in the script at which its `to` starts
 
 
-class Alternative(NamedTuple):
-    """One phrase of a `say` rule."""
-
-    states: int
-    start: int  # the index in the script
-
-
 @dataclass(frozen=True, eq=False)
 class Program:
     """A compiled guard. Requests with the same JSON share one."""
 
     vocabulary: Vocabulary
     clauses: list[Clause]
-    alternatives: list[Alternative]
+    say_states: list[int]  # for each phrase of a `say` rule, a mask of its states
+    say_starts: list[int]  # and the index in the script at which it starts
     # The tokens of every `say` and `to` phrase. Each phrase ends with ~next, which is negative.
     # "No." that leads to state 2 and "Yes" that leads to state 3: [No, ., ~2, Yes, ~3].
     script: list[int]
     in_answer: bool
     _by_state: dict[int, list[Clause]] = field(default_factory=dict)
+    _openings: dict[int, tuple[int, ...]] = field(default_factory=dict)
 
     @property
     def folded(self) -> list[bytes]:
@@ -185,58 +95,82 @@ class Program:
         return self._by_state[state]
 
     def openings(self, state: int) -> tuple[int, ...]:
-        """Return the index in the script at which each of the state's alternatives starts."""
-        return tuple(start for states, start in self.alternatives if states >> state & 1)
+        """Return the index in the script at which each of the state's `say` phrases starts."""
+        if state not in self._openings:
+            phrases = zip(self.say_states, self.say_starts, strict=True)
+            self._openings[state] = tuple(at for states, at in phrases if states >> state & 1)
+        return self._openings[state]
+
+
+class Frame(NamedTuple):
+    """Compiled rules that go around those of many requests."""
+
+    before: Program  # has only clauses, since the first clause wins
+    after: Program  # has only `say` phrases, since the first wins if a token fits none of them
+    own_states: int  # a mask of the states that a request's rules can be in
+    like_start: int  # a mask of the frame's states that also get the rules of "start"
 
 
 @lru_cache(maxsize=256)
-def compile_rules(rules: Rules, vocabulary: Vocabulary) -> Program:
+def compile_rules(rules: Rules, vocabulary: Vocabulary, frame: Frame | None = None) -> Program:
     """Return `rules` in the tokens of `vocabulary`."""
-    clauses, alternatives = [], []
-    script: list[int] = []
+    clauses, script = ([*frame.before.clauses], [*frame.before.script]) if frame else ([], [])
+    say_states, say_starts = [], []
     for wording, states, next_state in rules.rules:
-        next_state = STAY if next_state is None else next_state
+        end = ~(STAY if next_state is None else next_state)
+        if frame:
+            states = states & frame.own_states | frame.like_start * (states >> START & 1)
         if wording.kind == "say":
             for tokens in filter(None, map(vocabulary.tokens, wording.phrases)):
-                alternatives.append(Alternative(states, len(script)))
-                script += (*tokens, ~next_state)
+                say_states.append(states)
+                say_starts.append(len(script))
+                script += (*tokens, end)
         else:
             pattern = _compile_pattern(wording, vocabulary, rules.in_answer)
-            clauses.append(Clause(pattern, states, next_state, len(script)))
-            script += [~next_state if token == NOTHING else token for token in pattern.to]
-    return Program(vocabulary, clauses, alternatives, script, rules.in_answer)
+            clauses.append(Clause(pattern, states, ~end, len(script)))
+            script += [end if token == NOTHING else token for token in pattern.to]
+    if frame:
+        say_states += frame.after.say_states
+        say_starts += map(len(script).__add__, frame.after.say_starts)
+        script += frame.after.script
+    return Program(vocabulary, clauses, say_states, say_starts, script, rules.in_answer)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _compile_pattern(wording: Wording, vocabulary: Vocabulary, in_answer: bool) -> Pattern:
-    def fold(text: bytes) -> bytes:
-        return text.lower().translate(None, EMPHASIS if in_answer else b"")
+    kind, phrases, to, *contexts = wording
+    triggers, tokens, written = _compile_triggers(kind, phrases, to, vocabulary, in_answer)
+    after, unless_after = (tuple([_fold(text, in_answer) for text in each]) for each in contexts)
+    return Pattern(kind, triggers, tokens, after, unless_after, written)
 
-    to = (*vocabulary.tokens(wording.to), NOTHING)
-    if wording.kind == "on":
-        triggers = list(map(Trigger, wording.phrases))
-    elif wording.kind == "from":
-        triggers = _from_triggers(wording.phrases, to, vocabulary)
+
+@lru_cache(maxsize=4096)  # requests often give one move different contexts
+def _compile_triggers(
+    kind: str, phrases: tuple[bytes, ...], to_text: bytes, vocabulary: Vocabulary, in_answer: bool
+) -> tuple[tuple[Trigger, ...], tuple[int, ...], tuple[bytes, ...]]:
+    """Return a pattern's `triggers`, `to` and `written`."""
+    to = (*vocabulary.tokens(to_text), NOTHING)
+    if kind == "on":
+        found = [(phrase, NOTHING, NOTHING) for phrase in phrases]
+    elif kind == "from":
+        found = [*_from_triggers(phrases, to, vocabulary)]
         if in_answer:
             # In " **must", the space belongs to the token " **", so the word has other tokens.
-            bare = (*vocabulary.tokens(wording.to.removeprefix(b" ")), NOTHING)
-            words = [each[1:] for each in wording.phrases if each.startswith(b" ")]
-            triggers += [
-                Trigger(b" " + written, source, place if place == NOTHING else len(to) + place)
+            bare = (*vocabulary.tokens(to_text.removeprefix(b" ")), NOTHING)
+            words = [each[1:] for each in phrases if each.startswith(b" ")]
+            found += [
+                (b" " + written, source, place if place == NOTHING else len(to) + place)
                 for written, source, place in _from_triggers(words, bare, vocabulary)
             ]
-            to += bare if wording.to else ()
+            to += bare if to_text else ()
     else:
-        triggers = [Trigger(b"", place=0)] if len(to) > 1 else []
-    triggers = [Trigger(fold(written), source, place) for written, source, place in triggers]
-    return Pattern(
-        wording.kind,
-        tuple(dict.fromkeys(triggers)),
-        to,
-        tuple(map(fold, wording.after)),
-        tuple(map(fold, wording.unless_after)),
-        tuple({trigger.written for trigger in triggers}),
-    )
+        found = [(b"", NOTHING, 0)] if len(to) > 1 else []
+    triggers = [Trigger(_fold(text, in_answer), source, place) for text, source, place in found]
+    return tuple(dict.fromkeys(triggers)), to, tuple({each.written for each in triggers})
+
+
+def _fold(text: bytes, in_answer: bool) -> bytes:
+    return text.lower().translate(None, EMPHASIS) if in_answer else text.lower()
 
 
 def _from_triggers(

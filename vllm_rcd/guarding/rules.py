@@ -1,6 +1,7 @@
 """Parse and validate the JSON of `rcd_guard`. This needs no tokenizer."""
 
 import json
+import marshal
 import reprlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -44,8 +45,8 @@ _KEYS = {
     "from": (set(), {"in", "to", "next", *_CONTEXTS}),
     "hold": ({"to"}, {"in", "next", *_CONTEXTS}),
 }
-# The cache of parsed rules is bounded by its entries and by the characters in each.
-_CACHE_ENTRIES, _CACHE_KEY_LENGTH = 1024, 2048
+# The cache of parsed rules is bounded by its entries and by the bytes in each.
+_CACHE_ENTRIES, _CACHE_KEY_LENGTH = 4096, 2048
 
 
 class Wording(NamedTuple):
@@ -85,7 +86,7 @@ class _ParsedRule(NamedTuple):
     size: tuple[int, int, int, int]  # in the order of _TOTAL_LIMITS
 
 
-_cache: dict[tuple[str, bool], _ParsedRule] = {}
+_cache: dict[tuple[bytes, bool], _ParsedRule] = {}
 
 
 def read_rules(text: Any) -> Rules:
@@ -136,8 +137,9 @@ def _parse_guard(text: str) -> Rules:
 def _parse_rule_cached(given: Any, in_answer: bool) -> _ParsedRule:
     """Parse one rule, with a cache: admission delays the engine, and most rules repeat."""
     try:
-        key = repr(given), in_answer
-    except RecursionError:
+        # Only a key, and several times faster than `repr`. Later versions vary with identity.
+        key = marshal.dumps(given, 2), in_answer
+    except ValueError:  # it is nested too deeply
         return _parse_rule(given, in_answer)
     if len(key[0]) > _CACHE_KEY_LENGTH:
         return _parse_rule(given, in_answer)
@@ -157,10 +159,10 @@ def _parse_rule(given: Any, in_answer: bool) -> _ParsedRule:
         raise InputError(f'must hold "end" or "line", not {reprlib.repr(rule["hold"])}')
     wording = Wording(
         rule.get("hold", kind),
-        () if kind == "hold" else _encode_phrases(kind, _read_strings(rule, kind)),
+        () if kind == "hold" else _read_phrases(rule, kind),
         _encode_phrases("to", (_read_string(rule, "to"),))[0] if "to" in rule else b"",
-        _encode_phrases("after", _read_strings(rule, "after")),
-        _encode_phrases("unless_after", _read_strings(rule, "unless_after")),
+        _read_phrases(rule, "after") if "after" in rule else (),
+        _read_phrases(rule, "unless_after") if "unless_after" in rule else (),
     )
     names, target = (
         _read_strings(rule, "in"),
@@ -201,6 +203,10 @@ def _read_strings(rule: dict[str, Any], key: str) -> tuple[str, ...]:
     if not value and key not in _CONTEXTS:
         raise InputError(f'would do nothing with an empty "{key}"')
     return tuple(value)
+
+
+def _read_phrases(rule: dict[str, Any], key: str) -> tuple[bytes, ...]:
+    return _encode_phrases(key, _read_strings(rule, key))
 
 
 def _encode_phrases(key: str, texts: tuple[str, ...]) -> tuple[bytes, ...]:

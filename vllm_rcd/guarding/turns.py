@@ -18,7 +18,7 @@ from typing import Any
 
 from rcd_io.text import read_packaged
 from vllm_rcd.guarding.guard import Follower
-from vllm_rcd.guarding.program import Program, Vocabulary, compile_rules, with_backend
+from vllm_rcd.guarding.program import Frame, compile_rules
 from vllm_rcd.guarding.rules import (
     ANSWER_STATES,
     CONTEXT_BYTES,
@@ -28,6 +28,7 @@ from vllm_rcd.guarding.rules import (
     Rules,
     Wording,
 )
+from vllm_rcd.guarding.vocabulary import Vocabulary, with_backend
 
 FRESH, THINKING, CLOSING, AFTER, SPACED, READY, WRAPPED, CALLING = range(ANSWER_STATES, STATES)
 _OWN_STATES = (1 << ANSWER_STATES) - 1  # a mask of the states that a request can use
@@ -36,7 +37,7 @@ _LIKE_START = sum(1 << state for state in (FRESH, AFTER, SPACED, READY, WRAPPED)
 _BREAKS = (b"", b"\n", b"\n\n")  # a tokenizer may join these to the last character of a mark
 _LONGEST_MARK = CONTEXT_BYTES - 2
 _MOST_TOKENS = 8  # added tokens of each kind, so that the rules fit the room that is kept for them
-_RECENT = 64  # tokens; most prompts have the turn's header among these
+_RECENT = 24  # tokens; most prompts have the turn's header among these
 _THINKING_TOKEN = re.compile(rb"</(.*think.*>)")
 _CALL_TOKEN = re.compile(
     rb"(?!.*(/|end|response|result|output|available))[<[].*(tool|function|python|action)", re.I
@@ -80,8 +81,7 @@ class Turns:
         ]
         # Chat templates describe each tool by its JSON schema, which has this key.
         self._schema_key = vocabulary.tokens(b"parameters")[:1]
-        self._frame = lru_cache(maxsize=128)(self._frame_rules)
-        self._compile = lru_cache(maxsize=256)(self._compile_framed)
+        self._frame = lru_cache(maxsize=128)(self._compile_frame)
 
     def follower(
         self, rules: Rules, prompt: Sequence[int], stop_tokens: Iterable[int] = ()
@@ -89,10 +89,11 @@ class Turns:
         """Compile `rules` for a request with this `prompt`."""
         if not rules.in_answer:
             return Follower(compile_rules(rules, self.vocabulary), stop_tokens)
-        program = self._compile(rules, self._describes_tools(prompt))
-        state = self._state_after(prompt)
-        if state is None or not (rules.openings or state == THINKING):
-            state = _state_after_opening(rules)
+        forces, begun = bool(rules.openings), _state_after_opening(rules)
+        frame = self._frame(forces, begun, self._describes_tools(prompt))
+        program, state = compile_rules(rules, self.vocabulary, frame), self._state_after(prompt)
+        if state is None or not (forces or state == THINKING):
+            state = begun
         return Follower(program, stop_tokens, state)
 
     def _describes_tools(self, prompt: Sequence[int]) -> bool:
@@ -102,7 +103,8 @@ class Turns:
 
     def _state_after(self, prompt: Sequence[int]) -> int | None:
         """Return the state in which the prompt leaves the turn, or None if the answer has begun."""
-        turn = self._turn_so_far(prompt)
+        if not (turn := self._turn_so_far(prompt)).strip():
+            return FRESH
         closed = [at + len(mark) for mark in self._closings if (at := turn.rfind(mark)) >= 0]
         rest = turn[max(closed, default=0) :]
         if not closed and rest.lstrip().startswith(self._openings):
@@ -111,7 +113,7 @@ class Turns:
             return WRAPPED
         if rest.strip():
             return None
-        return FRESH if not closed else READY if rest else AFTER
+        return READY if rest else AFTER
 
     def _turn_so_far(self, prompt: Sequence[int]) -> bytes:
         """Return what the prompt has written of the model's turn. Plain text has no turn."""
@@ -121,16 +123,12 @@ class Turns:
                 return b"" if any(end in turn for end in self._ends) else turn
         return b""
 
-    def _compile_framed(self, rules: Rules, has_tools: bool) -> Program:
-        copies = _LIKE_START if rules.openings else 0
-        own = [
-            Rule(wording, states & _OWN_STATES | (copies if states & 1 << START else 0), next_state)
-            for wording, states, next_state in rules.rules
-        ]
-        before, after = self._frame(bool(copies), _state_after_opening(rules), has_tools)
-        # The first `on` rule wins. So does the first `say` phrase, if a token fits none of them.
-        framed = Rules((*before, *own, *after), in_answer=True)
-        return compile_rules.__wrapped__(framed, self.vocabulary)
+    def _compile_frame(self, forces: bool, begun: int, has_tools: bool) -> Frame:
+        before, after = (
+            compile_rules(Rules(tuple(rules), in_answer=True), self.vocabulary)
+            for rules in self._frame_rules(forces, begun, has_tools)
+        )
+        return Frame(before, after, _OWN_STATES, _LIKE_START if forces else 0)
 
     def _frame_rules(
         self, forces: bool, begun: int, has_tools: bool

@@ -19,8 +19,9 @@ import triton.language as tl
 from torch import Tensor
 
 from vllm_rcd.guarding.guard import Cursor, Follower, Guard, Texts
-from vllm_rcd.guarding.program import STAY, Vocabulary
+from vllm_rcd.guarding.program import STAY
 from vllm_rcd.guarding.rules import PHRASES, TAIL_BYTES
+from vllm_rcd.guarding.vocabulary import Vocabulary
 from vllm_rcd.kernels.gpu import guard_table as layout
 
 PROGRAMS = 256  # programs loop over rows, so the scratch space does not grow with the batch

@@ -11,13 +11,14 @@ Bytes are stored in reverse, in the blocks and in the memo, because the kernel c
 texts. This module does not import Triton.
 """
 
+from array import array
 from functools import lru_cache
 
 import numpy as np
 
 from vllm_rcd.guarding import rules as limits
 from vllm_rcd.guarding.guard import Cursor, Follower
-from vllm_rcd.guarding.program import NOTHING, Pattern, Program, Trigger
+from vllm_rcd.guarding.program import NOTHING, Pattern, Program
 
 LANES = max(limits.RULES, limits.ALTERNATIVES, limits.END_TOKENS)
 TAIL = 128  # `limits.TAIL_BYTES`, rounded up to a power of two
@@ -39,6 +40,11 @@ _MAX_SCRIPT = limits.WRITTEN_BYTES + limits.RULES + limits.ALTERNATIVES
 _MAX_BLOCKS = RECORD * limits.PHRASES + limits.MATCHED_BYTES // 4 + limits.RULES
 WIDTH = SCRIPT + _MAX_SCRIPT + _MAX_BLOCKS
 
+_RULE_COLUMNS = COLUMNS[:8]
+# Unsigned, since a mask of states may need all 32 bits. For so few words, NumPy is slower.
+_EMPTY_HEAD = array("I", [0] * ENDS + [NOTHING % 2**32] * (SCRIPT - ENDS))
+_EMPTY_HEAD[IN_USE] = 1
+
 
 def pack(follower: Follower) -> np.ndarray:
     """Return the request's row, up to its last used word."""
@@ -58,36 +64,36 @@ def write_memo(memo: np.ndarray, cursor: Cursor) -> None:
 
 @lru_cache(maxsize=256)
 def _pack_program(program: Program) -> np.ndarray:
-    head = np.zeros(SCRIPT, np.int32)
-    head[IN_USE], head[ENDS:] = 1, NOTHING
+    head = _EMPTY_HEAD[:]
     head[SPELLING] = len(program.folded) if program.in_answer else 0
-    words = head.view(np.uint32)  # a mask of states may need all 32 bits
-    columns = words[MEMO : COLUMNS.stop].reshape(-1, LANES)
     rules: list[int] = []
     blocks, start = [], SCRIPT + len(program.script)
     for pattern, states, _, to in program.clauses:
         block, fields = _pack_pattern(pattern)
         rules += (states, SCRIPT + to, start, *fields)
         blocks.append(block)
-        start += len(block)
-    if blocks:
-        columns[: len(rules) // len(blocks), : len(blocks)].T.flat[:] = rules
-    for lane, (states, at) in enumerate(program.alternatives):
-        words[SAY_STATES + lane], words[SAY_STARTS + lane] = states, SCRIPT + at
-    return np.concatenate([head, np.array(program.script, np.int32), *blocks])
+        start += len(block) // 4
+    words, width = array("I", rules), len(_RULE_COLUMNS)
+    columns = [(column, words[at::width]) for at, column in enumerate(_RULE_COLUMNS)]
+    columns.append((SAY_STATES, array("I", program.say_states)))
+    columns.append((SAY_STARTS, array("I", [SCRIPT + at for at in program.say_starts])))
+    for column, lanes in columns:
+        head[column : column + len(lanes)] = lanes
+    return np.frombuffer(b"".join([head, array("i", program.script), *blocks]), np.int32)
 
 
-@lru_cache(maxsize=1024)
-def _pack_pattern(pattern: Pattern) -> tuple[np.ndarray, tuple[int, ...]]:
+@lru_cache(maxsize=4096)
+def _pack_pattern(pattern: Pattern) -> tuple[bytes, tuple[int, ...]]:
     """Return the pattern's block, and its words in the columns from KIND to UNLESSES."""
-    phrases = [*pattern.triggers, *map(Trigger, pattern.after + pattern.unless_after)]
+    contexts = [(text, NOTHING, NOTHING) for text in pattern.after + pattern.unless_after]
+    phrases = [*pattern.triggers, *contexts]
     records, start = [], 4 * RECORD * len(phrases)
     for written, source, place in phrases:
         records += [start, len(written), source, place]
         start += len(written)
-    text = b"".join(phrase.written[::-1] for phrase in phrases) + bytes(-start % 4)
+    text = b"".join([written[::-1] for written, _, _ in phrases]) + bytes(-start % 4)
     # A bit for each target token modulo 32, so that most tokens skip this rule quickly.
     targets = {pattern.to[place] % 32 for _, _, place in pattern.triggers if place != NOTHING}
-    block = np.concatenate([np.array(records, np.int32), np.frombuffer(text, "<i4")])
+    block = array("i", records).tobytes() + text
     counts = len(pattern.triggers), len(pattern.after), len(pattern.unless_after)
     return block, (KINDS.index(pattern.kind), sum(1 << target for target in targets), *counts)
