@@ -40,8 +40,6 @@ def reference(tiny_model, tiny_embedder):
 def configure(tiny_model, tiny_store):
     from vllm.config import DeviceConfig, ModelConfig, VllmConfig
 
-    from vllm_rcd.engines.metrics import Meter
-
     def configure(stores=None, model=tiny_model, rcd=None, **parts):
         stores = {"s": str(tiny_store)} if stores is None else stores
         return VllmConfig(
@@ -57,8 +55,14 @@ def configure(tiny_model, tiny_store):
         )
 
     yield configure
+    stop_meters()  # else they write their last line at exit, when pytest has closed the stream
+
+
+def stop_meters():
+    from vllm_rcd.engines.metrics import Meter
+
     for meter in [each for each in gc.get_objects() if type(each) is Meter]:
-        meter.stop()  # else it writes its last line at exit, when pytest has closed the stream
+        meter.stop()
 
 
 def load_v2(config):
@@ -522,7 +526,7 @@ def test_speculation_that_would_skip_the_processor_is_refused_before_the_model_l
 
 
 def test_counts_are_logged_from_a_thread_that_ends_with_the_engine(configure, monkeypatch):
-    gc.collect()
+    stop_meters()
     before, lines = set(threading.enumerate()), []
     monkeypatch.setattr("vllm_rcd.engines.metrics.logger.info", lambda m, *a: lines.append(m % a))
     processor, states = load_v2(configure())
