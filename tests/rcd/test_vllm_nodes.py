@@ -28,6 +28,7 @@ def layout(kind):
     if kind == "data":
         both = ["--data-parallel-size=2", "--data-parallel-size-local=1"]
         both += ["--data-parallel-address=127.0.0.1", f"--data-parallel-rpc-port={free_port()}"]
+        both.append("--distributed-executor-backend=uni")  # fewer processes start sooner
         return [*both, "--api-server-count=1"], [*both, "--data-parallel-start-rank=1"]
     both = [f"--{kind}-parallel-size=2", "--nnodes=2", "--distributed-executor-backend=mp"]
     both += ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
