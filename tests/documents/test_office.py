@@ -139,6 +139,15 @@ def test_columns_keep_their_lead_ins(slide):
     )
 
 
+def test_a_bold_label_stays_with_its_list_and_a_count_is_no_clause(slide):
+    def fill(page):
+        page.shapes.title.text = "2 rules for ladders"
+        page.placeholders[1].text, page.placeholders[2].text = "Never", "Lean out\nJump off"
+
+    [passage] = slide(fill, layout=4).passages
+    assert (passage.text, passage.section) == ("Never\n- Lean out\n- Jump off", None)
+
+
 def test_labels_stay_beside_their_rules(slide):
     def fill(page):
         for row, text in enumerate(("Ladders shall be tied at the top.", "Rungs should be dry.")):

@@ -57,6 +57,19 @@ def test_a_plain_title_and_a_header_of_two_rows(read):
     assert first.text.endswith("locked.\n\nReview Status: Live")
 
 
+def test_details_above_a_header_and_titles_among_the_rules(read):
+    rows = [
+        ["Document", "REG-004", "Revision", 3],
+        ["Req #", "What the driver shall do", "Notes"],
+        ["4", "Gates"],
+        ["4.1", "Drivers shall stop at the gate.", "Ambulances need not stop there."],
+        ["4.2", "Drivers should dip their lights."],
+    ]
+    passage = passage_of(read("xlsx", xlsx(rows)), "at the gate")
+    assert (passage.section, passage.headings) == ("4.1", ("4 Gates", rows[1][1]))
+    assert passage.text == "\n\n".join(rows[3][1:])
+
+
 def test_a_list_of_sentences_is_not_cut_at_its_commas(read):
     lines = ["Gates shall be shut, and locked.", "Doors shall be shut.", "Hats should be worn."]
     assert text_of(read("csv", "\n".join(lines))).split("\n\n") == lines

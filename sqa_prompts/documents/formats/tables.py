@@ -48,7 +48,8 @@ def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block
 
 def register_blocks(rows: list[Row]) -> Iterator[Block]:
     """Yield the blocks of a spreadsheet's table. If a column has IDs, each row is a clause."""
-    header = [cell_text(cell) for cell in rows[0]] if _has_header(rows) else []
+    has_header = _has_header(rows) or (len(rows) > 1 and heads_register(rows[0]))
+    header = [cell_text(cell) for cell in rows[0]] if has_header else []
     body = rows[1:] if header else rows
     full = [row for row in body if not _lone_text(row)] or body
     if (ids := _id_column(header, full)) is None:
@@ -58,12 +59,27 @@ def register_blocks(rows: list[Row]) -> Iterator[Block]:
     columns = enumerate(zip(*full[:200], strict=True))
     rules = {at for at, cells in columns if 2 * sum(map(_is_sentence, cells)) >= len(cells)}
     subheading: tuple[str, ...] = ()
-    for row in body:
-        title = _lone_text(row)
+    for row, below in zip(body, [*body[1:], body[-1]], strict=True):
+        texts = [text for cell in row if (text := cell_text(cell))]
+        has_parts = cell_text(below[ids]).startswith(f"{cell_text(row[ids]).rstrip('.')}.")
+        title = " ".join(texts) if len(texts) == 2 and has_parts else _lone_text(row)
         if title and not (is_prose(row) or reads_as_rule(title) or title.endswith(".")):
             subheading = (title,)
         else:
             yield from _prose_row(row, header, subheading, set(), ids, rules)
+
+
+def heads_register(row: Row) -> bool:
+    """Return whether a row names a column of IDs, and others such as "What you must do"."""
+    texts = [text for cell in row if (text := cell_text(cell))]
+    names_ids = any(
+        len(text.split()) <= 2 and (text == "#" or pattern("number_columns").search(text))
+        for text in texts[:2]
+    )
+    are_names = all(
+        len(text.split()) <= 10 and not re.search(r"\d|\w{4}\.$", text) for text in texts
+    )
+    return len(texts) > 1 and names_ids and are_names
 
 
 def _id_column(header: list[str], rows: list[Row]) -> int | None:
@@ -216,8 +232,9 @@ def _prose_row(
             blocks = [replace(block, informative=True) for block in blocks]
         is_subject = at == 0 and not any(map(str.isdigit, cell_text(blocks)))
         shown = blocks if long or is_subject else _with_column_name(blocks, names[at])
+        stays = ids is not None or not (long and long_before)  # a register's row is one rule
         for index, block in enumerate(shown):
-            tied = index > 0 or (long_before is not None and not (long and long_before))
+            tied = index > 0 or (long_before is not None and stays)
             kind = "text" if block.kind == "heading" else block.kind
             if kind != "row":
                 block = replace(block, kind=kind, cell=block.cell or cell, tied=tied or block.tied)

@@ -20,6 +20,7 @@ from sqa_prompts.documents.formats.office.omissions import Omissions
 from sqa_prompts.documents.formats.tables import (
     Row,
     cell_text,
+    heads_register,
     is_prose,
     register_blocks,
     table_blocks,
@@ -248,20 +249,35 @@ def _names_columns(line: Line) -> bool:
 def _starts_table(line: Line, table: list[Line], apart: bool) -> bool:
     """Return whether a row is the header of a new table. `apart` says that a gap is above it."""
     first = table[0]
-    if not _names_columns(line):
+    has_ids = heads_register([cell.blocks for cell in line])
+    if not (has_ids or _names_columns(line)):
         return False
     if [cell.text for cell in line] == [cell.text for cell in first]:
         return True
     is_grouped = len(table) == 1 and any(cell.width > 1 for cell in first) and not apart
     if is_grouped and _names_columns(first):
         return False
-    if len(table) < 12 and all(len(above) <= 2 for above in table) and len(line) > 2:
-        return True  # what came before was a block of details: "Owner | HSE"
+    if len(table) < 12 and _is_below_details(line, table, has_ids):
+        return True
     if not apart:
         return False
     if _is_bold(line) or _is_bold(first):
         return _is_bold(line) and not (len(table) > 1 and _is_bold(table[-1]))
     return not any(map(_names_columns, table[1:][-5:]))
+
+
+def _is_below_details(line: Line, table: list[Line], has_ids: bool) -> bool:
+    """Return whether the rows so far are details of the document, such as "Owner | HSE"."""
+    if len(line) > 2 and all(len(above) <= 2 for above in table):
+        return True
+    rows = [[cell.blocks for cell in above] for above in table]
+    is_wider = len(line) > max(map(len, table))
+    stands_out = has_ids or (_is_bold(line) and not _is_bold(table[0])) or is_wider
+    return (
+        stands_out
+        and not any(map(is_prose, rows))
+        and not (_names_columns(table[0]) and not has_ids)
+    )
 
 
 def _is_bold(line: Line) -> bool:

@@ -1,11 +1,13 @@
 """Read PowerPoint files as the audience sees them: without hidden slides and speaker notes."""
 
+import re
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 
 from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
-from sqa_prompts.documents.document import BLOCKS, PAGES, Block, Content, one_line
+from sqa_prompts.documents.document import BLOCKS, GUESSED, PAGES, Block, Content, one_line
 from sqa_prompts.documents.formats.office.archive import open_archive
 from sqa_prompts.documents.formats.office.drawings import TITLES, Drawings, Frame
 from sqa_prompts.documents.formats.office.omissions import PAGE_AREA, Omissions
@@ -38,12 +40,23 @@ def read_pptx(path: Path) -> Content:
                 shapes = reader.read(tree)
                 for link in slide.xpath("cSld/bg//blip/@rembed"):
                     omissions.add_picture(page, archive, archive.link(part, link), PAGE_AREA)
-                blocks += [Block(one_line(reader.title), "heading", page, level=1), *shapes]
+                blocks += _slide_blocks(one_line(reader.title), shapes, page)
                 refuse_above(len(blocks), BLOCKS, "paragraphs")
     unread = omissions.report(blocks)
     if unread and not any(block.text for block in blocks):
         raise InputError("holds only pictures and objects; save it as PDF to have them read")
     return Content(blocks, unread=unread)
+
+
+def _slide_blocks(title: str, shapes: list[Block], page: int) -> list[Block]:
+    """Return a slide's blocks, after an empty heading that ends the slide before."""
+    for block, below in pairwise(shapes):
+        if below.numbered and not block.numbered:
+            block.prominent = False  # "Never" is its list's lead-in, and not a heading
+    # At a guessed level, the 3 of "3 rules for ladders" is a clause number only in a series.
+    level = GUESSED if re.match(r"\d+ ", title) else 1
+    heading = [Block(title, "heading", page, level)] if title else []
+    return [Block("", "heading", page, 1), *heading, *shapes]
 
 
 def _canvas(presentation: Element) -> Frame | None:
