@@ -169,3 +169,27 @@ def test_llama_cpp_with_a_template_that_opens_thinking(request, tmp_path, parser
         reply = endpoint.complete(replace(ASKED, max_tokens=4, choices=("Yes", "No")))
     assert (reply.status, reply.thought, reply.probabilities) == ("cut_off", True, None)
     assert parse_response(reply.text, METHOD).answer is None
+
+
+@pytest.mark.slow
+@pytest.mark.vllm
+def test_vllm_in_process_serves_threads_and_is_started_again_after_it_died(tmp_path):
+    from tests.rcd import tiny
+
+    arguments = ENGINE_OPTIONS | {"enforce_eager": True, "kv_cache_memory_bytes": 1 << 26}
+    spec = EndpointSpec(model=tiny.save_model(tmp_path), engine="vllm", engine_args=arguments)
+    calls = [Request([{"role": "user", "content": r["question"]}], max_tokens=6) for r in tiny.ROWS]
+    with patch.dict(os.environ, ENGINE_ENVIRONMENT), open_endpoint(spec) as endpoint:
+        alone = [endpoint.complete(call).text for call in calls[:8]]
+        with ThreadPoolExecutor(8) as threads:
+            streamed = threads.map(lambda call: dict(endpoint.stream([(0, call)])), calls[:8])
+            assert [each[0].text for each in streamed] == alone and len(set(alone)) > 4
+        chosen = endpoint.complete(replace(calls[0], choices=("Yes", "No"), logprobs=True))
+        assert chosen.probabilities and len(chosen.logprobs) == chosen.usage.completion_tokens
+
+        [core] = endpoint._llm.llm_engine.engine_core.resources.engine_manager.processes
+        core.terminate()
+        core.join()
+        with pytest.raises(InputError, match="engine has stopped"):
+            endpoint.complete(calls[0])
+        assert endpoint.complete(calls[0]).text == alone[0]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rcd_io.text import read_packaged
 from sqa_prompts import check, parse_response
 from sqa_prompts.prompts.thinking import (
     find_answer,
@@ -12,6 +13,7 @@ from sqa_prompts.prompts.thinking import (
     open_thinking,
     without_thinking,
 )
+from vllm_rcd import guarding
 
 THOUGHT = "Perhaps gloves should be worn.\nAnswer: No\nConfidence: 3"
 ANSWER = "Gloves must be worn."
@@ -117,6 +119,13 @@ def test_a_prompt_that_opens_thinking(end, closing):
 def test_the_special_tokens_that_are_kept():
     assert all(map(is_part_of_mark, ["[THINK]", "<|channel|>", "<|message|>", "<|channel>"]))
     assert not any(map(is_part_of_mark, ["<|im_end|>", "<s>", "<|endoftext|>"]))
+
+
+def test_whatever_the_guard_lets_a_model_write_before_its_answer_is_removed():
+    marks = read_packaged(guarding.__file__, "marks.yaml")
+    for opening, closing in marks["thinking"].items():
+        for tag in ("", *marks["answers"]):
+            assert without_thinking(f"{opening}{THOUGHT}{closing}{tag}{ANSWER}") == ANSWER
 
 
 PIECES = [piece for form in FORMS + PROSE for piece in form] + [" ", "\n", "a", "<", "İ"]
