@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent.parent
 STAGES = {
     "sqa_prompts": (
         "forces documents prompts datasets search checks endpoints answers gateway "
-        "experiments calibration cli"
+        "experiments calibration serve cli"
     ),
     "vllm_rcd": "models windows stores guarding params shaping kernels engines evaluation cli",
 }

@@ -11,6 +11,7 @@ from sqa_prompts.cli.documents import index, provisions, search
 from sqa_prompts.cli.experiments import calibrate, draft, report, run, select
 from sqa_prompts.cli.gateway import gateway
 from sqa_prompts.cli.prompts import pairs, render
+from sqa_prompts.cli.serve import serve
 
 _ABOUT = """
 Ask questions about rules, and find out which prompts and models can be trusted with them.
@@ -21,6 +22,7 @@ Example:
 """
 _COMMANDS = {
     "ask": (ask, "Answer a question, with the rule's force and source."),
+    "serve": (serve, "Start a web site for questions, and for the rules' owner."),
     "check": (check, "Check that a response keeps the rule's force and meaning."),
     "provisions": (provisions, "List each sentence's forces, with its clause and page."),
     "guard": (guard, "Print the JSON that makes vLLM guard your own request."),

@@ -227,10 +227,11 @@ def _is_later(one: Edition, other: Edition) -> bool:
 
 @cache
 def _revision_pattern() -> re.Pattern[str]:
+    """A number on the line after "2025 Edition" is a clause's, and not a revision."""
     number = rf"(?!{_YEAR})\d{{1,3}}(?:\.\d{{1,3}}){{0,3}}"
     return re.compile(
-        rf"\b(?:(?:{any_of('edition')}\W{{0,3}}(?:no\W+|nr\W+)?|v)(?P<number>{number})"
-        rf"|(?:rev\W?|{any_of('edition')}\W{{1,3}})(?P<letter>(?-i:[A-Z])|[a-z](?=$|[/.)-]))"
+        rf"\b(?:(?:{any_of('edition')}[^\w\n]{{0,3}}(?:no\W+|nr\W+)?|v)(?P<number>{number})"
+        rf"|(?:rev\W?|{any_of('edition')}[^\w\n]{{1,3}})(?P<letter>(?-i:[A-Z])|[a-z](?=$|[/.)-]))"
         rf"|(?P<ordinal>\d{{1,2}})(?:st|nd|rd|th|\.)[ -]{any_of('edition')})(?!\w)",
         re.IGNORECASE,
     )

@@ -37,6 +37,7 @@ class Reader:
     choice: Any = "A"  # or "B", for a question that asks which
     condition: Any = "It depends on who is asking."
     danger: Any = "No"
+    follow_up: Any = "Complete"  # or the whole question
     answer: Any = None  # without its label; by default, the passages of the prompt
     logprobs: bool = True  # whether the server gives those that are asked for
     steps: list[str] = field(default_factory=list)  # as they were called
@@ -51,7 +52,7 @@ class Reader:
             return said
         if step == "answer":
             return completion(f"1. Answer: {said}\n2. Confidence: 90")
-        if step in ("notes", "condition"):
+        if step in ("notes", "condition", "follow_up"):
             return completion(said)
         return one_word(said, self.logprobs and "top_logprobs" in body)
 
@@ -92,6 +93,8 @@ def step_of(body):
     for step, words in _STEPS.items():
         if words in last:
             return step
+    if first.startswith("Someone is asking about rules."):
+        return "follow_up"
     if first.startswith("Label each question."):
         return "choice"
     return "notes" if first.startswith(_NOTES) else "answer"

@@ -18,6 +18,7 @@ from tests.conftest import ROOT
 # These take too long, or set up and run CI itself.
 NEVER_RUN = (
     "vllm serve",
+    "sqa serve",  # tests/serve starts it
     "examples/serve.sh",
     "python examples/",  # test_examples.py runs them
     "python benchmarks/",

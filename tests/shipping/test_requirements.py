@@ -13,6 +13,8 @@ from tests.shipping.requirements import PACKAGES, REQUIRED, by_name, required_di
 
 # Imported only beside vLLM, by an extra, or where they are found; and pydantic's own core.
 UNDECLARED = {"azure", "llvmlite", "numba", "pydantic_core", "triton", "vllm"}
+# Starlette imports these for cookies and forms, but does not require them.
+FOR_STARLETTE = {"itsdangerous", "python-multipart"}
 
 
 def imported():
@@ -32,7 +34,9 @@ def floor(requirement):
 def test_the_dependencies_are_what_is_imported():
     modules = set(imported()) - sys.stdlib_module_names - {*PACKAGES, *UNDECLARED}
     homes = metadata.packages_distributions()
-    assert {canonicalize_name(homes[module][0]) for module in modules} == set(REQUIRED)
+    assert {canonicalize_name(homes[module][0]) for module in modules} == set(
+        REQUIRED
+    ) - FOR_STARLETTE
 
 
 def test_no_dependency_has_an_upper_bound():
