@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -224,6 +225,19 @@ MARCH = datetime.datetime(2031, 3, 4, 15, 5)
 )
 def test_values_are_read_as_displayed(value, style, shown):
     assert displayed(value, style) == shown
+
+
+def test_no_cell_of_a_sheet_is_lost(read):
+    rng = random.Random(0)
+    shapes = ["", "", "R{}", "w{} w", "Label w{}", "Gate w{} shall be shut.", "w{}"]
+    for _ in range(60):
+        rows = [["ID", "Rule", "Owner"]] * rng.randrange(2)
+        for number in range(100, 100 + rng.randint(1, 8)):
+            cells = [f"R{number}0", *(rng.choice(shapes).format(f"{number}{n}") for n in (1, 2))]
+            rows.append(cells if rng.random() < 0.7 else [f"Part w{number}3"])
+        document = read("csv", as_csv([[*row, "", ""][:3] for row in [*rows, TABLE[1]]]))
+        kept = str([(p.text, p.headings, p.spans) for p in document.passages])
+        assert [word for word in re.findall(r"w\d+", str(rows)) if word not in kept] == [], rows
 
 
 def test_any_format_gives_text():

@@ -7,7 +7,7 @@ each with a `Cell` that has the row's number. A table that is only used for layo
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from sqa_prompts.documents.cues import marker_of, pattern, reads_as_rule
 from sqa_prompts.documents.document import Block, Cell, one_line
@@ -58,15 +58,24 @@ def register_blocks(rows: list[Row]) -> Iterator[Block]:
     # "Wear gloves." is too short to look like a rule, but its column shows that it is one.
     columns = enumerate(zip(*full[:200], strict=True))
     rules = {at for at, cells in columns if 2 * sum(map(_is_sentence, cells)) >= len(cells)}
+    titles = [_title_in(row, below, ids) for row, below in zip_longest(body, body[1:])]
     subheading: tuple[str, ...] = ()
-    for row, below in zip(body, [*body[1:], body[-1]], strict=True):
-        texts = [text for cell in row if (text := cell_text(cell))]
-        has_parts = cell_text(below[ids]).startswith(f"{cell_text(row[ids]).rstrip('.')}.")
-        title = " ".join(texts) if len(texts) == 2 and has_parts else _lone_text(row)
-        if title and not (is_prose(row) or reads_as_rule(title) or title.endswith(".")):
-            subheading = (title,)
-        else:
+    for at, row in enumerate(body):
+        if not titles[at]:
             yield from _prose_row(row, header, subheading, set(), ids, rules)
+        elif all(titles[at : at + 4]):  # with no rule close below, it is no heading
+            yield from _layout_row([cell for cell in row if cell_text(cell)])
+            subheading = ()
+        else:
+            subheading = (*(subheading if at and titles[at - 1] else ()), titles[at])
+
+
+def _title_in(row: Row, below: Row | None, ids: int) -> str:
+    """Return the text of a register's row that is only a title: "Lifting", or "4" above "4.1"."""
+    texts = [text for cell in row if (text := cell_text(cell))]
+    has_parts = below and cell_text(below[ids]).startswith(f"{cell_text(row[ids]).rstrip('.')}.")
+    title = " ".join(texts) if len(texts) == 2 and has_parts else _lone_text(row)
+    return "" if is_prose(row) or reads_as_rule(title) or title.endswith(".") else title
 
 
 def heads_register(row: Row) -> bool:
@@ -84,7 +93,7 @@ def heads_register(row: Row) -> bool:
 
 def _id_column(header: list[str], rows: list[Row]) -> int | None:
     """Return the column that identifies the rows. A code such as PS-7 is better than a number."""
-    if not any(_is_sentence(cell) for row in rows for cell in row):
+    if 5 * sum(any(map(_is_sentence, row)) for row in rows) < len(rows):
         return None  # a table of values
     found = []
     for at, cells in enumerate(zip(*rows, strict=True)):
