@@ -111,6 +111,22 @@ def test_a_rule_that_ends_every_page_is_not_a_footer(read):
     assert [(p.section, p.text) for p in document.passages] == [(n, rule) for n in "1234"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "> Staff shall\n> not prop doors open.",
+        "***********************\n* Staff shall         *\n* not prop doors open. *\n" + "*" * 23,
+        "Staff shall\n\n          - 4 -\n\n\nnot prop doors open.\n\nPage 5 of 9",
+    ],
+)
+def test_marks_in_the_margin_are_not_read_into_a_rule(read, source):
+    assert text_of(read("txt", source)) == "Staff shall not prop doors open."
+
+
+def test_a_sign_at_the_start_of_each_line_is_kept(read):
+    assert "> 5 kg" in text_of(read("txt", "Lift with help:\n\n> 5 kg at height\n> 20 kg at all"))
+
+
 def test_letters_struck_through_in_unicode(read):
     old = "".join(f"{letter}\u0336" for letter in "may not")
     assert text_of(read("txt", f"Staff {old} must sign.")) == "Staff must sign."

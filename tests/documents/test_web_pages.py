@@ -89,9 +89,22 @@ def test_text_in_the_colour_of_its_background_is_left_out_and_named(read):
 
 def test_what_a_click_opens_is_read():
     source = """<style>.panel, .collapse:not(.show) {display: none}</style>
-        <h2><button aria-controls="a">Pets</button></h2><div id="a" class="panel">Cats may stay.</div>
+        <h2><button aria-controls="a">Pets</button></h2>
+        <div id="a" class="panel">Cats may stay.</div>
         <div class="collapse">Dogs may not.</div><details><summary>Fish</summary>Ask.</details>"""
     assert shown(source) == ["Pets", "Cats may stay.", "Dogs may not.", "Fish", "Ask."]
+
+
+def test_the_site_around_a_page_is_read_only_if_it_states_a_rule():
+    source = f"""<div>Home</div><div>Lifts must not be used today.</div><main><p>{RULE * 6}
+        <div id="search">Bags shall be searched.</div><div class="search">Find</div>
+        <p class="d-none d-lg-block">Wide.<p class="d-none">Never.</main><footer>© Acme</footer>"""
+    assert shown(source) == [
+        "Lifts must not be used today.",
+        RULE * 6,
+        "Bags shall be searched.",
+        "Wide.",
+    ]
 
 
 def test_a_struck_item_or_cell_keeps_its_place(read):
@@ -193,8 +206,10 @@ def test_cells_that_span_keep_values_in_their_columns(read):
 def test_frames_and_pictures_are_read_or_named(read):
     document = read(
         "html",
-        f"""<img src="logo.png"><img src="dot.gif" width=1 height=1><iframe srcdoc="<p>{RULE}"></iframe>
-        <iframe src="https://example.test/annex.html?a=1"></iframe><img src="a/limits.png" width=600>
+        f"""<img src="logo.png"><img src="dot.gif" width=1 height=1>
+        <iframe srcdoc="<p>{RULE}"></iframe>
+        <iframe src="https://example.test/annex.html?a=1"></iframe>
+        <img src="a/limits.png" width=600>
         <p>The gap shall be <img src="image7.gif" width=40 height=16> at most.""",
     )
     assert text_of(document).startswith(RULE)
@@ -219,8 +234,10 @@ def test_a_page_that_word_saved(read):
         <meta http-equiv=Content-Type content="text/html; charset=windows-1252">
         <!--[if gte mso 9]><xml><o:Author>HIDDEN</o:Author></xml><![endif]-->
         <style><!-- span.msoDel {{mso-style-name:""; {STRIKE}; color:red;}} --></style></head>
-        <body><p class=MsoToc1>HIDDEN 2</p>{item(1, "4.1", "Fitters shall<span class=msoDel> not</span>:")}
-        {item(2, "§", "wear goggles;", "Wingdings")}{item(2, "·", "sign the café’s book.", "Symbol")}
+        <body><p class=MsoToc1>HIDDEN 2</p>
+        {item(1, "4.1", "Fitters shall<span class=msoDel> not</span>:")}
+        {item(2, "§", "wear goggles;", "Wingdings")}
+        {item(2, "·", "sign the café’s book.", "Symbol")}
         <![if !vml]><img width=300 height=90 src="a.png" alt="Text Box: Dogs may wait."><![endif]>
         <div style='mso-element:comment-list'><p>HIDDEN</p></div></body></html>"""
     assert text_of(read("htm", source.encode("cp1252"))) == (
@@ -275,7 +292,8 @@ def saved(*parts, encoding="quoted-printable", charset="utf-8"):
     ],
 )
 def test_a_page_saved_as_one_file(read, suffix, encoding, charset):
-    page = f"""<link rel=stylesheet href="cid:css-1@mhtml.blink"><link rel=stylesheet href="a/b.css">
+    page = f"""<link rel=stylesheet href="cid:css-1@mhtml.blink">
+        <link rel=stylesheet href="a/b.css">
         {amended("<i>old</i> <u>old</u>")}<iframe src="cid:frame-2@mhtml.blink"></iframe>"""
     data = saved(
         ("html", "Content-Location: file:///C:/1F/rules.htm", page),

@@ -59,12 +59,15 @@ html_style_attributes: {face: font-family, color: color, text: color, bgcolor: b
                         background: background-image}
 # Classes, ids and ARIA roles.
 html_marks:
-  skip: [toc, table-of-contents, tableofcontents, rfc.toc, navigation, breadcrumb, breadcrumbs, contentinfo,
-         search, doc-toc, headerlink, pilcrow, sr-only, visually-hidden, d-none, mw-editsection, katex-html,
+  skip: [toc, table-of-contents, tableofcontents, rfc.toc, breadcrumb, breadcrumbs, doc-toc, headerlink, pilcrow,
+         mw-editsection, katex-html,
          msotoc1, msotoc2, msotoc3, msotoc4, msotocheading, msocommentreference, msocomtxt, msoheader, msofooter]
+  # Parts of the site around the document. They are read only if they state a rule.
+  site: [navigation, contentinfo, search]
   note: [note, example, informative, non-normative, nonnormative, footnote, footnotes, doc-footnote, guidance,
          commentary]
   # These mean the same in every site's style sheet, so they count even if it was not saved.
+  hidden: [sr-only, visually-hidden, d-none]
   struck: [strike, strikethrough, strike-through, strikeout, line-through, text-decoration-line-through,
            diff-html-removed, msodel]
   # Hidden only until they are clicked, or hidden in favour of a drawing of the same.

@@ -29,8 +29,8 @@ from sqa_prompts.documents.document import (
     Block,
     Content,
 )
-from sqa_prompts.documents.formats.line_numbers import without_line_numbers
 from sqa_prompts.documents.formats.tables import table_blocks
+from sqa_prompts.documents.formats.text_margins import without_margins, without_page_numbers
 from sqa_prompts.documents.formats.text_tables import find_tables, is_drawing
 
 _UNDERLINE = re.compile(r"([=\-~*_])\1{2,}")
@@ -131,8 +131,10 @@ def _text_blocks(text: str) -> tuple[list[Block], list[Block]]:
 def _pages(text: str) -> list[list[str]]:
     """Return each page's rows, without line numbers, headers and footers."""
     pages = [[row.rstrip(" \xa0") for row in page.split("\n")] for page in text.split("\f")]
-    rows = iter(without_line_numbers([row for page in pages for row in page]))
+    rows = iter(without_margins([row for page in pages for row in page]))
     pages = [[row if row.strip() else "" for row in islice(rows, len(page))] for page in pages]
+    if len(pages) == 1:
+        return _single_spaced([without_page_numbers(pages[0])])
     filled = [[at for at, row in enumerate(page) if row] for page in pages]
     texts = [
         [(page[at].expandtabs().strip(), 0) for at in own]
@@ -140,7 +142,7 @@ def _pages(text: str) -> list[list[str]]:
     ]
     for page, own, running in zip(pages, filled, running_lines(texts), strict=True):
         body = [at for index, at in enumerate(own) if index not in running]
-        for at in (own[index] for index in running if len(pages) > 1):
+        for at in (own[index] for index in running):
             # A rule that recurs next to the text of its page is part of that text.
             beside = body and min(abs(at - body[0]), abs(at - body[-1])) <= 2
             if not (beside and page[at].endswith(".") and pattern("binding").search(page[at])):
@@ -204,7 +206,8 @@ def _lines(
             line = Line(text, page, len(row) - len(row.lstrip()), room, spaced, first)
             line.spaced |= width > _WIDEST and not (text[0].islower() or _goes_on(last, row))
             rule = below.strip()
-            if _is_underline(rule, row, "") and abs(len(rule) - len(text)) < 4:
+            is_own = line.spaced or not _goes_on(last, row)  # and not the last line in a box
+            if is_own and _is_underline(rule, row, "") and abs(len(rule) - len(text)) < 4:
                 line.level = underlines.setdefault(rule[0], len(underlines) + 1)
             yield line
             last, spaced, first = row, False, False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sqa_prompts.documents.formats.css import Style, colour, pixels
+from sqa_prompts.documents.formats.html.css import Style, colour, pixels
 
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 _FAR = -900  # pixels; an element that starts further up or left is off the screen

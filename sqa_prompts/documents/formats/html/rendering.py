@@ -15,19 +15,30 @@ from rcd_io.limits import refuse_above
 from rcd_io.runs import in_font, is_symbol_font
 from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import DEPTH
-from sqa_prompts.documents.formats.appearance import Look, is_concealed
-from sqa_prompts.documents.formats.counters import Counters
-from sqa_prompts.documents.formats.css import Cascade, Style, pixels
+from sqa_prompts.documents.formats.html.appearance import Look, is_concealed
+from sqa_prompts.documents.formats.html.counters import Counters
+from sqa_prompts.documents.formats.html.css import Cascade, Style
+from sqa_prompts.documents.formats.html.elements import (
+    Attributes,
+    field_value,
+    has_rule,
+    integer,
+    is_anchor,
+    is_apart,
+    main_path,
+    panel_ids,
+    role_of,
+    sizes_of,
+    usual_style,
+)
 from sqa_prompts.documents.formats.tree import markup, roles
 
-Attributes = dict[str, str]
 # Returns the tree of a frame that was saved with the page, from its address or its own text.
 FrameReader = Callable[[str, str], Element | None]
 
 _NESTED = ("heading", "term", "note", "code", "list", "item", "table", "row", "cell")
-_MAIN_CHARACTERS = 200
 _PICTURE_WIDTH, _PICTURE_HEIGHT = 200, 30  # pixels; a smaller picture is an icon or a logo
-_BLANK = "____"
+_SHOWN_WHEN_WIDE = re.compile(r"d-(?:sm|md|lg|xl)-(?!none)")  # Bootstrap's classes
 
 
 @dataclass
@@ -60,8 +71,8 @@ class Rendering:
         self._counters = Counters()
         self._line = ""  # the end of the current paragraph so far
         self._waiting: list[str] = []  # small pictures, which matter if a sentence is around them
-        self._main = _main_path(page)
-        self._panels = _panel_ids(page)
+        self._main = main_path(page)
+        self._panels = panel_ids(page)
         assert page.root is not None
         stack = [_Open(page.root, {}, iter([page.root]), Look(), self.root)]
         while stack:
@@ -80,13 +91,19 @@ class Rendering:
         names = f"{attributes.get('class', '')} {attributes.get('id', '')}".lower().split()
         marks = set(map(roles("html_marks").get, [*names, attributes.get("role", "")]))
         marks = set() if tag in ("html", "body") else marks
-        style = _usual_style(tag, attributes, parent)
+        is_beside_main = depth > 1 and self._main.get(parent.node.mem_id) not in (None, node.mem_id)
+        is_site = "site" in marks or (tag == "footer" and not parent.in_section)
+        if (is_site or is_beside_main) and not has_rule(node):
+            return None
+        style = usual_style(tag, attributes)
+        if "hidden" in marks and not any(map(_SHOWN_WHEN_WIDE.match, names)):
+            style["display"] = "none"
         if "struck" in marks:
             style["text-decoration-line"] = "line-through"
         style |= self._cascade.style_of(node, attributes.get("style", ""))
         style = parent.look.resolve(style)
-        role = _role(tag, attributes, style, parent)
-        if role == "skip" or "skip" in marks or _is_anchor(node):
+        role = role_of(tag, attributes, style, parent.out.tag)
+        if role == "skip" or "skip" in marks or is_anchor(node):
             return None
         # A closed tab or fold is read, since a click opens it. A script reveals a hidden body.
         opens = "folded" in marks or attributes.get("id") in self._panels or depth < 3
@@ -100,8 +117,7 @@ class Rendering:
             role = "block"
         look = parent.look.inside(style, role == "inline")
         look = replace(look, struck=True) if tag == "del" else look
-        only = self._main.get(node.mem_id)
-        children = iter([only]) if only else node.iter(include_text=True)
+        children = node.iter(include_text=True)
         opened = _Open(node, attributes, children, look, parent.out, parent.depth, role, style)
         opened.step = -1 if "reversed" in attributes else 1 if role == "list" else parent.step
         opened.in_note = parent.in_note or role == "note"
@@ -120,7 +136,7 @@ class Rendering:
         role, attributes = opened.role, opened.attributes
         if role != "inline":
             self._end_paragraph(parent.out)
-        elif _is_apart(opened.style) or _is_apart(parent.style, ("flex", "grid")):
+        elif is_apart(opened.style) or is_apart(parent.style, ("flex", "grid")):
             self._text(" ", parent)
         if role in _NESTED:
             opened.out, opened.depth = SubElement(parent.out, role), parent.depth + 1
@@ -149,11 +165,11 @@ class Rendering:
         node, style = opened.node, opened.style
         if opened.role == "list":
             items = sum(child.tag == "li" for child in node.iter()) if opened.step < 0 else 1
-            start = _integer(opened.attributes.get("start"), items)
+            start = integer(opened.attributes.get("start"), items)
             self._counters.update({"counter-reset": f"list-item {start - opened.step}"}, depth + 1)
         elif opened.role == "item" and "list-item" not in style.get("counter-increment", ""):
             self._counters.update({"counter-increment": f"list-item {opened.step}"}, depth)
-            if (value := _integer(opened.attributes.get("value"), 10**9)) < 10**9:
+            if (value := integer(opened.attributes.get("value"), 10**9)) < 10**9:
                 self._counters.update({"counter-set": f"list-item {value}"}, depth)
         if style:
             self._counters.update(style, depth)
@@ -165,7 +181,7 @@ class Rendering:
             self._text(")", opened)
         if opened.role != "inline":
             self._end_paragraph(opened.out)
-        elif _is_apart(opened.style):
+        elif is_apart(opened.style):
             self._text(" ", opened)
 
     def _generated(self, opened: _Open, pseudo: str, depth: int) -> None:
@@ -207,12 +223,12 @@ class Rendering:
         if opened.role == "break":
             SubElement(opened.out, "break")
         elif opened.role == "field":
-            self._text(f" {_field_value(node, attributes)} ", opened)
+            self._text(f" {field_value(node, attributes)} ", opened)
         elif opened.role == "picture":
             self._picture(opened)
         elif opened.role == "frame":
             address = attributes.get("src") or attributes.get("data", "")
-            sizes = _sizes(opened)
+            sizes = sizes_of(opened.style, attributes)
             if any(size is not None and size < 10 for size in sizes):
                 return  # it counts visitors
             if (inside := self._read_frame(address, attributes.get("srcdoc", ""))) is not None:
@@ -236,7 +252,7 @@ class Rendering:
         source = attributes.get("src", "")
         name = alternative or ("" if source.startswith("data:") else source)
         clues = re.findall("[a-z]+", f"{name} {source[:200]} {attributes.get('class', '')}".lower())
-        width, height = _sizes(opened)
+        width, height = sizes_of(opened.style, attributes)
         if opened.node.tag == "svg":
             if len(opened.node.text(separator=" ").split()) > 5 and opened.node.css_first("text"):
                 self.pictures.append("")
@@ -276,106 +292,3 @@ class Rendering:
         self._line, self._waiting = "", []
         if len(out) and out[-1].tag not in ("block", "indent"):
             SubElement(out, "block")
-
-
-def _usual_style(tag: str, attributes: Attributes, parent: _Open) -> Style:
-    """Return the style that a browser gives an element for its tag and its attributes."""
-    style = dict(markup()["html_styles"].get(tag, ()))
-    for attribute, name in markup()["html_style_attributes"].items() if attributes else ():
-        if attribute in attributes:
-            style[name] = attributes[attribute].lower().strip()
-    if "hidden" in attributes or (tag == "dialog" and "open" not in attributes):
-        style["display"] = "none"
-    if tag in ("ol", "ul", "li") and "type" in attributes:
-        first = attributes["type"]
-        named = (name for name, each in markup()["css_list_styles"].items() if each == first)
-        style["list-style-type"] = next(named, "decimal" if tag == "ol" else "disc")
-    if tag == "a" and "href" in attributes and "color" not in style:
-        style["color"] = "blue"
-    if tag == "footer" and not parent.in_section:
-        style["display"] = "none"  # the site's, not that of an article or a quotation
-    return style
-
-
-def _role(tag: str, attributes: Attributes, style: Style, parent: _Open) -> str:
-    """Return an element's role, from its tag, its ARIA role and how it is displayed."""
-    role = roles("html").get(tag, "inline")
-    if tag == "button" and ("aria-expanded" in attributes or parent.role == "heading"):
-        return "inline"  # the title of a fold
-    if tag == "input" and attributes.get("type", "").lower() in markup()["html_unread_inputs"]:
-        return "skip"
-    if part := style.get("mso-element"):  # Word's
-        return "note" if part.endswith("note") else "skip" if part.startswith("comment") else role
-    if role not in ("inline", "block"):
-        return role
-    display = style.get("display", "")
-    by_role, by_display = roles("html_aria"), roles("css_displays")
-    stated = by_role.get(attributes.get("role", "")) or by_display.get(display)
-    if stated == "table" and "role" not in attributes:
-        return "block"  # more often a trick of layout; its rows are read as lines
-    if stated in ("row", "cell") and parent.out.tag != ("table" if stated == "row" else "row"):
-        return "block" if stated == "row" else "inline"
-    return stated or role
-
-
-def _is_apart(style: Style, kinds: tuple[str, ...] = ("inline-", "table-cell")) -> bool:
-    """Return whether an inline element has a box of its own, so that its words touch no others."""
-    floats = "flex" not in kinds and style.get("float", "none") != "none"
-    return any(kind in style.get("display", "") for kind in kinds) or (
-        floats and "font-size" not in style  # a drop capital is part of its word
-    )
-
-
-def _is_anchor(node: LexborNode) -> bool:
-    """Return whether the element is a link to its own heading or paragraph."""
-    first = node.first_child if node.tag == "a" else None
-    return first is not None and (first.text_content or "").strip() in ("¶", "#", "🔗")
-
-
-def _field_value(node: LexborNode, attributes: Attributes) -> str:
-    """Return what a form field shows. An empty one is a blank."""
-    if node.tag == "select":
-        chosen = node.css("option[selected]")
-        if "multiple" not in attributes:
-            chosen = chosen[-1:] or node.css("option")[:1]
-        return (
-            ", ".join(each.attrs.get("label") or each.text().strip() for each in chosen) or _BLANK
-        )
-    if attributes.get("type", "").lower() in ("checkbox", "radio"):
-        return "☒" if "checked" in attributes else "☐"
-    return (
-        node.text() if node.tag == "textarea" else attributes.get("value", "")
-    ).strip() or _BLANK
-
-
-def _sizes(opened: _Open) -> list[float | None]:
-    """Return the width and the height in pixels, where they are stated."""
-    stated = (opened.style.get(side) or opened.attributes.get(side) for side in ("width", "height"))
-    return [pixels(each or "") for each in stated]
-
-
-def _integer(text: str | None, default: int) -> int:
-    found = re.match(r"\s*([-+]?\d{1,8})", text or "", re.ASCII)
-    return int(found[1]) if found else default
-
-
-def _main_path(page: LexborHTMLParser) -> dict[int, LexborNode]:
-    """If the page marks its main content, return the child that leads to it, by ancestor.
-
-    The rest of the page is then the site's navigation.
-    """
-    marked = page.css("main:not([hidden], [hidden] *), [role=main]:not(main, [hidden] *)")
-    mains = [node for node in marked[:10] if len(node.text()) > _MAIN_CHARACTERS]
-    path, node = {}, mains[0] if len(mains) == 1 else None
-    while node is not None and (parent := node.parent) is not None:
-        path[parent.mem_id], node = node, parent
-    return path
-
-
-def _panel_ids(page: LexborHTMLParser) -> set[str]:
-    """Return the ids of the elements that a tab or a button opens."""
-    ids: set[str] = set()
-    for node in page.css("[aria-controls], [data-toggle], [data-bs-toggle], [role=tab]"):
-        for name in ("aria-controls", "data-target", "data-bs-target", "href"):
-            ids.update((node.attrs.get(name) or "").replace("#", " ").split())
-    return ids

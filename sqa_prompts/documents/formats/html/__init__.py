@@ -8,7 +8,7 @@ import codecs
 import email
 import io
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from email.message import Message
 from pathlib import Path
@@ -21,8 +21,8 @@ from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
 from rcd_io.text import whole_text
 from sqa_prompts.documents.document import OPEN_TAGS, TAGS, TEXT_BYTES, Content, one_line
-from sqa_prompts.documents.formats.css import Cascade, Loader, join
-from sqa_prompts.documents.formats.rendering import Rendering
+from sqa_prompts.documents.formats.html.css import Cascade, Loader, join
+from sqa_prompts.documents.formats.html.rendering import Rendering
 from sqa_prompts.documents.formats.text import parse_plain
 from sqa_prompts.documents.formats.tree import Tree, markup
 
@@ -193,7 +193,7 @@ def _checked(text: str) -> str:
         return tag[0]
 
     text = _TAG.sub(check, text)
-    kinds = sum(len(Counter(opened[name])) for name in formatting)
+    kinds = sum(len(set(opened[name])) for name in formatting)
     refuse_above(kinds * paragraphs // 2, TAGS, "tags, once those left open are repeated")
     return text
 

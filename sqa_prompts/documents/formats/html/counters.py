@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 import tinycss2
 
-from sqa_prompts.documents.formats.css import Style
+from sqa_prompts.documents.formats.html.css import Style
 from sqa_prompts.documents.formats.tree import counter_text, markup
 
 _PRIVATE = re.compile("[\ue000-\uf8ff]")  # icons

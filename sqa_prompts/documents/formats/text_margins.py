@@ -1,4 +1,7 @@
-"""Remove the numbers that count the lines of a plain text, as in a bill or a draft for comment."""
+"""Remove what is in the margins of a plain text, and would otherwise be read into its sentences.
+
+That is line numbers, as in a bill or a draft, page numbers, and the marks of quoted or boxed text.
+"""
 
 import re
 from collections import defaultdict
@@ -9,6 +12,11 @@ from typing import NamedTuple
 from sqa_prompts.documents.cues import ends_mid_phrase, marker_of, pattern
 
 _MARGINS = (re.compile(r"^\s{0,40}(\d{1,6}[:|]?)(?=\s|$)"), re.compile(r"\s\s(\d{1,6})$"))
+_FRAMES = (
+    re.compile(r" {0,8}(?:> ?)++(?!=? ?[-+]?\d)(?P<text>.*)"),  # not "> 5 kg"
+    re.compile(r" *+([*#])\1? (?P<text>.*) \1\1?"),
+)
+_PAGE_NUMBER = re.compile(r"[-–] ?\d{1,4} ?[-–]|\[?/ \d{1,4}(?: / \d{1,4})?\]?")
 _STEPS = (1, 2, 5, 10)  # every line is numbered, or every fifth, and so on
 _SHARE = 0.5  # of the lines, that must be in numbered runs
 
@@ -19,7 +27,37 @@ class _Number(NamedTuple):
     span: tuple[int, int]
 
 
-def without_line_numbers(rows: list[str]) -> list[str]:
+def without_margins(rows: list[str]) -> list[str]:
+    """Return as many rows, with nothing in their margins."""
+    rows = _without_line_numbers(rows)
+    for frame in _FRAMES:
+        found = [
+            frame.fullmatch(row) if row[-1:] in "*#" or ">" in row[:9] else None for row in rows
+        ]
+        rows = [
+            own["text"] if own and any(found[max(at - 1, 0) : at] + found[at + 1 : at + 2]) else row
+            for at, (row, own) in enumerate(zip(rows, found, strict=True))
+        ]
+    return rows
+
+
+def without_page_numbers(rows: list[str]) -> list[str]:
+    """Remove "- 3 -" and "Page 3 of 9" from a text that has no form feeds to mark its pages."""
+    kept: list[str] = []
+    is_cut = False
+    for row in rows:
+        if len(row) < 200 and _PAGE_NUMBER.fullmatch(pattern("page_words").sub("/", row.strip())):
+            while kept and not kept[-1]:
+                kept.pop()
+            is_cut = True
+        elif row or not is_cut:
+            goes_on = kept and (ends_mid_phrase(kept[-1]) or row.lstrip()[:1].islower())
+            kept += [row] if goes_on or not is_cut else ["", row]
+            is_cut = False
+    return kept
+
+
+def _without_line_numbers(rows: list[str]) -> list[str]:
     """Return the rows with spaces in place of line numbers. Numbers of clauses or items stay."""
     filled = [0, *accumulate(bool(row.strip()) for row in rows)]  # before each row
     for margin in _MARGINS:
