@@ -45,7 +45,7 @@ _JSON = re.compile(rb'\W*\{\s*"')
 def read_document(
     path: PathLike, *, name: str | None = None, lexicon: Lexicon | None = None
 ) -> Document:
-    """Read one file. Raise InputError if it is scanned, encrypted, empty, broken or too large."""
+    """Read one file. Raise InputError if it is encrypted, empty, broken or too large."""
     # Imported here because the parsers are slow to import, and many commands read no document.
     from sqa_prompts.documents.formats import read_content
 

@@ -1,13 +1,17 @@
 """Pictures of pages, and the use of PDFium from several threads."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 
+import pypdfium2
 import pytest
 from PIL import Image
 
 from rcd_io.errors import InputError
-from sqa_prompts.documents.formats.pages import render_page
-from tests.documents.test_pdf import drawn, one_rule
+from sqa_prompts.documents import read_document
+from sqa_prompts.documents.formats import pdf
+from sqa_prompts.documents.formats.pages import PDFIUM, render_page
+from tests.documents.pdfs import drawn, lines, one_rule
 
 
 def rendered(path, page=1):
@@ -23,6 +27,31 @@ def test_a_page_is_drawn_as_displayed_with_its_form_values(tmp_path):
     assert rendered(path).convert("L").getextrema()[0] < 60
     path.write_bytes(drawn(one_rule, pagesize=(20, 14000)))
     assert rendered(path).height == 4200
+
+
+def test_threads_share_pdfium_a_page_at_a_time(tmp_path, monkeypatch):
+    (path := tmp_path / "a.pdf").write_bytes(drawn(*[lines(*["Gates shall be shut."] * 9)] * 8))
+    load, free = pypdfium2.raw.FPDF_LoadPage, []
+
+    def is_free():
+        return PDFIUM.acquire(blocking=False) and not PDFIUM.release()
+
+    def watched(*arguments):
+        free.append(outside.submit(is_free).result())
+        return load(*arguments)
+
+    def between_pages(pieces, join=pdf.join_pieces):
+        assert outside.submit(is_free).result()
+        return join(pieces)
+
+    with ThreadPoolExecutor(1) as outside, monkeypatch.context() as patch:
+        patch.setattr(pypdfium2.raw, "FPDF_LoadPage", watched)
+        patch.setattr(pdf, "join_pieces", between_pages)
+        alone = [read_document(path), render_page(path, 2)]
+    assert free == [False] * 9
+    with ThreadPoolExecutor(6) as pool:
+        jobs = [lambda: read_document(path), lambda: render_page(path, 2)] * 3
+        assert list(pool.map(lambda job: job(), jobs)) == alone * 3
 
 
 def test_each_page_of_a_tiff(tmp_path):

@@ -6,9 +6,9 @@ from PIL import Image
 from reportlab import platypus as flow
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
 
 from rcd_io.errors import InputError
+from tests.documents.pdfs import drawn, one_rule, ruled
 from tests.documents.places import assert_sections, passage_of, span_of, text_of
 
 BODY = ParagraphStyle("body", fontSize=10, leading=12, spaceAfter=7, alignment=4)
@@ -40,24 +40,6 @@ def typeset(story, columns=1):
     pages = [flow.PageTemplate(frames=frames, onPage=furniture)]
     flow.BaseDocTemplate(saved := io.BytesIO(), pageTemplates=pages).build(story)
     return saved.getvalue()
-
-
-def drawn(*pages, **options):
-    canvas = Canvas(saved := io.BytesIO(), **options)
-    for draw in pages:
-        canvas.setFont("Helvetica", 10)
-        draw(canvas)
-        canvas.showPage()
-    canvas.save()
-    return saved.getvalue()
-
-
-def scan(canvas):
-    canvas.drawImage(GREY, 0, 0, 595, 842)
-
-
-def one_rule(canvas):
-    canvas.drawString(60, 700, "Gates shall be shut.")
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3])
@@ -146,17 +128,9 @@ def test_a_turned_page_and_unseen_text(read):
     assert text_of(read("pdf", drawn(page))) == "Gates shall be shut and locked at night."
 
 
-def test_a_scanned_page_is_named_and_a_blank_one_is_not(read):
-    document = read("pdf", drawn(one_rule, scan, lambda canvas: None))
-    assert [(unread.document, unread.page) for unread in document.unread] == [("rules.pdf", 2)]
-    assert "scanned" in document.unread[0].reason
-    assert text_of(document) == "Gates shall be shut."
-
-
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (lambda: drawn(scan, scan), "scanned"),
         (lambda: drawn(one_rule, encrypt="secret"), "encrypted"),
         (lambda: drawn(one_rule)[:300], "broken"),
         (lambda: drawn(lambda canvas: None), "holds no text"),
@@ -165,12 +139,6 @@ def test_a_scanned_page_is_named_and_a_blank_one_is_not(read):
 def test_unreadable_files_are_named(read, content, reason):
     with pytest.raises(InputError, match=f"^rules.pdf: {reason}"):
         read("pdf", content())
-
-
-def ruled(canvas, rows, y):
-    table = flow.Table(rows, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")])
-    table.wrapOn(canvas, 400, 400)
-    table.drawOn(canvas, 60, y)
 
 
 @pytest.mark.parametrize(("y", "limits"), [(500, (12, 20)), (500, (12, 12)), (730, (12, 20))])
@@ -204,17 +172,6 @@ def test_a_superscript_does_not_change_a_number(read, source, shown):
     )
 
 
-@pytest.mark.parametrize(("y", "kept"), [(20, False), (820, False), (400, True)])
-def test_a_stamp_does_not_hide_a_scan(read, y, kept):
-    def stamped(canvas):
-        scan(canvas)
-        canvas.drawString(20, y, "STAMP: a copy for one reader, not kept up to date. " * 2)
-
-    document = read("pdf", drawn(one_rule, stamped))
-    assert [unread.page for unread in document.unread] == [2]
-    assert ("STAMP" in text_of(document)) == kept
-
-
 def test_like_lines_on_short_pages_are_kept(read):
     def page(canvas):
         number = canvas.getPageNumber()
@@ -226,12 +183,3 @@ def test_like_lines_on_short_pages_are_kept(read):
 
     text = text_of(read("pdf", drawn(page, page, last)))
     assert re.findall(r"\d", text) == ["1", "1", "2", "2", "3"]
-
-
-def test_a_scan_with_recognised_text_is_read(read):
-    def page(canvas):
-        scan(canvas)
-        canvas.drawString(60, 700, "Gates shall be shut.", mode=3)
-
-    document = read("pdf", drawn(page))
-    assert (text_of(document), document.unread) == ("Gates shall be shut.", ())

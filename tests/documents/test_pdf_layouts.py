@@ -2,27 +2,12 @@
 
 import pytest
 from reportlab import platypus as flow
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
 
+from tests.documents.pdfs import drawn, lines
 from tests.documents.places import assert_sections, passage_of, span_of, text_of
-from tests.documents.test_pdf import BODY, drawn, rule, scan, typeset
+from tests.documents.test_pdf import BODY, GREY, rule, typeset
 
 TITLES = ("Pumps", "Hoses must be tested", "Tanks", "Gauges", "Ladders")
-
-
-def lines(*rows, top=760):
-    """Draw rows. Each is a text, (text, font, size), or (left text, right text)."""
-
-    def draw(canvas):
-        for at, row in enumerate(rows):
-            text, *rest = (row,) if isinstance(row, str) else row
-            canvas.setFont(*(rest if len(rest) == 2 else ("Helvetica", 10)))
-            canvas.drawString(60, top - 22 * at, text)
-            if len(rest) == 1:
-                canvas.drawRightString(530, top - 22 * at, rest[0])
-
-    return draw
 
 
 def bold(text, size=10):
@@ -147,7 +132,6 @@ def test_spaced_letters_are_words(read):
 
 
 def test_accents_that_are_drawn_apart(read):
-    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
     texts = ("Porten m˚a holdes lukket.", "T¨uren m¨ussen zu sein; it´s the caf´e´s rule.")
     page = lines(*((text, "Vera", 10) for text in texts))
     text = text_of(read("pdf", drawn(page)))
@@ -157,11 +141,11 @@ def test_accents_that_are_drawn_apart(read):
 
 def test_a_cover_over_a_picture_is_not_a_scan(read):
     def cover(canvas):
-        scan(canvas)
+        canvas.drawImage(GREY, 0, 0, 595, 842)
         lines(bold("Rules for the Pump House", 28), top=500)(canvas)
 
-    document = read("pdf", drawn(cover, *chapters(TITLES[:1]), scan))
-    assert (document.title, [u.page for u in document.unread]) == ("Rules for the Pump House", [3])
+    document = read("pdf", drawn(cover, *chapters(TITLES[:1])))
+    assert (document.title, document.unread) == ("Rules for the Pump House", ())
 
 
 def test_a_title_is_not_a_language_code_and_not_a_sentence(read):
@@ -179,6 +163,5 @@ def test_a_letter_from_a_font_of_dingbats_is_a_bullet(read):
             canvas.setFont("Helvetica", 10)
             canvas.drawString(75, y, item)
 
-    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
     source = drawn(draw).replace(b"BitstreamVeraSans-Roman", b"Wingdings-Regular-Roman")
     assert text_of(read("pdf", source)) == "Drivers shall check:\n• the horn;\n• the brakes."

@@ -4,8 +4,8 @@ import docx
 import pytest
 
 from rcd_io.errors import InputError
+from tests.documents.pdfs import drawn, one_rule
 from tests.documents.places import text_of
-from tests.documents.test_pdf import drawn, one_rule
 
 RULE = "Gates shall be shut."
 PAGE = f"\ufeff\n<!DOCTYPE html>\n<html><body><p>{RULE}</p></body></html>"

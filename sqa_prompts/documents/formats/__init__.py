@@ -24,10 +24,12 @@ from sqa_prompts.documents.formats.office.docx import read_docx
 from sqa_prompts.documents.formats.office.odf import read_odf
 from sqa_prompts.documents.formats.office.pptx import read_pptx
 from sqa_prompts.documents.formats.office.xlsx import read_csv, read_xlsx
-from sqa_prompts.documents.formats.pdf import read_pdf
+from sqa_prompts.documents.formats.pages import is_image
+from sqa_prompts.documents.formats.pdf import read_image, read_pdf
 from sqa_prompts.documents.formats.text import read_plain
 from sqa_prompts.documents.formats.xml import markup_suffix, read_xml
 
+_IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 _READERS: dict[str, Callable[[Path], Content]] = {
     ".pdf": read_pdf,
     ".docx": read_docx,
@@ -48,8 +50,9 @@ _READERS: dict[str, Callable[[Path], Content]] = {
     ".txt": read_plain,
     ".text": read_plain,
     "": read_plain,
+    **dict.fromkeys(_IMAGES, read_image),
 }
-_PACKED = (".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods")
+_PACKED = (*_IMAGES, ".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods")
 # The container of Office 97-2003, in which later versions also put a file that has a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _OLD_OFFICE = {".doc": "DOCX", ".dot": "DOCX", ".xls": "XLSX", ".ppt": "PPTX", ".pps": "PPTX"}
@@ -88,6 +91,8 @@ def _true_suffix(path: Path) -> str:
     suffix = "" if path.suffix[1:].isdecimal() else path.suffix.lower()  # "Rules v1.2" has none
     if start.startswith(b"%PDF-"):
         return ".pdf"
+    if is_image(start):
+        return ".png"
     if start.startswith(b"PK\x03\x04") and (packed := packed_suffix(path)):
         return packed
     if start.startswith(_COMPOUND_FILE) and suffix in _OLD_OFFICE:

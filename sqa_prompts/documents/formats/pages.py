@@ -28,6 +28,10 @@ _IMAGE_ERRORS = (OSError, EOFError, SyntaxError, TypeError, ValueError, KeyError
 _WIDTH, _MAX_HEIGHT = 1400, 4200  # of a page for display, in pixels
 
 
+class BrokenPage(InputError):
+    """One page cannot be opened, though others may be."""
+
+
 def render_page(path: Path, page: int) -> bytes:
     """Return a PNG of a page (counted from 1) of a PDF or image file, as a viewer shows it."""
     try:
@@ -91,7 +95,7 @@ def pdf_page(source: Any, number: int) -> Iterator[Any]:
         try:
             sheet = source[number - 1]
         except pypdfium2.PdfiumError:
-            raise InputError(f"page {number} is broken") from None
+            raise BrokenPage(f"page {number} is broken") from None
         try:
             yield sheet
         finally:
@@ -153,4 +157,4 @@ def image_page(source: Image.Image, number: int) -> Image.Image:
     except InputError:
         raise
     except _IMAGE_ERRORS:
-        raise InputError(f"page {number} is broken") from None
+        raise BrokenPage(f"page {number} is broken") from None

@@ -1,16 +1,15 @@
-"""Arrange the words of a PDF page in rows, columns and tables.
+"""Find the tables on a PDF page.
 
-`take_tables` finds tables by their ruled lines, and `aligned_tables` finds tables without lines by
-the white space between their columns. A "wall" is the x coordinate of a column's edge.
+`ruled_tables` finds them by their lines, and `aligned_tables` finds tables without lines by the
+white space between their columns. A "wall" is the x coordinate of a column's edge.
 """
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
-from statistics import median
+from itertools import pairwise
 
-from sqa_prompts.documents.formats.pdf_page import Box, Page, Word
+from sqa_prompts.documents.formats.pdf.sheet import Rect, Row, Word
 
 _NEAR = 3.0  # points; lines that are closer count as one
 _MAX_RULES = 400  # in each direction; a page with more is a chart
@@ -18,8 +17,7 @@ _LABEL_WORDS = 10  # a shorter cell that spans rows is repeated in each
 _MIN_ROWS = 3
 _HEADER_WORDS = 5  # at most, for each column
 
-Row = list[Word]
-_Cells = list[tuple[Box, list[Word]]]
+_Cells = list[tuple[Rect, list[Word]]]
 _Gap = tuple[float, float]
 
 
@@ -31,98 +29,25 @@ class Grid:
     bottom: float
     rows: list[_Cells]
 
-
-# Rows and columns of text.
-
-
-def rows_of(words: list[Word]) -> list[Row]:
-    """Group words by baseline into rows, from the top, each sorted from the left."""
-    rows: list[Row] = []
-    anchor = None
-    for word in sorted(words, key=lambda word: word.base):
-        if anchor is None or word.base - anchor.base > 0.5 * max(word.size, anchor.size):
-            rows.append([])
-            anchor = word
-        anchor = word if word.size > anchor.size else anchor
-        rows[-1].append(word)
-    return [sorted(row, key=lambda word: word.left) for row in rows]
-
-
-def text_of(row: Row) -> str:
-    """Join a row's words, with two spaces for a wide gap."""
-    parts = [row[0].text]
-    for before, word in pairwise(row):
-        # Some programs print a word twice in the same place to make it bold.
-        if word.text != before.text or word.left - before.left > 1:
-            parts += ["  " if word.left - before.right > 1.5 * word.size else " ", word.text]
-    return "".join(parts)
-
-
-def columns_of(rows: list[Row], splits: int = 2) -> Iterator[list[Row]]:
-    """Split the rows into text columns, in reading order. Full-width rows stay whole."""
-    gutter = _gutter(rows) if splits else None
-    if gutter is None:
-        yield rows
-        return
-    whole: list[Row] = []
-    for crossing, grouped in groupby(rows, key=lambda row: _crosses(row, gutter)):
-        band = list(grouped)
-        words = [word for row in band for word in row]
-        sides = [rows_of([w for w in words if (w.left < gutter) == left]) for left in (True, False)]
-        if crossing or not all(sum(len(row) > 3 for row in side) > 1 for side in sides):
-            whole += band
-            continue
-        if whole:
-            yield whole
-        whole = []
-        for side in sides:
-            yield from columns_of(side, splits - 1)
-    if whole:
-        yield whole
-
-
-def _crosses(row: Row, x: float) -> bool:
-    return any(word.left - 0.3 * word.size < x < word.right + 0.3 * word.size for word in row)
-
-
-def _gutter(rows: list[Row]) -> float | None:
-    """Return an x near the middle that has full lines of prose on both sides and few across it."""
-    if len(rows) < 3:
-        return None
-    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
-    starts = [b.left for row in rows for a, b in pairwise(row) if b.left - a.right > 0.8 * b.size]
-    starts += [row[0].left for row in rows]
-    middle = [round(x) for x in starts if 0.3 < (x - left) / (right - left + 1) < 0.7]
-    size = median(word.size for row in rows for word in row)
-    best, most = None, 0
-    for start in sorted(set(middle), key=middle.count, reverse=True)[:6]:
-        x = start - 0.5 * size
-        clear = [row for row in rows if not _crosses(row, x)]
-        lefts = sum(_fills([w for w in row if w.left < x], x - left) for row in clear)
-        rights = sum(
-            _fills([w for w in row if w.left > x], min(right - x, x - left)) for row in clear
-        )
-        if lefts >= max(3, len(clear) / 5) and rights >= 2 and lefts + rights > most:
-            best, most = x, lefts + rights
-    return best
-
-
-def _fills(words: Row, width: float) -> bool:
-    return len(words) > 3 and sum(word.right - word.left for word in words) > 0.55 * width
+    @property
+    def words(self) -> list[Word]:
+        return [word for row in self.rows for _, words in row for word in words]
 
 
 # Tables with ruled lines. `across` has [y, left, right] lines, and `down` has [x, top, bottom].
 
 
-def take_tables(page: Page) -> list[Grid]:
-    """Return the page's ruled tables, and remove their words from `page.words`."""
-    flat = [r for r in page.shapes.rules if r.right - r.left > r.bottom - r.top]
-    tall = [r for r in page.shapes.rules if r.right - r.left <= r.bottom - r.top]
+def ruled_tables(rules: list[Rect], words: list[Word]) -> list[Grid]:
+    """Return the tables that these lines make, with the words that are in them."""
+    flat = [r for r in rules if r.right - r.left > r.bottom - r.top]
+    tall = [r for r in rules if r.right - r.left <= r.bottom - r.top]
     across = _join_lines([(r.top + r.bottom) / 2, r.left, r.right] for r in flat)
     down = _join_lines([(r.left + r.right) / 2, r.top, r.bottom] for r in tall)
     if max(len(across), len(down)) > _MAX_RULES:
         return []
     heights = _row_edges(across, down)
+    ordered = sorted(words, key=lambda word: word.base - word.size / 3) if down else []
+    middles = [word.base - word.size / 3 for word in ordered]
     grids: list[Grid] = []
     tall_cells: list[tuple[list[Word], list[Word]]] = []  # a cell, and its slot in a later row
     above: _Cells = []
@@ -135,23 +60,24 @@ def take_tables(page: Page) -> list[Grid]:
         is_frame = bottom - top > 500 and len(heights) < 4 and len(walls) < 4
         if bottom - top < 5 or len(walls) < (2 if goes_on else 3) or is_frame:
             continue
-        row = [(Box(left, top, right, bottom), list[Word]()) for left, right in pairwise(walls)]
+        within = ordered[bisect(middles, top) : bisect(middles, bottom)]
+        gaps = (max(walls[0] - w.right, w.left - walls[-1]) / w.size for w in within)
+        if not goes_on and bottom - top < 30 and any(0 < gap < 0.9 for gap in gaps):
+            continue  # boxes around the values in a sentence
+        row = [(Rect(left, top, right, bottom), list[Word]()) for left, right in pairwise(walls)]
         open_cells = _spanning_cells(row, above if goes_on else [], across)
         tall_cells += [(words, row[at][1]) for at, words in open_cells.items()]
         above = [(box, open_cells.get(at, words)) for at, (box, words) in enumerate(row)]
-        outside: list[Word] = []
-        for word in page.words:
-            column = bisect(walls, (word.left + word.right) / 2)
-            inside = top < word.base - word.size / 3 <= bottom and 0 < column < len(walls)
-            (above[column - 1][1] if inside else outside).append(word)
-        page.words = outside
+        for word in within:
+            if 0 < (column := bisect(walls, (word.left + word.right) / 2)) < len(walls):
+                above[column - 1][1].append(word)
         if not goes_on:
             grids.append(Grid(top, bottom, []))
         grids[-1].rows.append(row)
         grids[-1].bottom = bottom
     for words, place in tall_cells:
         place += words if len(words) < _LABEL_WORDS else []
-    return [grid for grid in grids if any(words for row in grid.rows for _, words in row)]
+    return [grid for grid in grids if grid.words]
 
 
 def _join_lines(pieces: Iterable[list[float]]) -> list[list[float]]:
@@ -279,7 +205,7 @@ def _narrowed(gap: _Gap, row: Row) -> _Gap:
 def _grid(rows: list[Row], walls: list[float], leading: float) -> Grid:
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
     grid = Grid(rows[0][0].base, rows[-1][0].base, [])
-    boxes = [Box(a, grid.top, b, grid.bottom) for a, b in pairwise([left, *walls, right + 5])]
+    boxes = [Rect(a, grid.top, b, grid.bottom) for a, b in pairwise([left, *walls, right + 5])]
     steps = [(below[0].base - row[0].base) / row[0].size for row, below in pairwise(rows)]
     padded = max(steps) > min(min(steps), leading) + 0.25
     for row, step in zip(rows, [leading + 1, *steps], strict=True):
