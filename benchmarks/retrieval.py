@@ -146,6 +146,7 @@ def main() -> None:
     parser.add_argument("cases", type=Path, nargs="+")
     parser.add_argument("--index", type=Path, help="keep the index here, for the next run")
     parser.add_argument("--candidates", action="store_true", help="measure only the candidates")
+    parser.add_argument("--hits", action="store_true", help="measure only the hits and evidence")
     parser.add_argument("--no-reranker", action="store_true")
     given = parser.parse_args()
     rows = [json.loads(line) for file in given.cases for line in read_text(file).splitlines()]
@@ -153,16 +154,19 @@ def main() -> None:
         index = build_index(given.documents, given.index or scratch, reranker=not given.no_reranker)
     marks = defaultdict(list)
     answerable, words = [row for row in rows if row["document"]], []
-    for row in answerable:
+    for row in () if given.hits else answerable:
         found, count = score_candidates(index, row)
         words.append(count)
         for name, right in found.items():
             marks[name].append(right)
-    print(f"candidates have {np.mean(words):.0f} words on average, and {max(words)} at most")
+    if words:
+        print(f"candidates have {np.mean(words):.0f} words on average, and {max(words)} at most")
     for row in () if given.candidates else rows:
         for name, right in score(index, row).items():
             marks[name].append(right)
-    baselines = {} if given.candidates else score_baselines(given.documents, answerable)
+    baselines = (
+        {} if given.candidates or given.hits else score_baselines(given.documents, answerable)
+    )
     for name, each in [*sorted(marks.items()), *baselines.items()]:
         low, high = binomtest(sum(each), len(each)).proportion_ci(method="wilson")
         print(f"{name:60} {np.mean(each):4.0%} ({low:.0%} to {high:.0%}) {sum(each)}/{len(each)}")

@@ -200,6 +200,11 @@ def test_a_table_of_values(read, table):
     )
 
 
+@pytest.mark.parametrize("suffix", ["txt", "md"])
+def test_a_box_with_nothing_in_it(read, suffix):
+    assert text_of(read(suffix, "Gates shall be shut.\n\n|\n+---+\n|")) == "Gates shall be shut."
+
+
 def test_a_notice_in_a_box(read):
     source = (
         "+------------------+\n| Visitors shall   |\n| not pass this    |\n| point.           |"

@@ -212,7 +212,7 @@ def test_frames_and_pictures_are_read_or_named(read):
         <img src="a/limits.png" width=600>
         <p>The gap shall be <img src="image7.gif" width=40 height=16> at most.""",
     )
-    assert text_of(document).startswith(RULE)
+    assert text_of(document) == f"{RULE}\n\nThe gap shall be […] at most."
     assert reasons(document) == [
         "a frame (annex.html) that the file does not hold",
         "2 pictures (limits.png, image7.gif) that may hold text",
@@ -255,7 +255,12 @@ def test_style_sheets_beside_the_page(tmp_path):
     (parts / "logo.png").write_bytes(b"\x89PNG")
     (tmp_path / "outside.css").write_text("p {display: none}")
     (parts / "linked.css").symlink_to(tmp_path / "outside.css")
-    names = ["./Leave%20rules_files/site.css?v=2", "../outside.css", "Leave rules_files/linked.css"]
+    names = [
+        "./Leave%20rules_files/site.css?v=2",
+        "../outside.css",
+        "%00.css",
+        "Leave rules_files/linked.css",
+    ]
     links = "".join(f'<link href="{name}" rel="stylesheet">' for name in names)
     (page := parts.with_name("Leave rules.html")).write_text(
         links + amended("<i class=was>old</i>")
@@ -305,6 +310,12 @@ def test_a_page_saved_as_one_file(read, suffix, encoding, charset):
     )
     document = read(suffix, data)
     assert (text_of(document), reasons(document)) == (f"{RULE}\n\nKeep it at 8 °C – or less.", [])
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r", b" \r\n"])
+def test_the_line_ends_of_a_saved_page(read, end):
+    data = saved(("html", "Content-Location: a.htm", f"<p>{RULE * 3}")).replace(b"\r\n", end)
+    assert text_of(read("mhtml", data)) == RULE * 3
 
 
 def test_a_saved_page_that_is_cut_short_says_so(read):

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from rcd_io.limits import refuse_above
 from sqa_prompts.documents.cues import ends_mid_phrase, marker_of, pattern
+from sqa_prompts.documents.document import BLOCKS
 
 _BOX_DRAWING = str.maketrans(
     dict.fromkeys(range(0x2500, 0x2580), "+")
@@ -46,7 +48,7 @@ def find_tables(lines: Sequence[str]) -> Iterator[TextTable]:
                 end, table = read(plain, at)
                 if end > at + 1 or table:
                     break
-        if table:
+        if table and table.rows:
             yield table
         at = max(end, at + 1)
 
@@ -68,6 +70,7 @@ def _barred(lines: Sequence[str], start: int) -> tuple[int, TextTable | None]:
     end = start
     while end < len(lines) and ("|" in lines[end] or _RULE.fullmatch(lines[end])):
         end += 1
+    refuse_above(end - start, BLOCKS, "lines in a table")
     region = [line.expandtabs() for line in lines[start:end]]
     texts = [line for line in region if not _RULE.fullmatch(line)]
     is_closed = all(line.lstrip().startswith(("|", "+")) for line in texts)
@@ -112,6 +115,7 @@ def _tabbed(lines: Sequence[str], start: int) -> tuple[int, TextTable | None]:
             if rows and (len(cells) != len(rows[0]) or not any(cells)):
                 break
             rows.append(cells)
+        refuse_above(len(rows), BLOCKS, "lines in a table")
         end = start + len(rows)
         is_whole = end == len(lines) or "\t" not in lines[end].strip()
         if len(rows) > 1 and is_whole and not _is_list(rows):
@@ -143,6 +147,7 @@ def _aligned(lines: Sequence[str], start: int) -> tuple[int, TextTable | None]:
             if not all(left) or (is_alone and ends_table):
                 break
             gaps, end = left, at + 1
+    refuse_above(end - start, BLOCKS, "lines in a table")
     # Cut at the right of each gap, where the next column starts.
     cuts = [0, *(gap.bit_length() for gap in gaps), None]
     cells = [
@@ -190,7 +195,7 @@ def _is_list(rows: list[list[str]]) -> bool:
 
 def _join_wrapped(lines: list[_Cells]) -> list[list[str]]:
     """Join the lines of each row. Where no rules separate the rows, their words must show it."""
-    width = max(len(cells) for cells in lines if cells)
+    width = max(len(cells or ()) for cells in lines)
     groups: list[list[list[str]]] = [[]]
     for cells in lines:
         if cells and any(cells):

@@ -20,7 +20,7 @@ from selectolax.lexbor import LexborHTMLParser
 from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
 from rcd_io.text import whole_text
-from sqa_prompts.documents.document import OPEN_TAGS, TAGS, TEXT_BYTES, Content, one_line
+from sqa_prompts.documents.document import BLOCKS, OPEN_TAGS, TAGS, TEXT_BYTES, Content, one_line
 from sqa_prompts.documents.formats.html.css import Cascade, Loader, join
 from sqa_prompts.documents.formats.html.rendering import Rendering
 from sqa_prompts.documents.formats.text import parse_plain
@@ -65,7 +65,9 @@ def mhtml_blocks(data: bytes) -> Content:
     """Read the bytes of an MHTML file, with the style sheets and frames in it."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
-    message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+    # MIME allows spaces at the end of any line, but Python's decoder does not.
+    lines = data.removeprefix(codecs.BOM_UTF8).lstrip().splitlines()
+    message = email.message_from_bytes(b"\n".join(line.rstrip(b" \t") for line in lines))
     parts = [part for part in message.walk() if part.get_content_maintype() == "text"]
     pages = [part for part in parts if part.get_content_subtype() == "html"]
     if not pages:
@@ -97,7 +99,7 @@ def saved_sheets(path: Path) -> dict[str, Path]:
         for link in _SHEET.findall(file.read_bytes().replace(b"\0", b"")):
             address = join(base, b"".join(link).decode(errors="replace").replace("&amp;", "&"))
             name = unquote(address.partition("?")[0]).replace("\\", "/")
-            if address in found or len(name) > 250 or not name.lower().endswith(".css"):
+            if address in found or not re.fullmatch(r"(?i)[^\0]{1,250}\.css", name):
                 continue
             if (sheet := (folder / name).resolve()).is_relative_to(folder) and sheet.is_file():
                 found[address] = sheet
@@ -176,16 +178,18 @@ def _checked(text: str) -> str:
     refuse_above(text.count("<"), TAGS, "tags")
     unclosed, formatting = set(markup()["html_unclosed"]), markup()["html_formatting"]
     opened: dict[str, list[str]] = defaultdict(list)
-    count = paragraphs = 0
+    count = paragraphs = divisions = 0
 
     def check(tag: re.Match[str]) -> str:
-        nonlocal count, paragraphs
+        nonlocal count, paragraphs, divisions
         if (name := tag[2].lower()) in unclosed:
-            paragraphs += name != "br" and not tag[1]
+            paragraphs += name in ("p", "li", "dd", "dt", "tr") and not tag[1]
+            refuse_above(paragraphs, BLOCKS, "paragraphs")
         elif tag[3].endswith("/"):
             return f"{tag[0]}</{name}>" if name not in ("svg", "path") else tag[0]
         elif not tag[1]:
             opened[name].append(tag[3])
+            divisions += name not in formatting
             refuse_above(count := count + 1, OPEN_TAGS, "tags left open (levels of nesting)")
         elif opened[name]:
             opened[name].pop()
@@ -194,7 +198,9 @@ def _checked(text: str) -> str:
 
     text = _TAG.sub(check, text)
     kinds = sum(len(set(opened[name])) for name in formatting)
-    refuse_above(kinds * paragraphs // 2, TAGS, "tags, once those left open are repeated")
+    refuse_above(
+        kinds * (paragraphs + divisions) // 2, TAGS, "tags, once those left open are repeated"
+    )
     return text
 
 

@@ -44,7 +44,8 @@ class Counters:
                 text += token.value
             elif token.type == "function":
                 given = [t.value for t in token.arguments if t.type in ("ident", "string")]
-                name, *rest = [*given, "", "", ""]
+                given += ["", "", ""]
+                name, rest = given[0], given[1:]
                 values = self._values.get(name) or [0]
                 if token.lower_name == "attr":
                     text += attributes.get(name.lower(), "")

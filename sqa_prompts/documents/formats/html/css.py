@@ -54,9 +54,11 @@ class Cascade:
         # By element and pseudo-element: each rule's rank and declarations, in the sheets' order.
         self._rules: dict[tuple[int, str], list[tuple[int, Sequence[_Declaration]]]]
         self._rules = defaultdict(list)
-        for node in page.css("style, link[rel~=stylesheet i]:not([rel~=alternate i], [disabled])"):
-            if not _is_for_screen(node.attrs.get("media") or ""):
-                continue
+        nodes = page.css("style, link[rel~=stylesheet i]:not([rel~=alternate i], [disabled])")
+        nodes = [node for node in nodes if _is_for_screen(node.attrs.get("media") or "")]
+        # Pages that were joined into one repeat their sheets. Only the last copy has any effect.
+        last = {node.html: node for node in nodes}
+        for node in (node for node in nodes if last[node.html] is node):
             if node.tag == "style":
                 self._add(tinycss2.parse_stylesheet(node.text()), address)
             else:

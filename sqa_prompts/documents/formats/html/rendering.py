@@ -280,7 +280,7 @@ class Rendering:
             text = in_font(text.replace("\n", " "), look.font)
         if self._waiting and re.match(r"\s*[\w.,;]", text):
             self.pictures += self._waiting
-            self._waiting = []
+            text, self._waiting = f" […] {text}", []
         self._line = (self._line + text)[-100:]
         out = SubElement(opened.out, "bold") if look.bold else opened.out
         for at, line in enumerate(text.split("\n") if look.keeps_lines else [text]):
