@@ -27,7 +27,7 @@ def test_the_card_has_the_decision_the_force_the_rule_and_its_place(site):
     card = ann.ask(VISITORS)
     assert card.startswith("Yes It is required. The rule Required 1.1 Visitors shall sign in")
     assert "Harbour Works Staff Handbook 2025 edition · clause 1.1" in card
-    assert "An older edition said Recommended Visitors should sign in" in card
+    assert "An older edition said Recommended 1.1 Visitors should sign in" in card
     source = ann.get(f"/source/{ann.turn}/0").text
     assert '<mark id="quote">1.1 Visitors shall sign in at the gatehouse.</mark>' in source
     assert "No longer in force" not in source
