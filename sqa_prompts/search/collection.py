@@ -1,7 +1,8 @@
 """An index in memory: all statements as rows, found by their words, vectors or clause numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from datetime import date
 from functools import cache
 
 import faiss
@@ -26,10 +27,16 @@ class Collection:
     A *topic* is all the statements under one heading.
     """
 
-    def __init__(self, embedder: str, entries: Sequence[Entry], vectors: dict[bytes, bytes]):
+    def __init__(
+        self,
+        embedder: str,
+        entries: Sequence[Entry],
+        vectors: dict[bytes, bytes],
+        starts: Mapping[str, date | None],
+    ):
         self.embedder = embedder
         self.documents = [entry.document for entry in entries]
-        self.editions = Editions([*map(Edition, self.documents)])
+        self.editions = Editions([Edition(each, starts.get(each.name)) for each in self.documents])
         self.statements = [statement for entry in entries for statement in entry.statements]
         sizes = [len(entry.statements) for entry in entries]
         self._starts = np.cumsum([0, *sizes])  # each document's first row, and the end

@@ -30,21 +30,24 @@ class Edition:
     """What a document's name and text say about its edition."""
 
     document: Document
+    starts: date | None = None  # the first day, if someone has set it
 
     @cached_property
     def title(self) -> tuple[str, ...]:
-        return _without_marks(self.document.title)
+        return without_marks(self.document.title)
 
     @cached_property
     def name(self) -> frozenset[str]:
         """The words of its folder and file name that may name a site or a country."""
         parts = [part for part in self._path.split("/") if not pattern("nameless").fullmatch(part)]
-        found = _without_marks(" / ".join(parts))
+        found = without_marks(" / ".join(parts))
         return frozenset(word for word in found if not pattern("document").fullmatch(word))
 
     @cached_property
     def effective(self) -> date | None:
         """The day from which it applies."""
+        if self.starts:
+            return self.starts
         this = rf"\b{any_of('this_document')} (?:\w+ ){{0,2}}"
         said = rf"{any_of('effective')}\W+(?:{any_of('from')} ){{0,2}}"
         places = [(rf"(?:^|[.,;|(–—-] ?){said}", self._front), (this + said, self._text)]
@@ -201,7 +204,7 @@ def _replaces_by_title(one: Edition, other: Edition) -> bool:
         return False
     # "The Site Rules for Contractors" is another document than "Site Rules".
     whole = rf"(?:^| ){re.escape(title)}(?:$| {any_of('after_title')}\b)"
-    return any(re.search(whole, " ".join(_without_marks(each))) for each in one.replaced)
+    return any(re.search(whole, " ".join(without_marks(each))) for each in one.replaced)
 
 
 def _is_later(one: Edition, other: Edition) -> bool:
@@ -249,7 +252,7 @@ def _revisions(text: str) -> list[tuple[str, tuple[int, ...]]]:
     return found
 
 
-def _without_marks(text: str) -> tuple[str, ...]:
+def without_marks(text: str) -> tuple[str, ...]:
     """Return the words of a title or name, without its year, date, revision and state."""
     text = _revision_pattern().sub(" ", text.replace("_", " "))
     text = re.sub(

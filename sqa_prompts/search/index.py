@@ -8,8 +8,9 @@ returns passages for a person, `candidates` returns short places for a model (`c
 import logging
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -52,8 +53,12 @@ class Index:
         lexicon: Lexicon | None,
         reranker: str | bool,
         part: storage.Stored | None = None,
+        starts: Mapping[str, date | None] | None = None,
     ) -> None:
-        """`part` is some of the index's documents, which are searched as if they were all."""
+        """`part` is some of the index's documents, which are searched as if they were all.
+
+        `starts` gives documents, by name, another first day than their text does.
+        """
         self.path = path
         self.changes = Changes()
         self.lexicon = lexicon or Lexicon.load()
@@ -64,7 +69,7 @@ class Index:
             self.outdated = any(entry.reader < READER_VERSION for entry in entries)
             entries = [entry for entry in entries if entry.statements]
             if entries:
-                self._collection = Collection(embedder, entries, vectors)
+                self._collection = Collection(embedder, entries, vectors, starts or {})
                 self._reader = QueryReader(self._collection)
                 self._context = Context(self._collection)
         except InputError:

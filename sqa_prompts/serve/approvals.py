@@ -4,20 +4,18 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from sqlite3 import Row
 from typing import Any
 
 from sqa_prompts.answers import Answer
 from sqa_prompts.answers.choosing import OTHER_ROLES, without_other_editions
 from sqa_prompts.serve.database import Database
-from sqa_prompts.serve.people import AUDIENCE, Audience, folded
+from sqa_prompts.serve.people import AUDIENCE, Audience
 from sqa_prompts.serve.shelf import Shelf
 from sqa_prompts.serve.turns import TOLD, Told, Turn, add_turn, as_json, find_turns
 
 APPROVED = "the rules' owner approved this answer"
-# The turns that wait for the owner.
-_OPEN = """NOT settled AND outcome IS NOT NULL AND
-    (sent OR rating = 0 OR correct = 0 OR outcome IN ('unsure', 'warning', 'not_found'))"""
 _REASONS = {"unsure": "Unsure", "warning": "Warning", "not_found": "Not found"}
 
 
@@ -49,17 +47,18 @@ class Approval:
         audience, told = AUDIENCE.validate_json(row["audience"]), TOLD.validate_json(row["told"])
         return Approval(**{**dict(row), "audience": audience, "told": told})
 
-    def is_for(self, audience: Audience) -> bool:
-        """The owner's words may draw on any document that the first asker could see."""
-        is_as_trusted = set(self.audience.groups) <= set(audience.groups)
-        return self.everyone or (self.audience.is_like(audience) and is_as_trusted)
+    def is_for(self, audience: Audience, shelf: Shelf) -> bool:
+        return self.everyone or shelf.narrowed(self.audience) == shelf.narrowed(audience)
 
     def holds(self, audience: Audience, shelf: Shelf) -> bool:
         """Whether its sources govern this audience, unchanged. With none, all documents count."""
-        versions = [each.version for each in shelf.in_force(audience) if each.version]
-        if not self.told.sources:
-            return all(each.added <= self.made for each in versions)
-        return {each.version for each in self.told.sources.values()} <= {v.id for v in versions}
+        if self.told.sources:
+            return self.told.is_current(audience, shelf)
+        day = date.fromtimestamp(self.made)
+        return all(
+            each.version and each.version.added <= self.made and (each.starts or day) <= day
+            for each in shelf.in_force(audience)
+        )
 
     def has_lapsed(self, shelf: Shelf) -> bool:
         return not self.holds(self.audience, shelf)
@@ -68,23 +67,25 @@ class Approval:
 def queue(database: Database, shelf: Shelf) -> list[Item]:
     """Return what waits for the owner, the most asked first."""
     rows = database.rows(
-        f"""SELECT id, question, wording, audience, asked, outcome, sent, rating, correct,
-                (SELECT count(*) FROM turns t
-                 WHERE t.wording = turns.wording AND channel != 'reply') AS times
-            FROM turns WHERE {_OPEN} ORDER BY asked DESC"""
+        """SELECT id, question, wording, audience, asked, outcome, sent, rating, correct
+           FROM turns WHERE waiting ORDER BY asked DESC"""
     )
+    counts = database.rows(
+        """SELECT wording, count(*) FROM turns WHERE channel != 'reply'
+           AND wording IN (SELECT wording FROM turns WHERE waiting) GROUP BY wording"""
+    )
+    times = {row[0]: row[1] for row in counts}
     items: dict[object, Item] = {}
-    readers = set(folded(shelf.named("readers")))
     for row in rows:
-        audience = _narrowed(AUDIENCE.validate_json(row["audience"]), readers)
-        key = row["wording"], folded([audience.role, audience.site]), audience.groups
-        new = Item(row["id"], row["question"], audience, row["times"], Counter(), row["asked"])
-        items.setdefault(key, new).reasons.update(_reasons(row))
+        audience, asked = AUDIENCE.validate_json(row["audience"]), times.get(row["wording"], 1)
+        new = Item(row["id"], row["question"], audience, asked, Counter(), row["asked"])
+        item = items.setdefault((row["wording"], shelf.narrowed(audience)), new)
+        item.reasons.update(_reasons(row))
     return sorted(items.values(), key=lambda item: (-item.asked, -item.reasons.total()))
 
 
 def count_open(database: Database) -> int:
-    return database.value(f"SELECT count(DISTINCT wording) FROM turns WHERE {_OPEN}")
+    return database.value("SELECT count(DISTINCT wording) FROM turns WHERE waiting")
 
 
 def _reasons(row: Row) -> Iterator[str]:
@@ -98,20 +99,10 @@ def _reasons(row: Row) -> Iterator[str]:
         yield _REASONS[row["outcome"]]
 
 
-def _narrowed(audience: Audience, readers: set[str]) -> Audience:
-    """Keep only the groups that open some document."""
-    return replace(audience, groups=tuple(sorted(readers.intersection(audience.groups))))
-
-
 def same_question(database: Database, turn: Turn, shelf: Shelf) -> list[Turn]:
     """Return the answered turns with this turn's question and audience, the latest first."""
-    readers = set(folded(shelf.named("readers")))
-    own = _narrowed(turn.audience, readers)
-    return [
-        each
-        for each in _with_wording(database, turn.wording)
-        if own.is_like(each.audience) and _narrowed(each.audience, readers).groups == own.groups
-    ]
+    own, found = shelf.narrowed(turn.audience), _with_wording(database, turn.wording)
+    return [each for each in found if shelf.narrowed(each.audience) == own]
 
 
 def _with_wording(database: Database, wording: str) -> list[Turn]:
@@ -159,13 +150,14 @@ def approve(
 
     After a correction, those who were given the wrong answer get the reply too.
     """
-    audience = _narrowed(turn.audience, set(folded(shelf.named("readers"))))
+    audience = replace(turn.audience, groups=shelf.narrowed(turn.audience).groups)
     approval = Approval(0, turn.id, turn.wording, audience, everyone, told, time.time(), owner)
+    judged = {turn.proposed.answer.answer}  # the answers that this one confirms or corrects
     with database.transaction():
         for earlier in approvals(database, turn.wording):
-            is_same = earlier.audience.is_like(audience) and earlier.is_for(audience)
-            if everyone or (is_same and approval.is_for(earlier.audience) and not earlier.everyone):
+            if everyone or shelf.narrowed(earlier.audience) == shelf.narrowed(audience):
                 withdraw(database, earlier.id)
+                judged.add(earlier.told.answer.answer)
         database.insert(
             "approvals",
             turn=turn.id,
@@ -176,19 +168,22 @@ def approve(
             made=approval.made,
             owner=owner,
         )
-        waiting = {row[0] for row in database.rows(f"SELECT id FROM turns WHERE {_OPEN}")}
         replies: dict[str, Turn] = {}
+        latest: set[str] = set()  # the people whose latest turn has been seen
         for each in _with_wording(database, turn.wording):
-            if not (approval.is_for(each.audience) and approval.holds(each.audience, shelf)):
+            if not (approval.is_for(each.audience, shelf) and approval.holds(each.audience, shelf)):
                 continue
-            is_alike = each.proposed.answer.answer == turn.proposed.answer.answer
-            # A label stays as it is when an answer is approved again for a later edition.
-            is_labelled = is_alike and each.correct is None and each.channel != "reply"
-            label = {"correct": not is_correction} if is_labelled else {}
+            said = each.proposed.answer.answer
+            is_wrong = is_correction and said in judged and said != told.answer.answer
+            is_right = not is_correction and said == turn.proposed.answer.answer
+            # An answer from an older edition may have been right then, so it keeps its label.
+            is_open = each.correct is None or each.proposed.is_current(each.audience, shelf)
+            label = {"correct": is_right} if is_open and (is_wrong or is_right) else {}
             database.update("turns", each.id, settled=True, **label)
-            was_misled = is_correction and is_alike and (is_labelled or not each.settled)
-            if each.channel != "api" and (each.id in waiting or was_misled):
-                replies.setdefault(each.person, each)
+            if each.channel != "api":
+                if each.waiting or (is_wrong and each.person not in latest):
+                    replies.setdefault(each.person, each)
+                latest.add(each.person)
         for each in replies.values():
             reply: dict[str, Any] = {"outcome": "approved", "told": as_json(told), "unseen": True}
             place = each.person, each.audience, each.question
@@ -204,7 +199,7 @@ def approvals(database: Database, wording: str | None = None) -> list[Approval]:
 def approved_answer(
     database: Database, wording: str, audience: Audience, shelf: Shelf
 ) -> Told | None:
-    found = (each for each in approvals(database, wording) if each.is_for(audience))
+    found = (each for each in approvals(database, wording) if each.is_for(audience, shelf))
     return next((each.told for each in found if each.holds(audience, shelf)), None)
 
 

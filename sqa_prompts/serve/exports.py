@@ -7,6 +7,7 @@ from typing import Any
 from sqa_prompts.answers.choosing import OTHER_ROLES
 from sqa_prompts.serve.approvals import approvals
 from sqa_prompts.serve.database import Database
+from sqa_prompts.serve.shelf import Shelf
 from sqa_prompts.serve.turns import Told, Turn, find_turns
 
 _BATCH = 500  # turns that are read at a time, so that an export does not hold up answers
@@ -16,8 +17,8 @@ _LOG_COLUMNS = (
 )
 
 
-def dataset(database: Database, *, fair: bool) -> list[dict[str, Any]]:
-    """Return a row for each reviewed question whose right answer cites a rule.
+def dataset(database: Database, shelf: Shelf, *, fair: bool) -> list[dict[str, Any]]:
+    """Return a row for each reviewed question whose right answer cites a rule that is in force.
 
     With `fair`, only those that were drawn for a spot check.
     """
@@ -29,7 +30,8 @@ def dataset(database: Database, *, fair: bool) -> list[dict[str, Any]]:
     drawn = {row[0] for row in database.rows("SELECT wording FROM turns WHERE drawn NOT NULL")}
     rows: dict[object, dict[str, Any]] = {}
     for turn, told in right:
-        if told.answer.citations and (turn.wording in drawn or not fair):
+        is_current = told.answer.citations and told.is_current(turn.audience, shelf)
+        if is_current and (turn.wording in drawn or not fair):
             rows.setdefault((turn.wording, turn.audience.description), _row(turn, told))
     return [*rows.values()]
 

@@ -70,7 +70,10 @@ def upload(
         old = _listed(visit, replaces)
         settings |= {"sites": old.sites, "roles": old.roles, "readers": old.readers}
         settings["replaces"] = old.id
-    added = [visit.library.upload(each.file, each.filename or "", settings) for each in files]
+    added = []
+    for each in files:
+        with visit.library.changing() as catalogue:
+            added.append(catalogue.upload(each.file, each.filename or "", settings))
     if added[1:]:
         return visit.go_to("/owner/documents", f"{len(added)} files are saved.")
     return visit.go_to(f"/owner/documents/{added[0]}", "The file is saved.")
@@ -94,8 +97,18 @@ def document(visit: Here, number: int, skip: Skip = 0) -> Response:
 
 
 @router.post("/documents/{number}")
-def save(visit: Here, number: int, settings: Settings, replaces: Replaces = None) -> Response:
-    visit.library.change(_listed(visit, number).id, settings | {"replaces": replaces})
+def save(
+    visit: Here,
+    number: int,
+    settings: Settings,
+    replaces: Replaces = None,
+    shown: Annotated[str | None, Form()] = None,
+) -> Response:
+    """`shown` is the readers that the form was opened with. They may have been inherited since."""
+    if shown is not None and names_in(shown) == settings["readers"]:
+        del settings["readers"]
+    with visit.library.changing() as catalogue:
+        catalogue.change(_listed(visit, number).id, settings | {"replaces": replaces})
     return visit.go_to(f"/owner/documents/{number}", "The settings are saved, and apply now.")
 
 
@@ -105,8 +118,10 @@ def change_state(
 ) -> Response:
     listed = _listed(visit, number)
     if action == "delete":
-        visit.library.delete(listed)
+        with visit.library.changing() as catalogue:
+            catalogue.delete(listed)
         return visit.go_to("/owner/documents", "The file is deleted.")
-    visit.library.change(listed.id, {"retired": action == "retire"})
+    with visit.library.changing() as catalogue:
+        catalogue.change(listed.id, {"retired": action == "retire"})
     done = "No answer uses it from now on." if action == "retire" else "It is in use again."
     return visit.go_to(f"/owner/documents/{number}", done)

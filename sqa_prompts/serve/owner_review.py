@@ -14,7 +14,6 @@ from fastapi.responses import FileResponse, Response
 from starlette.background import BackgroundTask
 
 from sqa_prompts.answers import Answer
-from sqa_prompts.answers.choosing import OTHER_ROLES
 from sqa_prompts.checks import check
 from sqa_prompts.datasets.sheets import write_csv, write_sheet
 from sqa_prompts.documents.citations import Citation, by_score
@@ -65,23 +64,24 @@ def _answered(visit: Visit, key: str) -> Turn:
     return turn
 
 
-def _can_approve(turn: Turn, shelf: Shelf) -> bool:
+def _is_standing(turn: Turn, shelf: Shelf) -> bool:
     """Whether the answer has a rule, and its sources are as they were."""
-    answer, sources = turn.proposed.answer, turn.proposed.sources
-    current = shelf.versions_in_force(turn.audience)
-    used = [each for each in answer.citations if each.role not in OTHER_ROLES]
-    is_same = all(
-        sources[name].version in current and shelf.documents[sources[name].document].name == name
-        for name in {each.document or "" for each in used}
-    )
-    return bool(answer.answer and used and is_same and not answer.warning)
+    told = turn.proposed
+    is_named = all(shelf.documents[each.document].name == n for n, each in told.sources.items())
+    return bool(told.answer.citations) and is_named and told.is_current(turn.audience, shelf)
+
+
+def _can_approve(turn: Turn, shelf: Shelf) -> bool:
+    answer = turn.proposed.answer
+    is_fit = answer.answer is not None and not answer.warning and turn.correct is not False
+    return is_fit and _is_standing(turn, shelf)
 
 
 def _rules(visit: Visit, turn: Turn, search: str) -> tuple[Shelf, dict[str, Citation]]:
     """Return the provisions that a reply may cite, from the documents that the asker has."""
     shelf, index = visit.library.open(turn.audience)
     candidates = index.candidates(checked(search) if search.strip() else turn.question)
-    found = [*turn.proposed.answer.citations] if _can_approve(turn, shelf) else []
+    found = [*turn.proposed.answer.citations] if _is_standing(turn, shelf) else []
     found += [each for each, _ in by_score(candidates)]
     names = {each.name for each in shelf.in_force(turn.audience)}
     rules: dict[str, Citation] = {}
@@ -94,13 +94,16 @@ def _rules(visit: Visit, turn: Turn, search: str) -> tuple[Shelf, dict[str, Cita
 def _review_page(visit: Visit, turn: Turn, search: str, status: int = 200, **more: Any) -> Response:
     shelf, rules = _rules(visit, turn, search)
     earlier = [
-        a for a in approvals.approvals(visit.database, turn.wording) if a.is_for(turn.audience)
+        a
+        for a in approvals.approvals(visit.database, turn.wording)
+        if a.is_for(turn.audience, shelf)
     ]
     if earlier and "typed" not in more:
         answer = earlier[0].told.answer
         quotes = {each.quote for each in answer.citations}
         chosen = [key for key, each in rules.items() if each.quote in quotes]
         more["typed"] = {"text": answer.answer, "decision": answer.decision, "rules": chosen}
+        more["typed"]["everyone"] = earlier[0].everyone
     return visit.page(
         "review.html.j2",
         status,
@@ -134,7 +137,9 @@ def _approve(
 def approve(visit: Here, key: str, everyone: Tick = False) -> Response:
     turn, shelf = _answered(visit, key), visit.library.shelf
     if not _can_approve(turn, shelf):
-        raise HTTPException(409, "This answer cites no current rule. Write a reply instead.")
+        raise HTTPException(
+            409, "This answer is marked wrong, or cites no current rule. Write one."
+        )
     return _approve(visit, turn, turn.proposed.answer, shelf, everyone, is_correction=False)
 
 
@@ -288,7 +293,8 @@ def log(visit: Here) -> Response:
 
 @router.get("/dataset.{suffix}")
 def dataset(visit: Here, suffix: Literal["xlsx", "csv", "jsonl"], fair: bool = False) -> Response:
-    if not (rows := exports.dataset(visit.database, fair=fair)):
+    _require_ready(visit)
+    if not (rows := exports.dataset(visit.database, visit.library.shelf, fair=fair)):
         raise HTTPException(404, "No such answer has been reviewed yet.")
     name = f"{'spot-checks' if fair else 'reviewed'}.{suffix}"
     return _download(visit, name, lambda path: write_sheet(rows, path, ticked=["reviewed"]))

@@ -50,11 +50,8 @@ def card_of(visit: Visit, turn: Turn) -> Card:
         return Card(turn, "lost", None)
     if not (told := turn.told.for_audience(audience, shelf)):
         return Card(turn, "withheld", None)
-    current = shelf.versions_in_force(turn.audience)
-    cited = told.answer.citations[:1] if visit.library.ready.is_set() else ()
-    return Card(
-        turn, "done", told, outdated=any(told.source(c).version not in current for c in cited)
-    )
+    is_current = told.is_current(turn.audience, shelf) or not visit.library.ready.is_set()
+    return Card(turn, "done", told, outdated=not is_current)
 
 
 def _own_turn(visit: Visit, key: str) -> Turn:
@@ -199,7 +196,9 @@ def _cited(visit: Visit, key: str, number: int) -> tuple[Citation, Source, Versi
     is_open = visit.library.shelf.may_see(visit.person.audience, source.document)
     if source.version is None or not (is_open or visit.request.url.path.startswith("/owner/")):
         raise not_found()
-    if not visit.library.file_of(version := visit.library.version(source.version)).exists():
+    if not visit.library.catalogue.file_of(
+        version := visit.library.catalogue.version(source.version)
+    ).exists():
         raise HTTPException(410, "The rules' owner has deleted this document.")
     return citation, source, version
 
@@ -238,7 +237,9 @@ def source(
 def picture(visit: Here, key: str, number: int, page: int) -> Response:
     _, _, version = _cited(visit, key, number)
     try:
-        return Response(render_page(visit.library.file_of(version), page), media_type="image/png")
+        return Response(
+            render_page(visit.library.catalogue.file_of(version), page), media_type="image/png"
+        )
     except InputError:
         raise not_found() from None
 
@@ -248,5 +249,5 @@ def original(visit: Here, key: str, number: int) -> Response:
     """Send the file as a download, since a web page among the documents must not run here."""
     citation, _, version = _cited(visit, key, number)
     name = (citation.document or "").rpartition("/")[2]
-    file = visit.library.file_of(version)
+    file = visit.library.catalogue.file_of(version)
     return FileResponse(file, filename=name, media_type="application/octet-stream")

@@ -44,9 +44,6 @@ class Audience:
         role, site = f"My job is: {self.role}.", f"I work at: {self.site}."
         return " ".join([role] * bool(self.role) + [site] * bool(self.site))
 
-    def is_like(self, other: "Audience") -> bool:
-        return folded([self.role, self.site]) == folded([other.role, other.site])
-
 
 @dataclass(frozen=True)
 class Person:

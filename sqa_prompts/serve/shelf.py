@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from sqlite3 import Row
 from typing import Literal
 
@@ -16,6 +16,8 @@ from sqa_prompts.documents import Document
 from sqa_prompts.search import editions
 from sqa_prompts.search.editions import Edition, Editions
 from sqa_prompts.serve.people import Audience, folded
+
+_AUDIENCES = 256  # whose documents are remembered
 
 State = Literal["reading", "unreadable", "missing", "retired", "upcoming", "replaced", "current"]
 
@@ -52,10 +54,14 @@ class Listed:
     readers: tuple[str, ...]  # groups and addresses; empty for everyone
     version: Version | None  # the one that has been read
     facts: Edition | None = field(compare=False)  # what its name and text say
+    readable: int | None  # the latest version that could be read, and what it said
     last_title: str
+    supersedes: tuple[int, ...]
+    labelled: int | None  # the version that `edition` was typed for
 
     @staticmethod
     def of(row: Row, version: Version | None, facts: Edition | None) -> "Listed":
+        effective = row["effective"] and date.fromisoformat(row["effective"])
         return Listed(
             id=row["id"],
             name=facts.document.name if facts else row["name"],  # a moved file is renamed when read
@@ -66,13 +72,16 @@ class Listed:
             deleted=bool(row["deleted"]),
             retired=bool(row["retired"]),
             edition=row["edition"],
-            effective=row["effective"] and date.fromisoformat(row["effective"]),
+            effective=effective,
             replaces=row["replaces"],
             sites=tuple(json.loads(row["sites"])),
             roles=tuple(json.loads(row["roles"])),
             readers=tuple(json.loads(row["readers"])),
             version=version,
-            facts=facts,
+            facts=Edition(facts.document, effective) if facts and effective else facts,
+            readable=row["readable"],
+            supersedes=tuple(json.loads(row["supersedes"])),
+            labelled=row["labelled"],
             last_title=row["title"],
         )
 
@@ -105,16 +114,20 @@ class Listed:
     @property
     def label(self) -> str:
         """The edition, as it is shown beside a quote."""
-        if self.edition or not (self.facts and self.text and self.version):
+        if not (self.facts and self.text and self.version):
             return self.edition
+        added = datetime.fromtimestamp(self.version.added)
+        day = f"{added.day} {added:%b %Y}"
+        if self.edition:
+            is_same = self.labelled == self.version.id
+            return self.edition if is_same else f"{self.edition}, as changed on {day}"
         if self.facts.revision:
             kind, numbers = self.facts.revision
             name = chr(numbers[0]) if kind == "letter" else ".".join(map(str, numbers))
             return f"Revision {name}"
         if self.facts.year:
             return f"{self.facts.year} edition"
-        added = datetime.fromtimestamp(self.version.added)
-        return f"As of {added.day} {added:%b %Y}"
+        return f"As of {day}"
 
     def applies_to(self, audience: Audience) -> bool:
         """Someone who has not chosen a site gets the documents of all sites, and so for roles."""
@@ -132,13 +145,14 @@ class Shelf:
         for each in self.documents.values():
             if each.replaces is not None:
                 self._successors.setdefault(each.replaces, []).append(each)
+        self._searched = lru_cache(_AUDIENCES)(self._find_searched)
 
     def state(self, document: Listed) -> State:
         if document.retired or document.missing:
             return "retired" if document.retired else "missing"
         if not document.text:
             return "unreadable" if document.unread else "reading"
-        if _is_upcoming(document):
+        if document.is_dated_later:
             return "upcoming"
         return "replaced" if any(self._successors_in_effect(document)) else "current"
 
@@ -156,39 +170,43 @@ class Shelf:
         Older editions are included, as `sqa ask` says where they differ. But an old edition does
         not become current for someone because its successor is hidden from them or retired.
         """
-        found = [
-            each
-            for each in self.documents.values()
-            if self.state(each) in ("current", "unreadable")
-            and each.applies_to(audience)
-            and self.may_see(audience, each.id)
-        ]
-        shown = {each.id for each in found}
-        return [
-            each
-            for each in found
-            if not (later := [e for e in self.later_editions(each) if e.applies_to(audience)])
-            or any(e.id in shown for e in later)
-        ]
+        return self._searched(self.narrowed(audience), editions.today())[0]
 
     def in_force(self, audience: Audience) -> list[Listed]:
         """Return the readable documents that govern this audience today."""
-        found = [each for each in self.searched(audience) if each.text]
-        shown = {each.id for each in found}
-        return [each for each in found if not any(e.id in shown for e in self.later_editions(each))]
+        return self._searched(self.narrowed(audience), editions.today())[1]
 
     def versions_in_force(self, audience: Audience) -> set[int]:
         return {each.version.id for each in self.in_force(audience) if each.version}
 
+    def narrowed(self, audience: Audience) -> Audience:
+        """Return the form in which audiences are compared: with only the groups that matter."""
+        role, site = folded([audience.role, audience.site])
+        return Audience(role, site, tuple(sorted(self._readers.intersection(audience.groups))))
+
+    def _find_searched(self, audience: Audience, _: date) -> tuple[list[Listed], list[Listed]]:
+        later = {
+            each.id: {e.id for e in self.later_editions(each) if e.applies_to(audience)}
+            for each in self.documents.values()
+            if self.state(each) in ("current", "unreadable")
+            and each.applies_to(audience)
+            and self.may_see(audience, each.id)
+        }
+        governing = {n for n in later if self.documents[n].text and not later[n]}
+        searched = [self.documents[n] for n in later if not later[n] or later[n] & governing]
+        return searched, [each for each in searched if each.id in governing]
+
     def later_editions(self, document: Listed) -> list[Listed]:
-        """Return the documents whose name and text show that they supersede this one."""
-        return [
+        """Return the documents that supersede this one by their name and text, or once did."""
+        found = [
             self._read[other]
             for at, other in self._edition_pairs(document)
             if self._editions.prevails(other, at)
-            and not _is_upcoming(self._read[other])
+            and not self._editions.prevails(at, other)
+            and not (document.is_dated_later or self._read[other].is_dated_later)
             and self._read[other].id != document.replaces
         ]
+        return found + [each for each in self._unread if document.id in each.supersedes]
 
     def other_editions(self, document: Listed) -> list[Listed]:
         return [self._read[other] for _, other in self._edition_pairs(document)]
@@ -200,8 +218,8 @@ class Shelf:
         older = [
             each
             for each in self.other_editions(document)
-            if document in self.later_editions(each)
-            or (document.is_dated_later and not each.is_dated_later)
+            if not each.is_dated_later
+            and (document.is_dated_later or document in self.later_editions(each))
         ]
         latest = (e for e in older if not any(other in older for other in self.later_editions(e)))
         return next(latest, None)
@@ -217,7 +235,7 @@ class Shelf:
     def _successors_in_effect(self, document: Listed) -> Iterator[Listed]:
         """Yield what the owner has replaced it by, directly or not, even if that is retired."""
         for each in self._successors.get(document.id, ()):
-            if (each.text or each.last_title) and not _is_upcoming(each):
+            if (each.text or each.last_title) and not each.is_dated_later:
                 yield each
             yield from self._successors_in_effect(each)
 
@@ -226,15 +244,19 @@ class Shelf:
         return [] if at is None else [(at, other) for other in sorted(self._editions.others[at])]
 
     @cached_property
+    def _readers(self) -> set[str]:
+        return set(folded(self.named("readers")))
+
+    @cached_property
+    def _unread(self) -> list[Listed]:
+        """Those without text, but not a file that has simply been taken out of its folder."""
+        unread = (each for each in self.documents.values() if not each.text and each.supersedes)
+        return [each for each in unread if each.retired or not each.missing]
+
+    @cached_property
     def _positions(self) -> dict[int, int]:
         return {each.id: at for at, each in enumerate(self._read)}
 
     @cached_property
     def _editions(self) -> Editions:
         return Editions([each.facts for each in self._read if each.facts])
-
-
-def _is_upcoming(document: Listed) -> bool:
-    """A date in the text counts only for a replacement. Otherwise the search compares editions."""
-    stated = document.effective or document.replaces is not None
-    return bool(stated) and document.is_dated_later

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from sqa_prompts.answers import Answer
+from sqa_prompts.answers.choosing import OTHER_ROLES
 from sqa_prompts.documents.citations import Citation
 from sqa_prompts.serve.database import Database
 from sqa_prompts.serve.people import AUDIENCE, Audience
@@ -64,6 +65,11 @@ class Told:
     def source(self, citation: Citation) -> Source:
         return self.sources[citation.document or ""]
 
+    def is_current(self, audience: Audience, shelf: Shelf) -> bool:
+        """Whether the provisions that it is based on still govern this audience."""
+        used = (each for each in self.answer.citations if each.role not in OTHER_ROLES)
+        return {self.source(each).version for each in used} <= shelf.versions_in_force(audience)
+
     def for_audience(self, audience: Audience, shelf: Shelf) -> "Told | None":
         """Return None if it draws on a document that the audience may not see now."""
         hidden = {
@@ -106,6 +112,7 @@ class Turn:
     correct: bool | None
     drawn: float | None
     retrieval: float | None
+    waiting: bool  # for the owner
 
     @staticmethod
     def of(row: Row) -> "Turn":

@@ -11,7 +11,7 @@ from sqa_prompts.serve import site as site_module
 from sqa_prompts.serve.app import make_app
 from sqa_prompts.serve.sign_in import SignIn
 from tests.serve import provider
-from tests.serve.conftest import BONUS, NOTHING, PROXY, RULES, VISITORS, text_of
+from tests.serve.conftest import BONUS, NOTHING, PROXY, RULES, VISITORS, text_of, until
 
 SECRET = re.compile(r"12 percent|Pay Review|pay\.md|disclose")
 HTTPS = {"public_url": "https://rules.example.com"}
@@ -199,3 +199,31 @@ def test_openid_connect(starting, monkeypatch, request):
         assert copy.get("/me", follow_redirects=False).status_code == 200
         olga.do("/sign-out")
         assert copy.get("/me", follow_redirects=False).status_code == 303
+
+
+@pytest.mark.parametrize("way", ["renamed", "empty at first", "uploaded", "swapped"])
+def test_a_closed_text_stays_closed_however_it_comes_back(company, docs, way):
+    text = (RULES / "pay.md").read_text()
+    later = text.replace("Procedure", "Procedure 2026").replace("12 percent", "14 percent")
+    if way == "renamed":
+        (docs / "pay.md").unlink()
+        until(lambda: "Removed" in company.owner.read("/owner/documents"))
+        company.write(docs / "pay-2026.md", later)
+    elif way == "empty at first":
+        company.write(docs / "new.md", "")
+        company.write(docs / "new.md", later)
+    elif way == "uploaded":
+        company.owner.post("/owner/uploads", files={"files": ("new.md", later)})
+        company.owner.do(company.page_of("new.md"), edition="Second", shown=",")
+    else:
+        company.write(docs / "doors.md", "# Doors\n\nDoors shall be shut.")
+        company.write(docs / "doors.md", text)
+    assert "percent" not in company.person("ann").ask(BONUS)
+    assert "percent" in company.person("hana", "hr").ask(BONUS)
+
+
+def test_a_reply_to_someone_without_access_does_not_reach_those_with_it(company):
+    ann = company.person("ann")
+    ann.ask(BONUS)
+    company.owner.correct(ann.turn, "Ask your manager.")
+    assert "12 percent" in company.person("hana", "hr").ask(BONUS)

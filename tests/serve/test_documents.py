@@ -40,6 +40,8 @@ def test_an_upload_is_used_replaced_retired_and_deleted(site):
     assert owner.ask(LADDERS).startswith("Not found")
     owner.do(f"{page}/delete")
     assert owner.get(f"/source/{new_turn}/0").status_code == 410
+    assert owner.ask(LADDERS).startswith("Not found")
+    owner.do(f"/owner/documents/{first.id}/restore")
     assert "monthly" in owner.ask("When are ladders inspected?")
 
 
@@ -116,3 +118,61 @@ def test_exactly_the_edited_sentences_are_reported(tmp_path):
     assert [each.kind for each in changes] == ["force"] * 6
     assert all(c.old.text.replace(" shall be ", " should be ") == c.new.text for c in changes)
     assert compare_editions(old, replace(old, passages=old.passages[::-1]), lexicon) == []
+
+
+CLAIMS = "When must expense claims be filed?"
+
+
+def next_edition():
+    text = (RULES / "handbook-2025.md").read_text()
+    return text.replace("2025 Edition", "2026 Edition").replace("20 days", "10 days")
+
+
+def test_an_old_edition_never_comes_back_by_accident(starting, docs):
+    file = docs / "handbook-2026.md"
+    file.write_text(next_edition())
+    with starting() as site:
+        owner = site.person()
+        assert "10 days" in owner.ask(CLAIMS)
+        site.write(file, "")
+        assert "days" not in owner.ask(CLAIMS).replace("two days", "")
+        site.write(file, next_edition().replace("Gloves shall", "Gloves should"))
+        page = site.page_of(file.name)
+        assert "Force changed: 1" in until(lambda: "What changed" in (t := owner.read(page)) and t)
+        owner.do(f"{page}/retire")
+        assert owner.ask(VISITORS).startswith("Not found")
+    file.unlink()
+    with starting() as site:
+        assert site.person().ask(VISITORS).startswith("Not found")
+
+
+def test_deleting_a_middle_edition_keeps_the_first_replaced(site):
+    owner, replaces = site.person(), ""
+    for name in ("monthly", "weekly", "daily"):
+        upload(owner, f"{name}.txt", f"Ladders shall be inspected {name}.", replaces=replaces)
+        replaces = site.document(f"{name}.txt").id
+    page = site.page_of("weekly.txt")
+    owner.do(f"{page}/retire"), owner.do(f"{page}/delete")
+    assert "daily" in (card := owner.ask(LADDERS)) and "monthly" not in card
+
+
+def test_the_owners_date_outranks_the_files(site, docs):
+    text = next_edition().replace("2026 Edition", "2026 Edition\n\nEffective from 1 March 2090.")
+    site.write(docs / "handbook-2026.md", text)
+    owner, page = site.person(), site.page_of("handbook-2026.md")
+    assert "20 days" in owner.ask(CLAIMS) and "From 1 Mar 2090" in owner.read(page)
+    until(lambda: "since handbook-2025.md" in owner.read(page))
+    assert "What changed" not in owner.read(site.page_of("handbook-2024.md"))
+    owner.do(page, effective="2026-01-01")
+    assert "10 days" in owner.ask(CLAIMS).partition("older edition")[0]
+
+
+def test_a_file_that_keeps_changing_holds_up_no_other(site, docs):
+    (docs / "ladders.md").write_text("Ladders shall be inspected.")
+    with (docs / "growing.txt").open("a", buffering=1) as growing:
+        documents = lambda: site.site.library.shelf.documents.values()  # noqa: E731
+        until(
+            lambda: (
+                growing.write("x\n") and any(d.text and "ladders" in d.name for d in documents())
+            )
+        )

@@ -185,3 +185,17 @@ def test_the_log_says_who_was_told_what_and_a_person_can_be_deleted(company, tmp
     assert [row["person"] for row in log()] == ["bob"] and "Approved" in bob.ask(VISITORS)
     kept = b"".join(path.read_bytes() for path in (tmp_path / "data").glob("serve.sqlite*"))
     assert not re.search(rb"(?i)quinsy|ann@example", kept)
+
+
+def test_a_later_correction_reaches_the_sample_and_those_who_were_told(site):
+    ann, driver, owner = site.person(), site.person(), site.person()
+    driver.do("/me", role="driver")
+    ann.ask(VISITORS)
+    spot_check(owner, lambda page: True)
+    owner.correct(ann.turn, "At the north gate.", everyone="true")
+    assert "1 of them wrong" in owner.read("/owner/quality")
+    assert "north gate" in driver.ask(VISITORS)
+    page = owner.get(f"/owner/review/{ann.turn}").text
+    assert 'name="everyone" value="true" checked' in page and "Approve this" not in page
+    owner.correct(ann.turn, "At the south gate.", everyone="true")
+    assert "south gate" in driver.read(f"/c/{driver.turn}")

@@ -24,13 +24,15 @@ CREATE TABLE documents (
     path BLOB UNIQUE, -- of a watched file; null for an upload
     place TEXT NOT NULL, -- its path below the watched folder, or the name that it was uploaded with
     version INTEGER REFERENCES versions,
-    title TEXT NOT NULL DEFAULT '',
+    readable INTEGER REFERENCES versions, -- the latest version that could be read
+    title TEXT NOT NULL DEFAULT '', -- of that version
+    supersedes TEXT NOT NULL DEFAULT '[]', -- JSON: the older editions, by that version's text
     problem TEXT, -- why the file could not be opened
     missing INTEGER NOT NULL DEFAULT 0,
     deleted INTEGER NOT NULL DEFAULT 0, -- it is missing, and its copies are gone too
     retired INTEGER NOT NULL DEFAULT 0,
-    unplaced INTEGER NOT NULL DEFAULT 0, -- new on disk, and yet to inherit who may see it
     edition TEXT NOT NULL DEFAULT '',
+    labelled INTEGER REFERENCES versions, -- the version that was given that edition
     effective TEXT,
     replaces INTEGER REFERENCES documents,
     sites TEXT NOT NULL DEFAULT '[]', -- JSON
@@ -80,10 +82,14 @@ CREATE TABLE turns (
     unseen INTEGER NOT NULL DEFAULT 0,
     correct INTEGER, -- the owner's label
     drawn REAL, -- when it was drawn for the fair sample
-    retrieval REAL
+    retrieval REAL,
+    waiting INTEGER AS (NOT settled AND outcome IS NOT NULL AND
+        (sent OR rating IS 0 OR correct IS 0 OR outcome IN ('unsure', 'warning', 'not_found')))
 );
 CREATE INDEX turns_by_conversation ON turns (conversation, asked);
 CREATE INDEX turns_by_person ON turns (person, asked);
+CREATE INDEX turns_by_time ON turns (asked);
+CREATE INDEX turns_for_the_owner ON turns (wording) WHERE waiting;
 CREATE INDEX turns_by_wording ON turns (wording);
 
 CREATE TABLE approvals (
