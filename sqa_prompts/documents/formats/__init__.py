@@ -7,7 +7,7 @@ that it cannot read, and raises InputError if the file is broken or exceeds a li
 
 Clause numbers, lead-ins and force are worked out later, in the same way for all formats. From the
 rest of `documents`, readers import only `document` and `cues`. They share `tables` (rows of cells
-to blocks), `tree` (HTML and XML elements to blocks) and `text` (lines to paragraphs).
+to blocks), `tree` (HTML and XML elements to blocks) and `lines` (lines to paragraphs).
 """
 
 import re

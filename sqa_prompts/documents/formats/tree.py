@@ -26,7 +26,6 @@ _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
-_RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
 _SHIFTS = {"raised": 1, "lowered": -1}
 _SPAN = 100  # the most rows or columns that a cell covers
 _REPEATED_WORDS = 14  # a longer cell is not repeated in each row or column that it covers
@@ -288,10 +287,3 @@ def counter_text(value: int, style: str) -> str:
 def whole_number(text: str | None, default: int) -> int:
     """Parse an attribute as a small non-negative integer, or return `default`."""
     return int(text) if text and text.isascii() and text.isdigit() and len(text) < 7 else default
-
-
-def superscript(text: str) -> str:
-    """Format raised text that follows a number: 10⁵ or 10^2.5. The "th" of "4th" is unchanged."""
-    if re.fullmatch(r"[0-9+\-−–()n]+\s*", text):
-        return text.translate(_RAISED)
-    return f"^{text}" if re.match(r"[\d+\-−–]|[^\W\d](?![^\W\d])", text) else text

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import GUESSED, PAGE_TURN, Block, Box, Content
 from sqa_prompts.documents.formats import tables
+from sqa_prompts.documents.formats.lines import Line, paragraphs
 from sqa_prompts.documents.formats.pdf.layout import Page, columns_of
 from sqa_prompts.documents.formats.pdf.sheet import Row, around, rows_of, text_of
 from sqa_prompts.documents.formats.pdf.tables import Grid, aligned_tables
 from sqa_prompts.documents.formats.pdf.words import in_reading_order
-from sqa_prompts.documents.formats.text import Line, paragraphs
 
 _FOOTNOTE = re.compile(r"(?:\d{1,3}\)?|[*†]) ?[^\W\d]")
 _SAMPLE = 24  # pages from which the line spacing is taken

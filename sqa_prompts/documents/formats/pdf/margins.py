@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sqa_prompts.documents.cues import has_modal, marker_of, pattern
+from sqa_prompts.documents.formats.lines import page_keys, running_lines
 from sqa_prompts.documents.formats.pdf.layout import Page, runs_on
 from sqa_prompts.documents.formats.pdf.sheet import Row, Word, rows_of, text_of
 from sqa_prompts.documents.formats.pdf.tables import Grid, heads_table
-from sqa_prompts.documents.formats.text import page_keys, running_lines
 
 MARGIN = 0.12  # of a page's height: where headers and footers can be
 _OUTER_MARGIN = 0.07  # where ordinary text is not
