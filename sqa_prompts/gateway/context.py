@@ -29,6 +29,7 @@ _FORMAT = regex.compile("|".join(_LISTS["formats"]), regex.IGNORECASE)
 _QUESTION_TAG = regex.compile(r"<(user_query|question)>([^<]*)</\1>")
 _QUESTION_LABEL = regex.compile(r"\A\s*(?:question|query):|\n\s*answer:\s*\Z", regex.IGNORECASE)
 _METADATA = regex.compile(r"<source_id>[^<]*</source_id>|</?source_context>")
+_PRINTED = regex.compile(r"""\A\[['"]|page_content=['"]|['"]\)?(?:, ['"]?|\]\Z)""")
 _CONTENT_LABEL = regex.compile(r"^Content: ", regex.MULTILINE)
 
 
@@ -36,7 +37,7 @@ _CONTENT_LABEL = regex.compile(r"^Content: ", regex.MULTILINE)
 class Context:
     question: str
     passages: list[str]
-    wants_format: bool  # the prompt asks for JSON or the like
+    is_for_a_program: bool  # the reply is JSON or the like, or one step of a chain
 
 
 class _Found(NamedTuple):
@@ -82,7 +83,9 @@ def find_context(messages: Any, pattern: regex.Pattern[str] | None = None) -> Co
             break
     if not passages:
         return None
-    question = own.question or own.rest or next((f.question for f in found if f.question), "")
+    # A chain that refines an answer has the question in an earlier message.
+    rest = text_of(messages[asked[-2]]) if own.passages and asked[1:] else own.rest
+    question = own.question or rest or next((f.question for f in found if f.question), "")
     return Context(
         _QUESTION_LABEL.sub("", question[-LONGEST_QUESTION:]).strip(),
         passages,
@@ -157,9 +160,16 @@ def _read_prompt(text: str) -> _Found | None:
         at = min((places[cue] for cue in cues if cue in places), default=None)
         if at is not None and (match := pattern.match(text, at, timeout=_SECONDS)):
             start, end = match.span("context")
-            context = _CONTENT_LABEL.sub("", match["context"])
+            context = _as_prose(match["context"])
             return _Found([context], match.groupdict().get("question"), text[:start] + text[end:])
     return None
+
+
+def _as_prose(text: str) -> str:
+    """Remove what libraries add to a passage: a label, or the escapes of a printed Python list."""
+    if text.startswith("[") and "\n" not in text:
+        text = _PRINTED.sub("\n\n", text).replace("\\n", "\n").replace("\\'", "'")
+    return _CONTENT_LABEL.sub("", text)
 
 
 def _read_tool_result(value: Any, depth: int = 0) -> Iterator[str]:
@@ -169,7 +179,7 @@ def _read_tool_result(value: Any, depth: int = 0) -> Iterator[str]:
             value = json.loads(value) if len(value) <= LONGEST_CONTEXT else value
     if isinstance(value, str):
         tagged = _read_tags(value)
-        texts = tagged.passages if tagged else [_CONTENT_LABEL.sub("", value)]
+        texts = tagged.passages if tagged else [_as_prose(value)]
         yield from (each.strip() for each in texts if " " in each.strip())
     elif isinstance(value, dict | list) and depth < _DEEPEST:
         for each in value.values() if isinstance(value, dict) else value:

@@ -2,6 +2,9 @@
 # occurs. Case is ignored, and a dot matches a newline. A pattern with no `question` group leaves
 # the question to the user's message.
 prompts:
+  # LangChain: map-rerank, whose examples have contexts too.
+  - cues: [also return a score of how fully]
+    pattern: '.*\ncontext:\n-{3,}\n(?P<context>.*)\n-{3,}\nquestion:(?P<question>.{0,4000}?)\nhelpful answer:\s*\Z'
   # LangChain: rlm/rag-prompt, which has the question first.
   - cues: &langchain
       - pieces of retrieved context to answer
@@ -42,3 +45,6 @@ formats:
   - '\bjson (?:object|schema|instance)\b[^?\n]*(?:\n|\Z)'
   - '\b(?:respond|reply|answer)\b[^.?\n]{0,20}\b(?:(?:one|a single) word|(?:only|just)(?: with)? \W?yes\W? or)\b'
   - '\naction input:' # a ReAct agent
+  # One step of a chain. Its few passages may have nothing to do with the answer.
+  - '\brefin(?:e|ing) (?:the )?(?:following )?(?:existing|original) answer'
+  - 'also return a score of how fully'

@@ -119,7 +119,7 @@ class _Exchange:
         plan = await self._run(
             "plan",
             context,
-            may_steer=self._request.may_be_steered and not context.wants_format,
+            may_steer=self._request.may_be_steered and not context.is_for_a_program,
             may_quote=self._request.may_quote,
         )
         return Plan(**plan) if plan else None
@@ -136,12 +136,12 @@ class _Exchange:
                 self._abilities.forget()  # another server may have taken over the address
                 return "checked", reply
             log.warning("the server refused a guard, so the answer is only checked")
-        may_start = ability and ability.continues and plan.quotes and request.may_be_started
+        may_start = ability and ability.continues and plan.lead and request.may_be_started
         if may_start and (start := await self._choose_start(plan)):
             reply = await calls.answer(continuing(request.body, start), lead=start)
             if reply.status != 400:  # the start may have made the prompt too long
                 return "started", reply
-        hold = plan.is_question or request.is_formatted or context.wants_format
+        hold = plan.is_question or request.is_formatted or context.is_for_a_program
         return "checked", await calls.answer(hold=hold and request.prefill is None)
 
     async def _choose_start(self, plan: Plan) -> str | None:
@@ -149,9 +149,9 @@ class _Exchange:
         reply = await self._calls.ask(self._request.quoting(plan.lead))
         self._unused.append(reply)
         written = reply.choices[0].text.removeprefix(plan.lead) if 0 in reply.choices else ""
-        # A model may copy on past the rule, so only as much as each quotation has is compared.
-        alike = [q for q in plan.quotes if fuzz.ratio(written[: len(q)], q) >= _SAME_QUOTE]
-        if not alike:
+        # A model may quote a part of a rule, or copy on past its end.
+        alike = [each for each in plan.quotes if fuzz.partial_ratio(written, each) >= _SAME_QUOTE]
+        if not alike or written.count(" ") < 2:
             return None
         quote = max(alike, key=lambda each: fuzz.ratio(written, each))
         return f'{plan.lead}{quote}"{plan.quotes[quote]}'
@@ -197,8 +197,8 @@ class _Exchange:
         for index, review in reviews.items():
             if review.note:
                 _DRIFT.labels("marked").inc()
-                if review.marked_json and not reply.has_sent and not self._request.prefill:
-                    reply.replace(index, review.marked_json)
+                if review.marked and not reply.has_sent and not self._request.prefill:
+                    reply.replace(index, review.marked)
                 else:
                     reply.append(index, review.note)
         for each in self._unused:

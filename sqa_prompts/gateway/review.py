@@ -22,6 +22,7 @@ DRIFTS = ("reversed", "weakened", "strengthened")
 _COMPARED = 600  # characters of context, beyond the nearest paragraph to each sentence
 _PIECE = 5_000  # characters of an answer that are checked together
 _LONGEST_QUOTE = 700
+_CUT_OFF = re.compile(r"\s+SOURCES?:|\nScore: \d")  # LangChain ends an answer here
 _FENCED = re.compile(r"(?:```(?:json)?\s*)?([\[{].*[\]}])\s*(?:```)?", re.DOTALL)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')  # group 1 is there for a key
 
@@ -34,7 +35,7 @@ class Review:
     findings: list[dict[str, str]] = field(default_factory=list)
     # Only for a drift:
     note: str = ""  # for the reader, to follow the answer
-    marked_json: str | None = None  # an answer in JSON, with the note inside it
+    marked: str | None = None  # the reply with the note inside it, if its end is not shown
     complaint: str = ""  # for the model
 
 
@@ -59,10 +60,12 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     if not drifts:
         return Review(found.verdict, force, rule or None, findings)
     note = f"\n\n{phrases_for(lexicon.language_of(f'{question} {text}')).drifted} “{rule}”"
-    marked = None
+    marked, start = None, reply.rfind(answer)
     if values:
-        end = reply.rfind(answer) + max(values, key=lambda each: len(each[0])).end() - 1
+        end = start + max(values, key=lambda each: len(each[0])).end() - 1
         marked = reply[:end] + json.dumps(note, ensure_ascii=False)[1:-1] + reply[end:]
+    elif cut_off := _CUT_OFF.search(reply, start):
+        marked = reply[: cut_off.start()] + note + reply[cut_off.start() :]
     messages = [as_text(each.message) for each in drifts]
     complaint = _complaint().render(findings=messages, quote=as_text(rule))
     return Review(found.verdict, force, rule, findings, note, marked, complaint)

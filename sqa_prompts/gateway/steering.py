@@ -74,7 +74,7 @@ def phrases_for(language: str) -> Phrases:
 class Plan:
     language: str
     is_question: bool = False  # about a rule, so that the answer begins with a quotation
-    lead: str = ""  # what comes before the quotation
+    lead: str = ""  # what a server may be given to continue, so that the model quotes
     quotes: dict[str, str] = field(default_factory=dict)  # each with the words that follow it
     starts: list[str] = field(default_factory=list)  # the lead, and the ways to decline
     guard: str | None = None  # the value of `rcd_guard`
@@ -100,8 +100,18 @@ def plan(
         return Plan(reading.language) if len(paragraphs) < len(every) else None
     language, phrases = reading.language, phrases_for(reading.language)
     words = words_for(lexicon, language)
-    is_question = _is_question(question, reading, lexicon)
-    is_question = is_question and _is_about_a_rule(question, paragraphs, reading, lexicon)
+    is_sure = bool(reading.stance and reading.shared)
+    if (is_question := _is_question(question, reading, lexicon)) and not is_sure:
+        rule, fact = _shares(question, paragraphs, language, lexicon)
+        is_sure = rule > 0
+        if reading.stance:  # "Where can I find…" has a modal, and may still want a fact
+            is_question = is_sure or reading.polar or fact < 0.5
+        else:
+            is_question = is_sure and rule >= fact
+    if not is_sure:
+        # No rule shares a word with the question. This lead lets the model say that none answers.
+        update = {"lead": words.lead or "", "abstentions": words.abstentions}
+        phrases = phrases.model_copy(update=update) if phrases.lead else phrases
     quotes = []
     if is_question and may_steer and may_quote and phrases.lead:
         quotes = _quotes(question, paragraphs, reading, lexicon)
@@ -112,9 +122,9 @@ def plan(
     lead = f'{phrases.lead} "' if quotes else ""
     rules, starts = None, [lead, *phrases.abstentions, *words.refusals] if quotes else []
     if may_steer:
-        opening = [*_opening_rules(lead, quotes, endings, reading, words)] if quotes else []
+        opening = [*_opening_rules(quotes, endings, reading, words, phrases)] if quotes else []
         rules = _encode(opening, provisions[:MOST_PROVISIONS], words, lexicon)
-    return Plan(language, is_question, lead, endings, starts, rules)
+    return Plan(language, is_question, lead if is_sure else "", endings, starts, rules)
 
 
 def _encode(
@@ -157,22 +167,18 @@ def _is_question(text: str, reading: Reading, lexicon: Lexicon) -> bool:
     return bool("?" in text or reading.polar or cues["wh"].match(text) or is_enquiry)
 
 
-def _is_about_a_rule(
-    question: str, paragraphs: Sequence[str], reading: Reading, lexicon: Lexicon
-) -> bool:
-    """Return False if a question is plainly about a fact, or about nothing in the context."""
-    if reading.stance and (reading.polar or reading.shared):
-        return True
-    matcher = Matcher(lexicon, reading.language)
-    asked = matcher.terms(question)
-    shares = {True: 0.0, False: 0.0}  # of its terms, in the best rule and in the best fact
+def _shares(
+    question: str, paragraphs: Sequence[str], language: str, lexicon: Lexicon
+) -> tuple[float, float]:
+    """Return the share of the question's terms in the best rule, and in the best plain fact."""
+    matcher = Matcher(lexicon, language)
+    if not (asked := matcher.terms(question)):
+        return 1, 0  # "Is that mandatory?"
+    best = {True: 0.0, False: 0.0}
     for sentence in (each for text in paragraphs for each in read_sentences(text, lexicon)):
         is_rule = bool(sentence.forces)
-        shares[is_rule] = max(shares[is_rule], matcher.share(asked, matcher.terms(sentence.text)))
-    rule, fact = shares[True], shares[False]
-    if reading.stance:  # "Where can I find…" has a modal, and may still want a fact
-        return rule > 0 or fact < 0.5
-    return rule > 0 and rule >= fact
+        best[is_rule] = max(best[is_rule], matcher.share(asked, matcher.terms(sentence.text)))
+    return best[True], best[False]
 
 
 def _quotes(
@@ -269,12 +275,15 @@ def _ending(quote: _Quote, phrases: Phrases, lexicon: Lexicon) -> str:
 
 
 def _opening_rules(
-    lead: str, quotes: Sequence[_Quote], endings: dict[str, str], reading: Reading, words: Words
+    quotes: Sequence[_Quote],
+    endings: dict[str, str],
+    reading: Reading,
+    words: Words,
+    phrases: Phrases,
 ) -> Iterator[Rule]:
     """Yield the rules for the lead, the quotation, its label and the conclusion."""
-    phrases = phrases_for(reading.language)
     exits = words.model_copy(update={"lead": None, "abstentions": phrases.abstentions})
-    for rule in _start_rules([lead], exits, [], may_decline=True, decided=False):
+    for rule in _start_rules([f'{phrases.lead} "'], exits, [], may_decline=True, decided=False):
         yield rule | {"next": "quote"} if rule.get("next") == NEAR else rule
     groups: dict[Any, list[str]] = {}
     for quote in quotes:

@@ -71,6 +71,7 @@ FORMS = {
         user(f'<context><source id="1"></source></context>{Q}'),
         *tool(BOTH),
     ],
+    "a printed list": [user(Q), *tool(str([BOTH]))],
     "a follow-up": [user("Old?"), *tool("Cats must purr."), user("Rules?"), *tool(BOTH), user(Q)],
 }
 
@@ -79,7 +80,7 @@ FORMS = {
 def test_the_context_is_found_without_the_instructions(form):
     context = find_context(FORMS[form])
     assert (context.question, "\n\n".join(context.passages)) == (Q, BOTH)
-    assert not context.wants_format
+    assert not context.is_for_a_program
 
 
 @pytest.mark.parametrize(
@@ -117,10 +118,16 @@ def test_nothing_else_is_context(messages):
 
 
 def test_only_an_instruction_asks_for_a_format():
-    assert find_context([system("Return your answer as JSON."), user(WEBUI + Q)]).wants_format
+    assert find_context([system("Return your answer as JSON."), user(WEBUI + Q)]).is_for_a_program
     rule = "<context>Services shall respond in JSON.</context>"
-    assert not find_context([user(f"{rule} Should logs be JSON?")]).wants_format
-    assert not find_context([user(f"{rule} Must the response be in JSON?")]).wants_format
+    assert not find_context([user(f"{rule} Should logs be JSON?")]).is_for_a_program
+    assert not find_context([user(f"{rule} Must the response be in JSON?")]).is_for_a_program
+
+
+def test_a_step_that_refines_an_answer_has_the_first_question_and_is_not_steered():
+    step = f"Refine the existing answer with some more context below.\n{LINE}\n{B}\n{LINE}\nGo."
+    context = find_context([user(Q), {"role": "assistant", "content": A}, user(step)])
+    assert (context.question, context.passages, context.is_for_a_program) == (Q, [B], True)
 
 
 def test_any_mixture_of_marks_gives_only_text_of_the_message():

@@ -175,6 +175,12 @@ def test_json_stays_json_with_the_note_inside(upstream, chat, stream):
     assert value == {"source": "1", "sure": True}
 
 
+def test_the_note_comes_before_the_sources_that_a_chain_cuts_off(upstream, chat, stream):
+    upstream.replies = [f"{DRIFTED}\nSOURCES: a.pdf"] * 2
+    text = chat(stream=stream).text
+    assert text.startswith(f"{DRIFTED}\n\n{NOTE}") and text.endswith("\nSOURCES: a.pdf")
+
+
 def test_thinking_is_not_checked(upstream, chat, stream):
     inline = f"<think>{DRIFTED}</think>\n{KEPT}"
     upstream.replies = [inline, {"reasoning": DRIFTED, "content": KEPT}, f"<think>{DRIFTED}"]

@@ -43,6 +43,12 @@ def test_in_long_passages_the_nearest_rules_are_read_and_the_others_can_still_be
     assert quotes["Pump C7 should be oiled weekly."] == ""
 
 
+def test_the_model_may_decline_a_question_that_shares_no_word_with_a_rule():
+    found = planned("Can I bring my dog?")
+    assert found.starts[:2] == ['The passage states: "', "The passage does not say."]
+    assert not found.lead and planned("Can I borrow fins?").lead
+
+
 def test_no_yes_or_no_is_ever_written_for_the_model():
     rules = json.loads(planned("Must I rinse my mask?").guard)["rules"]
     written = [text for rule in rules for text in (*rule.get("say", ()), rule.get("to", ""))]
