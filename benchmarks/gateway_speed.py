@@ -23,6 +23,9 @@ import psutil
 from aiohttp import web
 from serving import gateway
 
+from sqa_prompts import Lexicon
+from sqa_prompts.gateway.steering import plan
+
 ROOT = Path(__file__).parent.parent
 STREAMS, TOKENS, TOKENS_A_SECOND = 256, 150, 30
 FILLER = "Your supervisor has more details on how this works from day to day at your site."
@@ -69,6 +72,8 @@ def bodies(kind: str) -> Iterator[Body]:
     lines = (ROOT / "benchmarks/cases/questions-dev.jsonl").read_text().splitlines()
     rows, dice = [*map(json.loads, lines)], random.Random(0)
     texts = [" ".join(row["passages"]) for row in rows]
+    # Only questions that get the usual lead, with which the scripted answer begins.
+    rows = [r for r in rows if plan(r["question"], r["passages"], True, True, Lexicon.load()).lead]
     size = 1000 if "1,000" in kind else 0
     for number in count():
         row = dice.choice(rows[:20] if "seen" in kind else rows)
@@ -103,7 +108,7 @@ async def latency(urls: list[str], kind: str, requests: int, cpu: Callable[[], f
                 async with session.post(f"{url}/chat/completions", json=body) as response:
                     reply = await response.json()
                 took.append(time.perf_counter() - start)
-            assert reply.get("sqa", {}).get("route") == (None if kind == "passed" else "guarded")
+            assert ("sqa" in reply) == (kind != "passed") and "reason" not in reply.get("sqa", {})
             added += [1000 * (took[1] - took[0])] * (number >= 0)
     median, high = statistics.median(added), statistics.quantiles(added, n=20)[-1]
     print(f"| {kind} | {median:.1f} | {high:.1f} | {1000 * (cpu() - before) / requests:.1f} |")

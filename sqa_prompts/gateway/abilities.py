@@ -5,6 +5,7 @@ The gateway has no key, so it asks with the headers of the request that it is se
 
 import asyncio
 import json
+import math
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from sqa_prompts.gateway.request import Json
 from sqa_prompts.prompts.thinking import find_answer
 
 _SECONDS = 60  # for which a finding is used, since the server behind an address can change
+_SECONDS_AFTER_A_FAULT = 5
 _MOST_MODELS = 256
 _PROBE_MARKER = "vllm-rcd-probe"
 _CONTINUING = ("vllm", "llamacpp", "sglang")  # as `owned_by` names them
@@ -37,36 +39,45 @@ class Abilities:
         self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
     async def of(self, settings: Json, calls: Calls) -> Ability:
+        """Return what is known of a model. Only the first request has to wait for a probe."""
         key = encode(settings)
-        async with self._locks.setdefault(key, asyncio.Lock()):
-            ability, since = self._known.get(key, (None, 0.0))
-            if ability and (self._in_vllm or time.monotonic() - since < _SECONDS):
-                return ability
-            if (ability := await self._find(settings, calls)) is None:
-                return Ability()
-            if len(self._known) >= _MOST_MODELS:
-                self._known.clear()
-            self._known[key] = ability, time.monotonic()
+        lock = self._locks.setdefault(key, asyncio.Lock())
+        if lock.locked() and key in self._known:
+            return self._known[key][0]
+        async with lock:
+            ability, until = self._known.get(key, (Ability(), 0.0))
+            if time.monotonic() >= until:
+                found, seconds = await self._find(settings, calls)
+                ability = found or ability
+                if len(self._known) >= _MOST_MODELS:
+                    self._known.clear()
+                if seconds:
+                    self._known[key] = ability, time.monotonic() + seconds
             return ability
 
     def forget(self) -> None:
         self._known.clear()
 
-    async def _find(self, settings: Json, calls: Calls) -> Ability | None:
-        """Return None if the server gave no lasting answer, as with a wrong key."""
+    async def _find(self, settings: Json, calls: Calls) -> tuple[Ability | None, float]:
+        """Return the finding, if there is one, and the seconds until the next probe."""
         owners = {"vllm"} if self._in_vllm else _owners(await calls.list_models())
+        lasting = math.inf if self._in_vllm else _SECONDS
         if owners.intersection(_NEVER_VLLM):
-            return Ability()
+            return Ability(), lasting
         # The plugin answers this with an error that describes it. Other servers write a few tokens.
         probe = {"messages": [{"role": "user", "content": "What is 17 times 23?"}], "max_tokens": 4}
         reply = await calls.ask({**settings, **probe, "vllm_xargs": {"rcd_probe": 1}})
         if facts := _plugin_facts(reply):
-            return Ability(guards=bool(facts.get("guard")))
-        if reply.status not in (200, 400, 422):
-            return None
-        text = reply.choices[0].text if 0 in reply.choices else ""
-        answer = find_answer(text, growing=True)
-        return Ability(continues=bool(text[answer] and owners.intersection(_CONTINUING)))
+            return Ability(guards=bool(facts.get("guard"))), lasting
+        may_continue = bool(owners.intersection(_CONTINUING))
+        if 0 in reply.choices:
+            text = reply.choices[0].text
+            answers = bool(text[find_answer(text, growing=True)])
+            return Ability(continues=may_continue and answers), lasting
+        # The fault may be this client's, such as a wrong key, and must not decide for the others.
+        if reply.status in (0, 401, 403) or (may_continue and reply.status < 500):
+            return None, 0
+        return None, _SECONDS_AFTER_A_FAULT if may_continue else _SECONDS
 
 
 def _owners(reply: Reply) -> set[str]:

@@ -157,8 +157,8 @@ def _read_prompt(text: str) -> _Found | None:
     folded = text.encode("ascii", "replace").lower().decode()  # keeps every offset
     places = {cue: at for cue in _CUES if (at := folded.find(cue)) >= 0}
     for cues, pattern in _PROMPTS if places else ():
-        at = min((places[cue] for cue in cues if cue in places), default=None)
-        if at is not None and (match := pattern.match(text, at, timeout=_SECONDS)):
+        starts = [places[cue] for cue in cues if cue in places]
+        if starts and (match := pattern.match(text, min(starts), timeout=_SECONDS)):
             start, end = match.span("context")
             context = _as_prose(match["context"])
             return _Found([context], match.groupdict().get("question"), text[:start] + text[end:])

@@ -30,7 +30,7 @@ class Pool:
 
     def __init__(self, size: int | None = None, words: Sequence[str | os.PathLike[str]] = ()):
         self._size = size or min(4, os.cpu_count() or 1)
-        self._words = [*map(os.fspath, words)]
+        self._words = [os.fspath(each) for each in words]
         # The process that was used last goes first, because its caches hold the recent passages.
         self._idle: asyncio.LifoQueue[Process | None] = asyncio.LifoQueue()
         self._running: set[asyncio.Task[Any]] = set()

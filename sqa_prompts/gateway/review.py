@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Template
 
-from sqa_prompts.checks import VERDICTS, Check, check
+from sqa_prompts.checks import VERDICTS, Check, Verdict, check
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.gateway.paragraphs import nearest, rough_sentences, split_paragraphs
 from sqa_prompts.gateway.steering import phrases_for
@@ -79,7 +79,7 @@ def _check(question: str, paragraphs: Sequence[str], text: str, lexicon: Lexicon
     if any(each.force == "exemption" and each.sentence.text in text for each in found.provisions):
         findings = tuple(each for each in found.findings if each.response_force != "exemption")
         kinds = {each.kind for each in findings}
-        verdict = next((each for each in VERDICTS if each in kinds), "kept")
+        verdict: Verdict = next((each for each in VERDICTS if each in kinds), "kept")
         return replace(found, verdict=verdict, findings=findings)
     return found
 

@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -122,7 +122,7 @@ def plan(
     lead = f'{phrases.lead} "' if quotes else ""
     rules, starts = None, [lead, *phrases.abstentions, *words.refusals] if quotes else []
     if may_steer:
-        opening = [*_opening_rules(quotes, endings, reading, words, phrases)] if quotes else []
+        opening = [*_opening_rules(quotes, endings, reading, phrases, lexicon)] if quotes else []
         rules = _encode(opening, provisions[:MOST_PROVISIONS], words, lexicon)
     return Plan(language, is_question, lead if is_sure else "", endings, starts, rules)
 
@@ -186,9 +186,8 @@ def _quotes(
 ) -> list[_Quote]:
     """Return what the model may quote, or nothing if the likeliest rule cannot be quoted."""
     ranked: dict[tuple[int, int], list[tuple[Provision, float]]] = {}
-    for provision, fit in reading.ranked:
-        place = provision.passage_index, provision.sentence.start
-        ranked.setdefault(place, []).append((provision, fit))
+    for rule, fit in reading.ranked:
+        ranked.setdefault((rule.passage_index, rule.sentence.start), []).append((rule, fit))
     matcher = Matcher(lexicon, reading.language)
     asked, found = matcher.terms(question), list[_Quote]()
     for index, paragraph in enumerate(paragraphs):
@@ -267,21 +266,26 @@ def _ending(quote: _Quote, phrases: Phrases, lexicon: Lexicon) -> str:
     """Return what follows a quotation. No label fits a rule like "Tolls will be refunded"."""
     if not (provision := quote.provision):
         return ""
-    lists = answer_words(lexicon, provision.sentence.language)
-    if lists.scan(provision.modal.words).has("matter_of_fact"):
+    if _reads_as_fact(provision.modal.words, provision.sentence.language, lexicon):
         return ""
     label = phrases.labels.get(provision.force)
     return f" {label} {phrases.connective}" if label else ""
+
+
+@lru_cache(maxsize=1024)
+def _reads_as_fact(modal: str, language: str, lexicon: Lexicon) -> bool:
+    return answer_words(lexicon, language).scan(modal).has("matter_of_fact")
 
 
 def _opening_rules(
     quotes: Sequence[_Quote],
     endings: dict[str, str],
     reading: Reading,
-    words: Words,
     phrases: Phrases,
+    lexicon: Lexicon,
 ) -> Iterator[Rule]:
     """Yield the rules for the lead, the quotation, its label and the conclusion."""
+    words = words_for(lexicon, reading.language)
     exits = words.model_copy(update={"lead": None, "abstentions": phrases.abstentions})
     for rule in _start_rules([f'{phrases.lead} "'], exits, [], may_decline=True, decided=False):
         yield rule | {"next": "quote"} if rule.get("next") == NEAR else rule
@@ -298,11 +302,14 @@ def _opening_rules(
             yield {"in": [conclusion], "on": [".", "\n", ' "', " but", " unless"], "next": FAR}
             # Beyond a permission's limit "you must" may be right, unless the question leans.
             if force not in _FREE_FORCES or reading.stance not in (None, "allowed", "optional"):
-                for move in _moves_toward(force, words, phrases):
-                    yield from _move_rule(move, conclusion, "", False)
+                yield from _conclusion_moves(force, conclusion, reading.language, lexicon)
 
 
-def _moves_toward(force: Force, words: Words, phrases: Phrases) -> Iterator[Move]:
-    for move in (*words.moves_toward(force), *Words(moves=phrases.moves).moves_toward(force)):
-        if moved := tuple(each for each in move.words if each not in phrases.unmoved):
-            yield move.model_copy(update={"words": moved})
+@lru_cache(maxsize=256)
+def _conclusion_moves(force: Force, state: str, language: str, lexicon: Lexicon) -> list[Rule]:
+    phrases, rules = phrases_for(language), list[Rule]()
+    for lists in (words_for(lexicon, language), Words(moves=phrases.moves)):
+        for move in lists.moves_toward(force):
+            if moved := tuple(each for each in move.words if each not in phrases.unmoved):
+                rules += _move_rule(move.model_copy(update={"words": moved}), state, "", False)
+    return rules

@@ -97,9 +97,12 @@ def test_what_cannot_be_guarded_is_sent_unchanged_and_checked(upstream, chat, fi
     assert upstream.calls[0].raw == chat.request("plugin", **fields).content
 
 
-def test_a_wrong_key_gets_its_error_and_spoils_nothing_for_others(upstream, chat):
+def test_a_bad_request_gets_its_error_and_spoils_nothing_for_others(upstream, chat):
     response = chat.http.send(chat.request("wrong", model="new"))
     assert (response.status_code, response.json()) == (401, {"error": "Unauthorized"})
+    request = chat.request("plugin", model="new")
+    request.headers["content-type"] = "text/plain"
+    assert chat.http.send(request).json() == {"error": "only JSON is allowed"}
     upstream.replies = [START, START]
     assert [chat("plugin", model="new").sqa["route"] for _ in "12"] == ["guarded"] * 2
     assert len(upstream.probes) == 1

@@ -87,6 +87,8 @@ class Upstream:
             return web.json_response({"error": "Unauthorized"}, status=401)
         if request.method == "GET":
             return web.json_response({"data": [{"owned_by": kind.replace("plugin", "vllm")}]})
+        if request.content_type != "application/json" and kind == "plugin":
+            return web.json_response({"error": "only JSON is allowed"}, status=400)
         if b"rcd_probe" in call.raw:
             self.probes.append(call)
             if kind == "plugin":
