@@ -118,14 +118,22 @@ def write_rules(
     provisions = provisions[:MOST_PROVISIONS]
     later = [*_force_rules(provisions, provisions[0], words, lexicon)] if provisions else []
     if starts := [each for each in dict.fromkeys(starts) if each]:
-        rules = [*_start_rules(starts, words, labels, may_decline, decided), *later]
+        rules = [*start_rules(starts, words, labels, may_decline, decided), *later]
     elif not (rules := [{**r, "in": ["start"]} for r in later if _is_general(r)]):
         return None
-    moving = [*dict.fromkeys(state for rule in rules if "from" in rule for state in rule["in"])]
-    if words.warnings and moving:
-        rules.insert(0, {"in": moving, "on": [f" {each}" for each in words.warnings], "next": FREE})
     if later_labels := [label for label in labels[1:] if _fits(label)]:
         rules.append({"in": [FAR], "on": later_labels, "next": NEAR})
+    return encode_rules(rules, words)
+
+
+def encode_rules(rules: list[Rule], words: Words) -> str:
+    """Return `rules` as JSON, after one that ends all moves once the model warns."""
+    moving = [*dict.fromkeys(state for rule in rules if "from" in rule for state in rule["in"])]
+    if words.warnings and moving:
+        rules = [
+            {"in": moving, "on": [f" {each}" for each in words.warnings], "next": FREE},
+            *rules,
+        ]
     guard = {"version": 1, "scope": "answer", "rules": rules}
     return json.dumps(guard, ensure_ascii=False, separators=(",", ":"))
 
@@ -134,7 +142,7 @@ def _is_general(rule: Rule) -> bool:
     return "from" in rule and rule["in"] == [NEAR]
 
 
-def _start_rules(
+def start_rules(
     starts: list[str], words: Words, labels: list[str], may_decline: bool, decided: bool
 ) -> Iterator[Rule]:
     """Yield the rules that allow only these starts, and refusals if `may_decline`."""
@@ -171,14 +179,14 @@ def _force_rules(
 ) -> Iterator[Rule]:
     """Yield the rules that keep the force after the answer has started."""
     source = " ".join(" ".join(dict.fromkeys(each.quote for each in provisions)).lower().split())
-    subjects = _subjects(provisions, lexicon)
+    subjects = subject_cues(provisions, lexicon)
     if words.summaries:
         subjects.setdefault(governing.force, []).extend(f" {each}" for each in words.summaries)
     capitals = any(each.modal.words.isupper() for each in provisions)
     for force, cues in subjects.items():
         yield {"in": [NEAR, FAR, *subjects], "on": cues, "next": force}
         for move in words.moves_toward(force):
-            yield from _move_rule(move, force, source, capitals)
+            yield from move_rule(move, force, source, capitals)
     if subjects:
         yield {"in": [*subjects], "on": _CLAUSE_ENDS, "next": NEAR}
     yield {"in": [NEAR, *subjects], "on": ["\n"], "next": FAR}
@@ -192,7 +200,7 @@ def _force_rules(
     ]
     for move in words.moves_toward(governing.force):
         if wrong := [word for word in move.words if all(word in each for each in right)]:
-            yield from _move_rule(move.model_copy(update={"words": wrong}), NEAR, source, capitals)
+            yield from move_rule(move.model_copy(update={"words": wrong}), NEAR, source, capitals)
 
 
 def _affirmed(provisions: Sequence[Provision], source: str, words: Words) -> list[str]:
@@ -208,7 +216,7 @@ def _affirmed(provisions: Sequence[Provision], source: str, words: Words) -> lis
     ][:MOST_CONTEXTS]
 
 
-def _subjects(provisions: Sequence[Provision], lexicon: Lexicon) -> dict[Force, list[str]]:
+def subject_cues(provisions: Sequence[Provision], lexicon: Lexicon) -> dict[Force, list[str]]:
     """Return the last word of each subject, unless a provision of another force has it too."""
     terms = [set(lexicon.terms(_own(each), each.sentence.language)) for each in provisions]
     found: dict[Force, list[str]] = {}
@@ -229,7 +237,7 @@ def _own(provision: Provision) -> str:
     return " ".join([provision.subject, provision.antecedent, provision.action])
 
 
-def _move_rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[Rule]:
+def move_rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[Rule]:
     """Yield the rule for one move. It skips contexts found in the source, to keep quotes whole."""
     pattern = rf"(?<!\S)((?:\S{{1,20}} )?\S{{1,20}}) (?:{'|'.join(map(re.escape, move.words))})\b"
     quoted = [each for each in dict.fromkeys(re.findall(pattern, source)) if _fits(each)]

@@ -6,7 +6,6 @@ sentences of the context to quote, the gateway names their force, and the model 
 conclusion, in which the guard keeps that force.
 """
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,13 +17,13 @@ from pydantic import BaseModel
 from rcd_io.text import read_packaged
 from sqa_prompts.answers.guard import (
     FAR,
-    FREE,
     MOST_PROVISIONS,
     NEAR,
     Rule,
-    _move_rule,
-    _start_rules,
-    _subjects,
+    encode_rules,
+    move_rule,
+    start_rules,
+    subject_cues,
 )
 from sqa_prompts.answers.openings import Move, Strength, Words, words_for
 from sqa_prompts.checks.vocabulary import answer_words
@@ -100,16 +99,9 @@ def plan(
         return Plan(reading.language) if len(paragraphs) < len(every) else None
     language, phrases = reading.language, phrases_for(reading.language)
     words = words_for(lexicon, language)
-    is_sure = bool(reading.stance and reading.shared)
-    if (is_question := _is_question(question, reading, lexicon)) and not is_sure:
-        rule, fact = _shares(question, paragraphs, language, lexicon)
-        is_sure = rule > 0
-        if reading.stance:  # "Where can I find…" has a modal, and may still want a fact
-            is_question = is_sure or reading.polar or fact < 0.5
-        else:
-            is_question = is_sure and rule >= fact
+    is_question, is_sure = _kind_of(question, paragraphs, reading, lexicon)
     if not is_sure:
-        # No rule shares a word with the question. This lead lets the model say that none answers.
+        # This lead lets the model say that the context does not answer.
         update = {"lead": words.lead or "", "abstentions": words.abstentions}
         phrases = phrases.model_copy(update=update) if phrases.lead else phrases
     quotes = []
@@ -120,25 +112,14 @@ def plan(
         quotes = [*_within_limits([*quotes, *(_Quote(text, None, 0) for text in texts if text)])]
     endings = {each.text: _ending(each, phrases, lexicon) for each in quotes}
     lead = f'{phrases.lead} "' if quotes else ""
-    rules, starts = None, [lead, *phrases.abstentions, *words.refusals] if quotes else []
+    guard, starts = None, [lead, *phrases.abstentions, *words.refusals] if quotes else []
     if may_steer:
         opening = [*_opening_rules(quotes, endings, reading, phrases, lexicon)] if quotes else []
-        rules = _encode(opening, provisions[:MOST_PROVISIONS], words, lexicon)
-    return Plan(language, is_question, lead if is_sure else "", endings, starts, rules)
-
-
-def _encode(
-    opening: list[Rule], provisions: Sequence[Provision], words: Words, lexicon: Lexicon
-) -> str | None:
-    """Return `rcd_guard`: the opening, and then the rules for the rest of the answer."""
-    later = _subject_rules(provisions, FAR if opening else "start", words, lexicon)
-    if not (rules := [*opening, *later]):
-        return None
-    moving = [*dict.fromkeys(state for rule in rules if "from" in rule for state in rule["in"])]
-    if words.warnings and moving:
-        rules.insert(0, {"in": moving, "on": [f" {each}" for each in words.warnings], "next": FREE})
-    guard = {"version": 1, "scope": "answer", "rules": rules}
-    return json.dumps(guard, ensure_ascii=False, separators=(",", ":"))
+        later = _subject_rules(
+            provisions[:MOST_PROVISIONS], FAR if quotes else "start", words, lexicon
+        )
+        guard = encode_rules(rules, words) if (rules := [*opening, *later]) else None
+    return Plan(language, is_question, lead if is_sure else "", endings, starts, guard)
 
 
 def _subject_rules(
@@ -148,12 +129,26 @@ def _subject_rules(
 
     Anywhere else, a modal may belong to the model's own advice.
     """
-    for force, cues in _subjects(provisions, lexicon).items():
+    for force, cues in subject_cues(provisions, lexicon).items():
         cues = [each.strip() for each in cues if len(each.encode()) <= _LONGEST_CUE]
         for move in words.moves_toward(force):
             if cues and move.to and not move.after:
                 # The subject may be the answer's first word, with no space before it.
-                yield from ({**rule, "after": cues} for rule in _move_rule(move, state, "", False))
+                yield from ({**rule, "after": cues} for rule in move_rule(move, state, "", False))
+
+
+def _kind_of(
+    question: str, paragraphs: Sequence[str], reading: Reading, lexicon: Lexicon
+) -> tuple[bool, bool]:
+    """Return whether a message asks about a rule, and whether some rule shares a word with it."""
+    if not _is_question(question, reading, lexicon):
+        return False, False
+    if reading.stance and reading.shared:
+        return True, True
+    rule, fact = _shares(question, paragraphs, reading.language, lexicon)
+    if reading.stance:  # "Where can I find…" has a modal, and may still want a fact
+        return rule > 0 or reading.polar or fact < 0.5, rule > 0
+    return rule > 0 and rule >= fact, rule > 0
 
 
 def _is_question(text: str, reading: Reading, lexicon: Lexicon) -> bool:
@@ -287,7 +282,7 @@ def _opening_rules(
     """Yield the rules for the lead, the quotation, its label and the conclusion."""
     words = words_for(lexicon, reading.language)
     exits = words.model_copy(update={"lead": None, "abstentions": phrases.abstentions})
-    for rule in _start_rules([f'{phrases.lead} "'], exits, [], may_decline=True, decided=False):
+    for rule in start_rules([f'{phrases.lead} "'], exits, [], may_decline=True, decided=False):
         yield rule | {"next": "quote"} if rule.get("next") == NEAR else rule
     groups: dict[Any, list[str]] = {}
     for quote in quotes:
@@ -311,5 +306,5 @@ def _conclusion_moves(force: Force, state: str, language: str, lexicon: Lexicon)
     for lists in (words_for(lexicon, language), Words(moves=phrases.moves)):
         for move in lists.moves_toward(force):
             if moved := tuple(each for each in move.words if each not in phrases.unmoved):
-                rules += _move_rule(move.model_copy(update={"words": moved}), state, "", False)
+                rules += move_rule(move.model_copy(update={"words": moved}), state, "", False)
     return rules
