@@ -151,7 +151,7 @@ class EmbeddedEngine(Endpoint):
 
     @cached_property
     def _guard_problem(self) -> str | None:
-        from vllm_rcd.guarding.program import with_backend
+        from vllm_rcd.guarding.vocabulary import with_backend
 
         try:
             with_backend(self._tokenizer)
