@@ -183,21 +183,24 @@ def provisions(
         if is_sentence and not os.path.exists(typed):  # noqa: PTH110 (Path.exists raises on a long text)
             raise InputError(f"no file or folder {typed!r}; a sentence goes after --text")
     lexicon = Lexicon.load(*words or ())
-    unread: list[str] = []
+    unread: list[Unread] = []
+    read: set[str | None] = set()
     last = None
     for found in read_statements(paths or (), texts=text or (), lexicon=lexicon):
         if isinstance(found, Unread):
-            unread.append(str(found))
+            unread.append(found)
             continue
         if as_json:
             print_json({"id": found.id, **asdict(found)})
         else:
             _print_statement(found, last)
         last = found
+        read.add(found.document)
     if last is None and len(unread) == 1:
-        raise InputError(unread[0])
-    for message in unread:
-        logging.warning("skipped %s", message)
+        raise InputError(str(unread[0]))
+    for skipped in (each for each in unread if each.document not in read):
+        logging.warning("skipped %s", skipped)
+    warn_of(each for each in unread if each.document in read)
     if last is None:
         raise InputError("none of the files could be read")
 

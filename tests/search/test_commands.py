@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from sqa_prompts.cli.documents import describe_unread
+from sqa_prompts.documents import Unread
 from tests.experiments.stage import sqa
 
 
@@ -10,14 +12,14 @@ def search(index, *arguments):
 
 
 def test_indexing_says_what_it_did(embedded, rules, tmp_path):
-    (rules / "photo.jpg").write_bytes(b"\xff\xd8")
+    (rules / "plan.dwg").write_bytes(b"\xff\xd8")
     status, out, err = sqa("index", rules, "--out", tmp_path / "ix")
     assert status == 0 and "4 documents" in out and "4 read, 0 unchanged" in out
-    assert "not read: photo.jpg: .jpg files are not read" in err
+    assert "not read: plan.dwg: .dwg files are not read" in err
     (rules / "canteen.md").unlink()
     facts = json.loads(sqa("index", rules, "--out", tmp_path / "ix", "--json").out)
     assert (facts["read"], facts["forgotten"]) == ([], ["canteen.md"])
-    assert facts["unread"][0]["document"] == "photo.jpg"
+    assert facts["unread"][0]["document"] == "plan.dwg"
 
 
 def test_json_is_a_line_a_passage_and_unread_files_are_named_beside_it(build, rules):
@@ -69,3 +71,9 @@ def test_documents_are_searched_with_no_index_of_ones_own(embedded, rules, tmp_p
     for sources in [(), ("--docs", rules, "--index", rules)]:
         assert "either --docs or --index" in sqa("search", "HX-4410", *sources).err
     assert "give a QUESTION" in sqa("search", "--docs", *paths).err
+
+
+def test_pages_that_were_not_read_are_listed_in_runs():
+    unread = [Unread("a.pdf", page, "broken") for page in (2, 3, 4, 7, 8)]
+    unread.append(Unread("b.html", None, "a frame"))
+    assert describe_unread(unread) == ["a.pdf, pages 2-4, 7, 8: broken", "b.html: a frame"]
