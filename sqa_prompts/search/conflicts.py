@@ -22,7 +22,7 @@ _NEAREST, _COMPARED = 100, 20  # statements
 _MIN_SIMILARITY, _SAME_HEADING_BONUS = 65.0, 15.0  # of two editions' sentences, from 0 to 100
 # The least Dice coefficient of two sentences' content words. It is higher within a document, where
 # rules that look alike are usually about different cases.
-_BETWEEN_DOCUMENTS, _WITHIN_A_DOCUMENT = 0.65, 0.9
+_BETWEEN_EDITIONS, _BETWEEN_DOCUMENTS, _WITHIN_A_DOCUMENT = 0.3, 0.65, 0.9
 
 
 def differing_provisions(
@@ -76,7 +76,7 @@ def conflicts_with(
         their_words, their_numbers = _words_and_numbers(collection, other)
         is_within = collection.document(other).name == governing.document
         least = _WITHIN_A_DOCUMENT if is_within else _BETWEEN_DOCUMENTS
-        if words and 2 * len(words & their_words) >= least * (len(words) + len(their_words)):
+        if words and _dice(words, their_words) >= least:
             citation = cite(collection, other, "conflict", lexicon, sorted(words))
             other_number = numbers and their_numbers and numbers != their_numbers
             if other_number or citation.force not in forces:
@@ -98,15 +98,22 @@ def _counterpart(collection: Collection, row: int, other: int) -> int | None:
     text, heading = collection.text(row), collection.passage(row).headings[-1:]
     # A sentence that this edition still has elsewhere is not the one that was changed.
     kept = {collection.text(r) for r in collection.rows_of(collection.owners[row])} - {text}
-    best, highest = None, _MIN_SIMILARITY
+    best, highest, words = None, _MIN_SIMILARITY, _words_and_numbers(collection, row)[0]
     for each in collection.rows_of(other):
         if collection.addressing[each] or collection.text(each) in kept:
             continue
         similarity = fuzz.token_sort_ratio(text, collection.text(each), processor=default_process)
         similarity += _SAME_HEADING_BONUS * (collection.passage(each).headings[-1:] == heading)
-        if similarity > highest:
+        if (
+            similarity > highest
+            and _dice(words, _words_and_numbers(collection, each)[0]) >= _BETWEEN_EDITIONS
+        ):
             best, highest = each, similarity
     return best
+
+
+def _dice(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1
 
 
 def _wordings(segments: Iterable[Segment]) -> set[str]:

@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import sys
 from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from pathlib import Path
 from threading import Event, Thread
@@ -75,7 +76,7 @@ def make_app(site: Site) -> FastAPI:
 
     async def health() -> Response:
         """200 also while the model's server is down, since the rules are still shown."""
-        if not site.desk.ready.is_set():
+        if not site.desk.is_ready:
             return JSONResponse({"status": "starting"}, 503)
         return JSONResponse({"status": "ok", "model": "failing" if site.desk.problem else "ok"})
 
@@ -162,10 +163,16 @@ def run(site: Site, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     address = site.sign_in.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
-    def announce() -> None:
-        print(f"Starting at {address}, with the data in {site.database.folder}", file=sys.stderr)
-        site.desk.ready.wait()
-        print(f"Ready: open {address}", file=sys.stderr, flush=True)
+    server = server_for(site)
 
-    Thread(target=announce, daemon=True).start()
-    server_for(site).run([listener])
+    def announce(started: Future[None]) -> None:
+        if started.exception():
+            server.should_exit = True
+        else:
+            print(f"Ready: open {address}", file=sys.stderr, flush=True)
+
+    print(f"Starting at {address}, with the data in {site.database.folder}", file=sys.stderr)
+    site.desk.started.add_done_callback(announce)
+    server.run([listener])
+    if site.desk.started.done():
+        site.desk.started.result()  # raises why the models could not be loaded

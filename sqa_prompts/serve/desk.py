@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
-from threading import Event, Lock, Thread
+from threading import Lock, Thread
 from typing import Any
 
 from sqa_prompts.answers import Answer, Question
@@ -90,7 +90,7 @@ class Desk:
         self, database: Database, library: Library, spec: EndpointSpec, meaning: bool, room: int
     ) -> None:
         self.problem: str | None = None  # why the model's last call failed
-        self.ready = Event()
+        self.started: Future[None] = Future()  # it fails if the models cannot be loaded
         self._database, self._library, self._spec = database, library, spec
         self._meaning, self._room = meaning, room
         self._tickets: dict[str, Ticket] = {}  # in the order of arrival
@@ -104,6 +104,10 @@ class Desk:
                 raise
             self._report(str(error))  # a server may come up later
             self._workers = spec.concurrency or _SERVER_WORKERS
+
+    @property
+    def is_ready(self) -> bool:
+        return self.started.done() and self.started.exception() is None
 
     def start(self) -> None:
         """Take up the questions that the last process left unanswered, and start the workers."""
@@ -166,11 +170,12 @@ class Desk:
             self._library.open(Audience())[1].candidates(_WARM_UP.question)
             if self._spec.base_url is None:
                 answer_question(_WARM_UP, usual_procedure(self._endpoint(), meaning=self._meaning))
-        except Exception as error:  # each question then fails with its own message
-            self._report(f"the models could not be loaded: {error}")
+        except Exception as error:
+            self.started.set_exception(error)
+            return
         for _ in range(self._workers):
             Thread(target=self._work, daemon=True).start()
-        self.ready.set()
+        self.started.set_result(None)
 
     def _work(self) -> None:
         while ticket := self._queue.get():

@@ -135,7 +135,7 @@ def running(docs, data, spec, sign_in=None, **options):
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            until(site.desk.ready.is_set, 300)
+            site.desk.started.result(300)
             yield Running(site, url, stack)
         finally:
             server.should_exit = True

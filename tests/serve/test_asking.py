@@ -99,6 +99,7 @@ def test_depends_asks_for_the_missing_fact(site, server):
     ann = site.person()
     card = ann.ask(HOME)
     assert card.startswith("Depends It depends on your job.") and "in your case" in card
+    assert "air miles" not in card  # the older edition's clause 2.2 is another rule
     server.chat = model(follow_up=f"I am office staff. {HOME}")
     assert "Yes" in ann.ask("office staff", ann.turn)
     assert "It depends on your job" in calls_of(server, "follow_up")[0]["messages"][-1]["content"]

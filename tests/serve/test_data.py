@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from sqa_prompts import EndpointSpec, InputError
+from sqa_prompts.search import models
 from sqa_prompts.serve import database, exports
 from sqa_prompts.serve.database import Database
 from tests.conftest import MODEL
@@ -84,6 +85,20 @@ def test_the_command_refuses_to_start(arguments, said, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = sqa("serve", *arguments)
     assert result.status == 2 and said in result.err and not [*tmp_path.iterdir()]
+
+
+def test_the_command_stops_if_a_model_cannot_be_loaded(
+    docs, tmp_path, server, embedded, monkeypatch
+):
+    def missing(name, *_):
+        raise InputError(f"cannot load the reranker {name}")
+
+    monkeypatch.setattr(models, "rerank", missing)
+    monkeypatch.setattr(models, "is_word", missing)
+    options = "--data", tmp_path / "data", "--port", 0, "--base-url", server.url
+    result = sqa("serve", "--docs", docs, *options)
+    assert result.status == 2 and "cannot load the reranker" in result.err
+    assert "Starting at" in result.err and "Ready" not in result.err
 
 
 @pytest.mark.model
