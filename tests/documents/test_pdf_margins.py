@@ -148,6 +148,22 @@ def test_the_rows_of_a_table_of_two_columns_without_lines(read):
     assert " ".join(text.split()) == " ".join(text for row in cells for text in row)
 
 
+@pytest.mark.parametrize("left", [20, 500])
+@pytest.mark.parametrize(("size", "step"), [(10, 14), (7, 8)])
+def test_a_note_in_the_margin_cuts_no_sentence(read, left, size, step):
+    rows = [row for text in RULES[:3] for row in textwrap.wrap(text, 80)]
+    words = [(text, "Helvetica", size) for text in ("Changed in", "the second", "edition")]
+    note = lines(*words, top=700 - 14 * 3, left=left, step=step)
+    text = text_of(read("pdf", drawn(page(lines(*rows, top=700, left=100, step=14), note))))
+    assert all(each in text for each in RULES[:3])
+
+
+def test_a_large_first_letter(read):
+    first = lines(("V", "Helvetica", 30), top=686)
+    rows = lines(*textwrap.wrap(rule(1)[1:], 70), top=700, left=82, step=14)
+    assert text_of(read("pdf", drawn(page(first, rows)))) == rule(1)
+
+
 @pytest.mark.parametrize("angle", [90, 270])
 @pytest.mark.parametrize("upright", [1, 8])
 def test_a_sideways_table_beside_upright_text(read, angle, upright):

@@ -208,8 +208,9 @@ def test_a_layer_is_read_if_it_is_on(read, state):
         first["/Resources"][NameObject("/Properties")] = parsed("<< >>")
         first["/Resources"]["/Properties"][NameObject("/L")] = layer
 
-    source = drawn(page(code(f"/OC /L BDC {OLD} EMC"), lines(LIVE, top=700)))
-    assert ("open" in text_of(read("pdf", edited(source, add_layer)))) == (state == "ON")
+    layer = code(f"/OC /L BDC {OLD.replace('760', '700')} {STRIKES['line']} EMC")
+    text = text_of(read("pdf", edited(drawn(page(layer, lines(AMENDED))), add_layer)))
+    assert text == (f"{LIVE}\n\nGates may stay open all night." if state == "ON" else AMENDED)
 
 
 def test_light_text_on_a_dark_ground_and_grey_text_are_read(read):
@@ -327,6 +328,17 @@ def test_a_form_value_is_read_in_its_sentence(read, field, stored):
     source = drawn(page(lines(FORM), lambda canvas: field(canvas.acroForm)))
     source = source if stored else edited(source, without_appearances)
     assert text_of(read("pdf", source)) == FILLED
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_form_on_a_cropped_page(read, rotation):
+    def crop(_, first):
+        first.cropbox.lower_left, first.cropbox.upper_right = (30, 600), (500, 800)
+        first.rotate(rotation)
+
+    field = lambda canvas: canvas.acroForm.textfield(value="3200", **AT)  # noqa: E731
+    source = drawn(page(lines(FORM), lines("Not this.", top=300), field))
+    assert text_of(read("pdf", edited(source, crop))) == FILLED
 
 
 def test_values_in_printed_boxes_make_no_table(read):

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
+from pypdf.generic import NameObject
 from reportlab.lib.utils import ImageReader
 
 from rcd_io.errors import InputError
@@ -139,6 +140,15 @@ def test_a_picture_without_text_is_named_and_a_blank_scan_is_not(read):
     assert [u.page for u in read("pdf", drawn(one_rule, *pages)).unread] == [2]
     with pytest.raises(InputError, match="OCR finds no text"):
         read("pdf", drawn(pages[0]))
+
+
+def test_a_picture_that_cannot_be_decoded_is_named(read):
+    def spoil(writer, _):
+        (picture,) = writer.pages[1]["/Resources"]["/XObject"].values()
+        picture.get_object()[NameObject("/Filter")] = NameObject("/JPXDecode")
+
+    source = edited(drawn(one_rule, scanned(worn(printed()))), spoil)
+    assert [unread.page for unread in read("pdf", source).unread] == [2]
 
 
 def test_image_files(read):

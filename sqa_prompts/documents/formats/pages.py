@@ -9,6 +9,7 @@ import math
 import re
 import struct
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -129,7 +130,8 @@ def is_image(start: bytes) -> bool:
 def open_image(path: Path) -> Iterator[tuple[Image.Image, int]]:
     """Yield an image and its number of pages. Only a TIFF has several."""
     try:
-        source = Image.open(path, formats=_IMAGE_FORMATS)
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            source = Image.open(path, formats=_IMAGE_FORMATS)  # `image_page` has a lower limit
         count = getattr(source, "n_frames", 1) if source.format == "TIFF" else 1
     except Image.DecompressionBombError:
         raise InputError(f"more than the limit of {PIXELS:,} pixels") from None

@@ -7,8 +7,8 @@ PDFium parses the file, and RapidOCR reads pictures. First each page becomes a `
 - `visibility` drops hidden words, and `overprint` finds struck words and watermarks;
 - `scans` has `ocr` read what is left.
 
-Then `layout` and `tables` arrange the words, `margins` and `outline` drop what belongs to the page
-and not to the text, and `blocks` makes paragraphs.
+Then `layout`, `columns` and `tables` arrange the words, `margins` and `outline` drop what belongs
+to the page and not to the text, and `blocks` makes paragraphs.
 """
 
 from itertools import groupby
@@ -34,7 +34,11 @@ from sqa_prompts.documents.formats.pdf.blocks import body_size, content_of
 from sqa_prompts.documents.formats.pdf.drawing import read_drawing
 from sqa_prompts.documents.formats.pdf.layout import Page, pages_of, take_tables
 from sqa_prompts.documents.formats.pdf.sheet import Rect, Sheet, text_of
-from sqa_prompts.documents.formats.pdf.visibility import show_text, visible_pieces
+from sqa_prompts.documents.formats.pdf.visibility import (
+    drop_hidden_rules,
+    show_text,
+    visible_pieces,
+)
 from sqa_prompts.documents.formats.pdf.words import PageText, join_pieces
 
 
@@ -97,6 +101,7 @@ def _seen_on(page: Any, number: int, added: annotations.Annotations) -> Sheet:
     sheet.strikes, sheet.doubts = added.strikes, added.doubts
     text = PageText(page, sheet, drawing)
     sheet.words = visible_pieces(page, text, drawing, sheet)
+    drop_hidden_rules(page, drawing, sheet)
     if hidden := text.owners - {word.owner for word in sheet.words}:
         # PDFium skips text that repeats what is in the same place, even if that is hidden.
         show_text(drawing, set(drawing.texts) - hidden)

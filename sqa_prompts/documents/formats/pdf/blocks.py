@@ -11,7 +11,8 @@ from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import GUESSED, PAGE_TURN, Block, Box, Content
 from sqa_prompts.documents.formats import tables
 from sqa_prompts.documents.formats.lines import Line, paragraphs
-from sqa_prompts.documents.formats.pdf.layout import Page, columns_of
+from sqa_prompts.documents.formats.pdf.columns import columns_of, without_side_notes
+from sqa_prompts.documents.formats.pdf.layout import Page
 from sqa_prompts.documents.formats.pdf.sheet import Row, around, rows_of, text_of
 from sqa_prompts.documents.formats.pdf.tables import Grid, aligned_tables
 from sqa_prompts.documents.formats.pdf.words import in_reading_order
@@ -103,19 +104,26 @@ class _Writer:
             bottom = grid.top if grid else float("inf")
             above = [row for row in page.rows if top <= row[0].base < bottom]
             for column in columns_of(above) if above else ():
-                left = min(row[0].left for row in column)
-                right = max(row[-1].right for row in column)
-                for part in aligned_tables(column, self.body.leading):
-                    if isinstance(part, Grid):
-                        yield self._table(part, page)
-                    else:
-                        notes = (
-                            len(part) if grid or page.aside else _footnotes_start(part, self.body)
-                        )
-                        yield from self._lines(part, page, left, right, notes)
+                yield from self._column(column, page, has_footnotes=not (grid or page.aside))
             if grid:
                 yield self._table(grid, page)
             top = bottom
+
+    def _column(self, rows: list[Row], page: Page, has_footnotes: bool) -> Iterator[Line | _Table]:
+        for part in aligned_tables(rows, self.body.leading):
+            if isinstance(part, Grid):
+                yield self._table(part, page)
+                continue
+            pieces = list(without_side_notes(part, self.body.size))
+            for at, piece in enumerate(pieces):
+                measured = piece if len(pieces) > 1 else rows
+                left = min(row[0].left for row in measured)
+                right = max(row[-1].right for row in measured)
+                notes = _footnotes_start(piece, self.body) if has_footnotes else None
+                lines = list(self._lines(piece, page, left, right, notes))
+                if at and lines:
+                    lines[0].first, lines[0].spaced = False, True
+                yield from lines
 
     def _table(self, grid: Grid, page: Page) -> _Table:
         rows = [

@@ -54,6 +54,7 @@ class Drawing:
     pictures: list[Picture] = field(default_factory=list)
     outlines: list[tuple[Rect, int]] = field(default_factory=list)  # with their segments
     layered: set[int] = field(default_factory=set)  # the text objects in optional content
+    layered_rules: dict[Rect, Any] = field(default_factory=dict)  # and the lines
     shapes: int = 0
 
 
@@ -164,13 +165,13 @@ def _add_shape(drawing: Drawing, raw: Any, kind: int, order: int, scope: Scope) 
     else:
         drawing.fills.append(Fill(area, order, dark=kind != pdfium.FPDF_PAGEOBJ_IMAGE))
         if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
-            drawing.pictures.append(Picture(area, (area, _checksum(raw))))
+            drawing.pictures.append(_picture(raw, area))
 
 
-def _checksum(image: Any) -> int:
+def _picture(image: Any, area: Rect) -> Picture:
     data = ctypes.create_string_buffer(pdfium.FPDFImageObj_GetImageDataRaw(image, None, 0))
     pdfium.FPDFImageObj_GetImageDataRaw(image, data, len(data))
-    return zlib.crc32(data)
+    return Picture(area, (area, zlib.crc32(data)), len(data))
 
 
 def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) -> None:
@@ -182,6 +183,8 @@ def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) 
     rules = drawing.rules if contrast > 0.02 else drawing.white_rules
     if min(area.width, area.height) < _THIN:
         rules += [area] if is_ruling else []
+        if "OC" in scope.tags | tags_of(raw):
+            drawing.layered_rules[area] = raw
         return
     is_light = 0.3 * colour[0] + 0.6 * colour[1] + 0.1 * colour[2] > 200  # a highlighter's stroke
     if min(area.width, area.height) < _WAVY < max(area.width, area.height) and not is_light:

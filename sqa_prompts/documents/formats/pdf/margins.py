@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from sqa_prompts.documents.cues import has_modal, marker_of, pattern
 from sqa_prompts.documents.formats.lines import page_keys, running_lines
-from sqa_prompts.documents.formats.pdf.layout import Page, runs_on
+from sqa_prompts.documents.formats.pdf.columns import runs_on
+from sqa_prompts.documents.formats.pdf.layout import Page
 from sqa_prompts.documents.formats.pdf.sheet import Row, Word, rows_of, text_of
 from sqa_prompts.documents.formats.pdf.tables import Grid, heads_table
 

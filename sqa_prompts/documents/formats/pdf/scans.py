@@ -31,6 +31,7 @@ _MAX_UNKNOWN = 60  # words; with more on a page, OCR reads the whole page
 _SAMPLE = 5  # words that are read to test a font
 _SHOWS_PROGRESS = 3  # scanned pages
 _FIRST_ASIDE = 10_000  # lower numbers are comments
+_BLANK_BYTES = 10_000  # a larger picture that shows nothing may have failed to decode
 _A4 = 595 * 842
 
 _TOO_MANY = f"more than the limit of {SCANNED_PAGES} pages need OCR"
@@ -138,7 +139,9 @@ class _Scanner:
         """Read the pictures of a page as one. Text that is printed over them is already read."""
         area = around(picture.area for picture in sheet.pictures).within(sheet.area)
         is_cover = sheet.number == 1 and any(word.size >= 18 for word in sheet.words)
-        _add_scan(sheet, self._draw(sheet, area, text=False), area)
+        _add_scan(sheet, pixels := self._draw(sheet, area, text=False), area)
+        if pixels.min() == 255 and sum(picture.stored for picture in sheet.pictures) > _BLANK_BYTES:
+            sheet.doubts.append("its picture is blank or broken")
         if is_cover and _NO_TEXT in sheet.doubts:
             sheet.doubts.remove(_NO_TEXT)
 
@@ -146,7 +149,9 @@ class _Scanner:
         """Return whether a picture on an ordinary page seems to have text in it."""
         pictures = _pictures_to_read(sheet)
         for area, key in pictures:
-            if key not in self._has_text:
+            if _fills(area, sheet) and sum(len(word.text) for word in sheet.words) < 400:
+                self._has_text[key] = True  # a scan with a long stamp
+            elif key not in self._has_text:
                 from sqa_prompts.documents.formats.pdf import ocr
 
                 pixels = self._draw(sheet, area, text=False, scale=2)
@@ -167,14 +172,18 @@ class _Scanner:
             # Prose or a table with the width of the page to itself is part of the running text.
             is_alone = not any(area.top + 4 < at.middle[1] < area.bottom - 4 for at in printed)
             is_text = any(len(row) > 4 for row in rows_of(reading.words)) or len(reading.rules) > 4
-            aside = 0 if is_alone and is_text else _FIRST_ASIDE + len(sheet.words)
+            aside = (
+                0
+                if (is_alone or _fills(area, sheet)) and is_text
+                else _FIRST_ASIDE + len(sheet.words)
+            )
             words = [replace(word, aside=aside) for word in reading.words]
             doubts = [f"in a picture, {doubt}" for doubt in reading.doubts]
             _add(sheet, words, reading.rules, doubts)
 
     def read_inline_pictures(self, sheet: Sheet) -> None:
         """Read the pictures that stand for a word or a value in a line, as equations often do."""
-        for area, key in sheet.pictures[:_MAX_INLINE]:
+        for area, key, _ in sheet.pictures[:_MAX_INLINE]:
             if not (5 < area.height <= _LINE_HEIGHT and 1.5 * area.height < area.width < 100):
                 continue
             inside = area.within(sheet.area)
@@ -272,6 +281,10 @@ class _Scanner:
             return np.asarray(draw(page, min(scale, _scale(area)), margins))
 
 
+def _fills(area: Rect, sheet: Sheet) -> bool:
+    return area.width * area.height > 0.7 * sheet.area.width * sheet.area.height
+
+
 def _with_codes(word: Word) -> Iterator[tuple[str, str]]:
     return zip(as_codes(word.text), word.text, strict=True)
 
@@ -282,7 +295,7 @@ def _pictures_to_read(sheet: Sheet) -> list[tuple[Rect, object]]:
         return []
     laid_over = [word.shown().middle for word in sheet.words if word.recognised]
     merged: list[tuple[Rect, object]] = []
-    for area, key in sorted(sheet.pictures, key=lambda picture: picture.area.top):
+    for area, key, _ in sorted(sheet.pictures, key=lambda picture: picture.area.top):
         area = area.within(sheet.area)
         grown = area.grown(1)
         for other in [each for each in merged[-50:] if min(_sides(grown.within(each[0]))) > 0]:

@@ -146,6 +146,7 @@ class Word:
 class Picture(NamedTuple):
     area: Rect
     key: object  # equal for the same picture in the same place on another page
+    stored: int = 0  # bytes
 
 
 @dataclass

@@ -63,6 +63,20 @@ def visible_pieces(page: Any, text: PageText, drawing: Drawing, sheet: Sheet) ->
     return kept
 
 
+def drop_hidden_rules(page: Any, drawing: Drawing, sheet: Sheet) -> None:
+    """Drop the lines in layers that are switched off, so that they strike nothing."""
+    if not drawing.layered_rules or not sheet.words:
+        return
+    canvas = _Canvas(page, drawing, sheet.area, sheet.area)
+    for raw in drawing.layered_rules.values():
+        pdfium.FPDFPageObj_SetIsActive(raw, False)
+    change = canvas.change(set())
+    hidden = {
+        area for area in drawing.layered_rules if not canvas.part(change, area.grown(1)).any()
+    }
+    sheet.rules = [rule for rule in sheet.rules if rule not in hidden]
+
+
 def _letters(pieces: list[Word]) -> int:
     return sum(character.isalnum() for piece in pieces for character in piece.text)
 
@@ -139,7 +153,8 @@ class _Canvas:
 
     def part(self, pixels: np.ndarray, area: Rect) -> np.ndarray:
         scale, (x, y) = self._scale, self._corner
-        left, top = max(round(area.left * scale) - x, 0), max(round(area.top * scale) - y, 0)
+        left = min(max(round(area.left * scale) - x, 0), pixels.shape[1] - 1)
+        top = min(max(round(area.top * scale) - y, 0), pixels.shape[0] - 1)
         right, bottom = round(area.right * scale) - x, round(area.bottom * scale) - y
         return pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
 

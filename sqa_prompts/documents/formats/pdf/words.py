@@ -229,6 +229,10 @@ def join_pieces(pieces: list[Word]) -> list[Word]:
     level: list[Word] = []
     for piece in pieces:
         last = level[-1] if level else None
+        if last and _is_drop_cap(last, piece):
+            piece.text = level.pop().text + piece.text
+            level.append(piece)
+            continue
         same_line = last and abs(last.base - piece.base) <= 0.15 * last.size
         if last and same_line and piece.glued and _touches(last, piece, 0.6):
             _append(last, piece, piece.text)
@@ -250,6 +254,17 @@ def join_pieces(pieces: list[Word]) -> list[Word]:
         if not word.text.isascii():  # PDFium gives some characters as two surrogates
             word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return words
+
+
+def _is_drop_cap(letter: Word, piece: Word) -> bool:
+    """Return whether a large first letter hangs down beside the lines that start with the piece."""
+    return (
+        letter.size > 1.8 * piece.size
+        and len(letter.text) == 1
+        and letter.text.isupper()
+        and 0.8 * piece.size < letter.base - piece.base < letter.size
+        and -0.3 < (piece.left - letter.right) / piece.size < 1
+    )
 
 
 def _touches(last: Word, piece: Word, gap: float) -> bool:
