@@ -161,10 +161,13 @@ class _Writer:
             first = spaced = False
 
     def _record(self, text: str, row: Row, page: Page) -> None:
-        sheet = page.sheet.area
-        left, top, right, bottom = around([row[0].shown(), row[-1].shown()]).within(sheet)
-        sides = (left / sheet.width, top / sheet.height, right / sheet.width, bottom / sheet.height)
-        self.content.lines.append((text, Box(page.number, *(min(round(s, 4), 1) for s in sides))))
+        _, _, width, height = page.sheet.area
+        area = around([row[0].shown(), row[-1].shown()]) if row[1:] else row[0].shown()
+        sides = (area.left / width, area.top / height, area.right / width, area.bottom / height)
+        box = Box(
+            page.number, *[round(side, 4) if 0 < side < 1 else float(side > 0) for side in sides]
+        )
+        self.content.lines.append((text, box))
         if any(word.recognised for word in row):
             self.content.ocr.add(page.number)
 

@@ -19,6 +19,12 @@ _THIN = 3.5  # a narrower shape is a line
 _WAVY = 6  # a narrower one may be a wavy line
 _MIN_OUTLINES = 150  # segments; so many in letter-sized shapes may be text drawn as curves
 
+# Reused for speed. The lock on PDFium covers them too.
+_COLOUR = (ctypes.c_uint * 4)()
+_CHANNELS = [ctypes.pointer(ctypes.c_uint.from_buffer(_COLOUR, 4 * at)) for at in range(4)]
+_X, _Y = ctypes.c_float(), ctypes.c_float()
+
+_Name = pdfium.FPDF_WCHAR * 16
 _Point = tuple[float, float]
 
 
@@ -110,10 +116,8 @@ def bounds_of(raw: Any, matrix: Matrix) -> Rect:
 
 def colour_of(raw: Any, *, stroke: bool = False) -> tuple[int, ...]:
     """Return an object's red, green, blue and opacity, from 0 to 255."""
-    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
     read = pdfium.FPDFPageObj_GetStrokeColor if stroke else pdfium.FPDFPageObj_GetFillColor
-    known = read(raw, red, green, blue, alpha)
-    return (red.value, green.value, blue.value, alpha.value) if known else (0, 0, 0, 255)
+    return tuple(_COLOUR[:]) if read(raw, *_CHANNELS) else (0, 0, 0, 255)
 
 
 @lru_cache(maxsize=256)
@@ -123,18 +127,23 @@ def contrast_on_white(colour: tuple[int, ...]) -> float:
 
 def tags_of(raw: Any) -> frozenset[str]:
     """Return the names of the marked content that an object is in, such as "Artifact" or "OC"."""
-    names = set()
+    names = []
     for at in range(pdfium.FPDFPageObj_CountMarks(raw)):
-        name, length = (pdfium.FPDF_WCHAR * 16)(), ctypes.c_ulong()
+        name, length = _Name(), ctypes.c_ulong()
         pdfium.FPDFPageObjMark_GetName(pdfium.FPDFPageObj_GetMark(raw, at), name, 32, length)
-        names.add(bytes(name).decode("utf-16-le", "replace").rstrip("\0"))
-    return frozenset(names)
+        names.append(bytes(name))
+    return _decoded(*names)
+
+
+@lru_cache(maxsize=256)
+def _decoded(*names: bytes) -> frozenset[str]:
+    return frozenset(name.decode("utf-16-le", "replace").rstrip("\0") for name in names)
 
 
 def clip_of(text: TextObject) -> Rect | None:
     """Return a rectangle in which the object is certainly not clipped, or None if it never is."""
     clip, free = pdfium.FPDFPageObj_GetClipPath(text.raw), None
-    x, y = ctypes.c_float(), ctypes.c_float()
+    x, y = _X, _Y
     for path in range(pdfium.FPDFClipPath_CountPaths(clip) if clip else 0):
         if pdfium.FPDFClipPath_CountPathSegments(clip, path) not in (4, 5):
             return Rect(0, 0, 0, 0)
@@ -183,7 +192,11 @@ def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) 
     rules = drawing.rules if contrast > 0.02 else drawing.white_rules
     if min(area.width, area.height) < _THIN:
         rules += [area] if is_ruling else []
-        if "OC" in scope.tags | tags_of(raw):
+        if (
+            contrast > 0.02
+            and max(area.width, area.height) > 3
+            and "OC" in scope.tags | tags_of(raw)
+        ):
             drawing.layered_rules[area] = raw
         return
     is_light = 0.3 * colour[0] + 0.6 * colour[1] + 0.1 * colour[2] > 200  # a highlighter's stroke
@@ -218,7 +231,7 @@ def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) 
 def _straight_parts(path: Any, count: int, matrix: Matrix) -> Iterator[list[_Point]]:
     """Yield each run of a path's points that straight lines connect."""
     points: list[_Point] = []
-    x, y = ctypes.c_float(), ctypes.c_float()
+    x, y = _X, _Y
     for at in range(count):
         segment = pdfium.FPDFPath_GetPathSegment(path, at)
         pdfium.FPDFPathSegment_GetPoint(segment, x, y)

@@ -86,19 +86,21 @@ def _doubtful(pieces: list[Word], drawing: Drawing) -> list[Word]:
     if not pieces or len(drawing.fills) > _MAX_FILLS:
         return pieces
     texts = drawing.texts
-    clips = {owner: clip_of(texts[owner]) for owner in {piece.owner for piece in pieces}}
-    middles = [p.frame.back.point((p.left + p.right) / 2, p.base - p.size / 3) for p in pieces]
-    doubtful = np.array(
-        [
-            piece.contrast < _PALE
-            or piece.style.invisible
-            or texts[piece.owner].scope.form > 0
-            or piece.owner in drawing.layered
-            or ((clip := clips[piece.owner]) is not None and not clip.contains(*middle))
-            for piece, middle in zip(pieces, middles, strict=True)
-        ]
-    )
+    ends = {piece.owner: piece for piece in pieces}, {piece.owner: piece for piece in pieces[::-1]}
+    suspects = set()
+    for owner, last in ends[0].items():
+        if last.contrast < _PALE or last.style.invisible or texts[owner].scope.form:
+            suspects.add(owner)
+        elif clip := clip_of(texts[owner]):
+            first = ends[1][owner]
+            corners = (first.left, first.base - first.size / 2, last.right - 1, last.base - 1)
+            left, top, right, bottom = last.frame.back.rect(*corners)
+            if max(clip.left - left, clip.top - top, right - clip.right, bottom - clip.bottom) > 1:
+                suspects.add(owner)
+    suspects |= drawing.layered
+    doubtful = np.array([piece.owner in suspects for piece in pieces])
     if drawing.fills:
+        middles = [p.frame.back.point((p.left + p.right) / 2, p.base - p.size / 3) for p in pieces]
         x, y = np.array(middles).T
         orders = np.array([texts[piece.owner].order for piece in pieces])
         reach = np.array([0.4 * (p.right - p.left) * (p.frame.direction == 0) for p in pieces])

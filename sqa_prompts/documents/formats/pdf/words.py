@@ -11,7 +11,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress, groupby, pairwise, repeat
 from statistics import median
 from typing import Any, NamedTuple
@@ -64,13 +64,14 @@ class PageText:
         self._raw, count = self._text_page.raw, self._text_page.count_chars()
         refuse_above(count, PAGE_CHARACTERS, "characters on a page")
         self._area, self._drawing, self._display = sheet.area, drawing, display_matrix(page)
+        self._matrix = pdfium.FS_MATRIX()
         self.owners: set[int] = set()  # the text objects that `pieces` met
         self._matrices: dict[Frame, Matrix] = {}  # from PDF coordinates
         self._font_name = cache(self._read_font_name)
         self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
-        codes = list(map(pdfium.FPDFText_GetUnicode, repeat(self._raw), range(count)))
+        codes = _read_codes(self._raw, count)
         errors = map(pdfium.FPDFText_HasUnicodeMapError, repeat(self._raw), range(count))
-        self._characters = list(map(chr, map(min, codes, repeat(0x10FFFF))))
+        self._characters = list(map(chr, codes))
         self._text = "".join(self._characters)  # one character for each glyph
         unmapped = [at for at in compress(range(count), errors) if codes[at] != 32]
         if unmapped:
@@ -122,10 +123,10 @@ class PageText:
 
     def _spans(self) -> Iterator[tuple[int, int, int]]:
         """Yield the start, end and text object of each part of each word."""
-        for match in _PIECE.finditer(self._text):
-            start, end = match.span()
-            owner = self._owner(start)
-            if end - start == 1 or self._owner(end - 1) == owner:
+        words = [match.span() for match in _PIECE.finditer(self._text)]
+        owners = [self._owner(start) for start, _ in words]
+        for (start, end), owner, after in zip(words, owners, [*owners[1:], 0], strict=False):
+            if owner == after or end - start == 1 or self._owner(end - 1) == owner:
                 yield start, end, owner
                 continue
             for owner, part in groupby(range(start, end), self._owner):
@@ -186,24 +187,17 @@ class PageText:
         }
 
     def _read_run(self, text: TextObject, at: int) -> _Run:
-        own = pdfium.FS_MATRIX()
+        own = self._matrix
         pdfium.FPDFText_GetMatrix(self._raw, at, own)
-        size, display = pdfium.FPDFText_GetFontSize(self._raw, at), self._display
-        x, y = display.a * own.a + display.c * own.b, display.b * own.a + display.d * own.b
-        angle = math.degrees(math.atan2(-y, x)) + 180 * (size < 0)
-        scale = abs(own.a * own.d - own.b * own.c) / (math.hypot(own.a, own.b) or 1)
+        shape = (own.a, own.b, own.c, own.d, pdfium.FPDFText_GetFontSize(self._raw, at))
         font = self._font_name(address(pdfium.FPDFTextObj_GetFont(text.raw)))
         mode = pdfium.FPDFTextObj_GetTextRenderMode(text.raw)
         colour = colour_of(text.raw, stroke=mode == pdfium.FPDF_TEXTRENDERMODE_STROKE)
         tags = text.scope.tags | tags_of(text.raw)
         if "OC" in tags:
             self._drawing.layered.add(address(text.raw))
-        bold = bool(_BOLD.search(font)) or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
-        invisible = mode in _INVISIBLE or not colour[3]
-        style = Style(font, colour, bold, invisible, "Artifact" in tags, text.scope.typed)
-        if not math.isfinite(angle + size * scale):
-            return _Run(0, 0, style)
-        return _Run(angle % 360, abs(size) * scale, style)
+        style = _style(font, colour, mode, "Artifact" in tags, text.scope.typed)
+        return _Run(*_angle_and_size(shape, self._display), style)
 
     def _frames(self, angles: list[float]) -> dict[int, Frame]:
         """Return a frame for each direction, turned by the usual skew of its text."""
@@ -214,7 +208,32 @@ class PageText:
         return {d: Frame(self._area, d, round(median(found), 2)) for d, found in skews.items()}
 
 
-@cache
+def _read_codes(raw: Any, count: int) -> list[int]:
+    """Return the code point of each character. One call gives them all if none is unusual."""
+    units = (ctypes.c_ushort * (2 * count + 1))()
+    codes = units[: max(pdfium.FPDFText_GetText(raw, 0, count, units) - 1, 0)]
+    if len(codes) != count or max(codes, default=0) >= 0xD800:
+        return [min(pdfium.FPDFText_GetUnicode(raw, at), 0x10FFFF) for at in range(count)]
+    return codes
+
+
+@lru_cache(maxsize=256)
+def _angle_and_size(shape: tuple[float, ...], display: Matrix) -> tuple[float, float]:
+    """Return the direction and type size as displayed, from a text matrix and a font size."""
+    a, b, c, d, size = shape
+    x, y = display.a * a + display.c * b, display.b * a + display.d * b
+    angle = math.degrees(math.atan2(-y, x)) + 180 * (size < 0)
+    size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+    return (angle % 360, size) if math.isfinite(angle + size) else (0, 0)
+
+
+@lru_cache(maxsize=256)
+def _style(font: str, colour: tuple[int, ...], mode: int, artifact: bool, typed: bool) -> Style:
+    bold = bool(_BOLD.search(font)) or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
+    return Style(font, colour, bold, mode in _INVISIBLE or not colour[3], artifact, typed)
+
+
+@lru_cache(maxsize=256)
 def _direction(angle: float) -> int:
     """Round an angle to a right angle if it is near one, or else to five degrees."""
     nearest = 90 * round(angle / 90)
