@@ -152,6 +152,14 @@ def test_a_template_with_a_mark_after_its_header(mark):
     assert model.write("", " so", header + model.encode("<think></think>Well,")) == " so"
 
 
+def test_a_new_line_after_the_header_leads_to_thinking_or_to_the_answer():
+    tokenizer = tiny.byte_level_tokenizer(259)
+    tokenizer.add_tokens(["Yes", "No", " must", " should"])
+    tokenizer.chat_template = tiny.TEMPLATE.removesuffix("\n")
+    for before in ("\n<think>I must.</think>\n", "\n"):
+        assert Model(tokenizer).write(before) == before + KEPT
+
+
 def test_marks_in_the_question_or_in_an_earlier_turn_do_not_count(marked):
     assert marked.write("", prompt=marked.prompt(question="What is <think>")) == KEPT
     after_a_call = marked.prompt("[TOOL_CALLS]find</s>[RESULT]Doors[/RESULT]")
@@ -247,7 +255,8 @@ def test_transformers_reads_each_prompt_of_a_padded_batch(marked, tmp_path):
     ]  # fmt: skip
 
 
-def test_mistrals_tekken_tokenizer(tmp_path):
+@pytest.mark.parametrize("has_config", [True, False])
+def test_mistrals_tekken_tokenizer(tmp_path, has_config):
     """Mistral's own file, cut to its first tokens so that it loads quickly."""
     pytest.importorskip("mistral_common")
     tekken = json.loads((files("mistral_common") / "data/tekken_240911.json").read_bytes())
@@ -256,11 +265,13 @@ def test_mistrals_tekken_tokenizer(tmp_path):
     folder = tmp_path / "mistral"
     folder.mkdir()
     (folder / "tekken.json").write_text(json.dumps(tekken))
-    (folder / "config.json").write_text('{"model_type": "mistral"}')
+    (folder / ("config.json" if has_config else "params.json")).write_text(
+        '{"model_type": "mistral"}'
+    )
     model = Model(AutoTokenizer.from_pretrained(folder))
-    assert type(model.tokenizer).__name__ == "MistralCommonBackend"
-    prompt = model.tokenizer.apply_chat_template([{"role": "user", "content": "Must I?"}])
-    prompt = prompt["input_ids"]
+    assert (type(model.tokenizer).__name__ == "MistralCommonBackend") == has_config
+    begin, end = model.tokenizer.convert_tokens_to_ids(["[INST]", "[/INST]"])
+    prompt = [1, begin, *model.encode("Must I?"), end]
     assert model.write("", prompt=prompt) == KEPT
     assert model.write("", prompt=prompt + model.encode("Well,")) == "Yes, you should"
     call = model.tokenizer.convert_tokens_to_ids("[TOOL_CALLS]")

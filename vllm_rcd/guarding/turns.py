@@ -158,9 +158,11 @@ class Turns:
         """Yield what the model may write instead of the phrases that the answer starts with."""
         unanswered, spaces = [FRESH, AFTER, SPACED, READY], (b"\n", b"\n\n", b" ")
         openings = [self._stem(each) for each in self._openings]
-        if not self._has_own_line:
-            openings += [b"\n" + each for each in self._openings if self._is_one_token(each)][:1]
-        yield _rule("say", openings, [FRESH], THINKING)
+        if self._has_own_line or not any(map(self._is_one_token, self._openings)):
+            yield _rule("say", openings, [FRESH], THINKING)
+        else:  # GLM starts a new line before it thinks
+            yield _rule("say", [b"\n"], [FRESH], SPACED)
+            yield _rule("say", openings, [FRESH, SPACED], THINKING)
         yield _rule("say", [b">"], [CLOSING], AFTER)
         yield _rule("say", [b">\n", b">\n\n"], [CLOSING], SPACED)
         yield _rule("say", spaces, [AFTER], SPACED)

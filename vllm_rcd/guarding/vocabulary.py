@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -91,10 +92,12 @@ class Vocabulary:
 
 def with_backend(tokenizer: Any) -> Any:
     """Return `tokenizer` in the form that a guard can use, or raise InputError."""
-    if (file := getattr(tokenizer, "_tokenizer_path", None)) and "tekken" in file.name:
+    # Mistral's own class has no backend. With no config.json, another loads, with no template.
+    file = getattr(tokenizer, "_tokenizer_path", None) or tokenizer.init_kwargs.get("vocab_file")
+    if "tekken" in Path(file or "").name and not tokenizer.chat_template:
         from transformers.integrations.mistral import convert_tekken_tokenizer
 
-        tokenizer = convert_tekken_tokenizer(str(file))  # from Mistral's own; the ids are the same
+        tokenizer = convert_tekken_tokenizer(str(file))  # the ids are the same
     wanted = "a guard needs a byte-level or SentencePiece tokenizer of the `tokenizers` library"
     if (backend := getattr(tokenizer, "backend_tokenizer", None)) is None:
         raise InputError(f"{wanted}, not {type(tokenizer).__name__}")
