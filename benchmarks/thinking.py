@@ -27,7 +27,6 @@ MARKS = json.dumps({"reasoning_start_str": "<think>", "reasoning_end_str": "</th
 class Model(NamedTuple):
     name: str
     switch: str  # the chat template's option for thinking
-    system: str | None
     closing: str  # the first token of "</think>"
     parser: list[str]
 
@@ -36,14 +35,12 @@ MODELS = {
     "smollm3": Model(
         "HuggingFaceTB/SmolLM3-3B",
         "enable_thinking",
-        "You are a helpful assistant.",  # the default takes 250 tokens
         "</think>",
         ["--reasoning-parser=qwen3"],
     ),
     "granite": Model(
         "ibm-granite/granite-3.3-2b-instruct",
         "thinking",
-        None,  # with any other, it does not think
         "</",
         ["--reasoning-parser=granite", f"--reasoning-config={MARKS}"],
     ),
@@ -61,8 +58,8 @@ def ask(client: OpenAI, options: argparse.Namespace, case: tuple[str, str], arm:
     model, (question, passage), thinks = MODELS[options.model], case, arm != "thinking off"
     body = {"chat_template_kwargs": {model.switch: thinks}}
     body |= {} if arm == "plain" else guard_body(question, [passage])
-    messages = [{"role": "system", "content": model.system}] if model.system else []
-    messages.append({"role": "user", "content": f"{passage}\n\n{question}"})
+    # With a system prompt other than their own, these models do not think.
+    messages = [{"role": "user", "content": f"{passage}\n\n{question}"}]
 
     def complete(tokens: int, **more: object) -> str:
         reply = client.chat.completions.create(
