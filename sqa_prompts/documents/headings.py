@@ -27,7 +27,13 @@ def find_headings(blocks: list[Block]) -> list[Block]:
     """Correct each block's `kind`, and join titles that are split over several blocks."""
     for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
         marker = marker_of(block.text)
-        if block.kind == "heading":
+        if (
+            after
+            and marker_of(after.text)
+            and pattern("bare_bans").fullmatch(block.text.strip(":!… "))
+        ):
+            block.kind = "text"
+        elif block.kind == "heading":
             block.text = one_line(block.text)
             if _is_rule(block):
                 block.kind, block.numbered = "text", True

@@ -77,6 +77,8 @@ history: ['(endret|tilføyd|tilføyet|opphevet) ved', '\d+ FR \d+', 'fundstelle'
 topic_openings: [what, who, whom, which, when, where, why, how, whether, hva, hvem, 'hvilke[nt]?', når, hvor, hvordan,
                  hvorfor, was, wer, 'welche[nmrs]?', wann, wo, wie, warum]
 relatives: [that, which, who, som]
+# A heading that forbids the items of the list below it, and so is their lead-in.
+bare_bans: [do not, "don['’]?ts?", never]
 
 # Labels at the start of informative text.
 notes: ['notes?', 'examples?', discussion, implementation, rationale, commentary, 'comments?', 'remarks?',

@@ -101,6 +101,11 @@ def _parse(text: str, lexicon: Lexicon, language: str | None) -> Iterator[tuple[
             words = paragraph[start:end]
             parse = Parse(words, language_of(words, paragraph, of_block))
             modals = read_modals(parse, meanings_for(lexicon, parse.language))
+            following = blocks[index + 1 : index + 2]
+            if not modals and len(parse.words) <= 3 and any(each.is_item for each in following):
+                # "Don't" above a list forbids its items, as "Don't:" does.
+                with_colon = Parse(f"{words}:", parse.language)
+                modals = read_modals(with_colon, meanings_for(lexicon, parse.language))
             if end == len(paragraph) and parse.language.word_order == "verb_last":
                 modals = _completed(parse, modals, text, blocks[index + 1 : index + 30], lexicon)
             sentence = Sentence(

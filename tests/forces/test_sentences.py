@@ -83,3 +83,25 @@ def test_a_text_with_no_telling_word_keeps_the_default_language():
 
 def test_decomposed_letters_and_soft_hyphens_are_read():
     assert read_forces("Ga\u0308ste du\u0308r\xadfen nicht baden.") == ["prohibition"]
+
+
+@pytest.mark.parametrize(
+    "above", ["Do not:", "DON'T", "Don’ts", "Never", "Please do not:", "When lifting, never:"]
+)
+def test_a_bare_ban_forbids_the_items_below_it(above):
+    found = read_sentences(f"{above}\n- Carry loads.\n- Twist your back.\n\nWear gloves.")
+    assert [each.forces[-1] for each in found[1:]] == ["prohibition", "prohibition", "obligation"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never",
+        "Expiry | Never",
+        "I do not.",
+        "Dos and don'ts:\n- Shoes",
+        "Those who do not:\n- Ann",
+    ],
+)
+def test_a_negation_alone_is_no_ban(text):
+    assert not any(each.forces for each in read_sentences(text))

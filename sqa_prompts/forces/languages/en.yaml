@@ -126,6 +126,7 @@ necessity:
   - is|are ~ due|payable (within|by|on|before|after|at|upon|in|until|no|not|when|each|every|monthly|weekly|annually|immediately|<number>|<end>!to)
 
 prohibition:
+  - "(<edge>) don'ts|donts (:)"
   - shall? ~ <be> ~ <forbidden>
   - (<joint>) ~ <forbidden> (<closing>)
   - remains|remain ~ <forbidden>
@@ -246,6 +247,8 @@ ambiguous:
 
 command:
   - do not (<word>!<pronoun>|you|we|i|hesitate|worry|forget)
+  - 'please? do not ever? (:)'  # above a list
+  - 'never (:)'
   - never|always (<verb>!*ing|mind|<preposition>)
   - please? <order> (<word>!of|<finite>|and|or)
   - please? <order_or_noun> (<determiner>|it|them|up|off|out|down!that)
