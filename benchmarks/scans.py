@@ -16,6 +16,7 @@ import numpy as np
 import pypdfium2
 from PIL import Image, ImageFilter
 
+from rcd_io.errors import InputError
 from sqa_prompts.documents.formats import read_content
 
 # Dots per inch, degrees of skew, blur in pixels, and grain in shades of 255.
@@ -32,7 +33,10 @@ def scan(page: pypdfium2.PdfPage, dpi: int, skew: float, blur: float, grain: flo
 
 def words_of(path: Path) -> tuple[list[str], bool]:
     """Return a file's words, and whether any page is named as not wholly read."""
-    content = read_content(path)
+    try:
+        content = read_content(path)
+    except InputError:
+        return [], True
     return re.findall(r"\w+", " ".join(text for text, _ in content.lines)), bool(content.unread)
 
 
@@ -44,7 +48,9 @@ def main() -> None:
     arguments = parser.parse_args()
     source = pypdfium2.PdfDocument(arguments.file)
 
-    print("| scan | words | wrong | wrong, on a page not named | pages named | seconds a page |")
+    print(
+        "| scan | words | wrong or lost | of those, on a page not named | pages named | seconds a page |"
+    )
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         original, scanned = Path(folder, "a.pdf"), Path(folder, "a.jpg")

@@ -6,6 +6,7 @@ each word its place, and says what it is unsure of. The models come with the pac
 
 import math
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,11 +21,14 @@ from sqa_prompts.documents.formats.pdf.sheet import Frame, Rect, Style, Word
 
 _SEARCH_SCALE, _SEARCH_PIXELS = 1.5, 3_000_000  # at which lines are found: for a point, and at most
 _MAX_SLANT = 8  # degrees; a line that differs more from the rest is a watermark or a stamp
-_SURE_LETTER, _SURE_DIGIT = 0.6, 0.8  # the least probability of each character in a sure word
+_SURE_LETTER, _SURE_DIGIT = 0.5, 0.8  # the least probability of each character in a sure word
 _LEGIBLE = 0.7  # the least mean probability in a line
 _GAP = 9  # steps of the recogniser between two characters, beyond which a space is assumed
 _SIZE = 0.86  # of type, as a share of the height of its line's box
+_UNSURE_SHARE = 0.1  # of a picture's words; with more, the sure ones are often wrong too
 _NAMED_WORDS = 5
+_RUN_IN_NUMBER = re.compile(r"(?:\d+(?:\.\d+)+\.?|\d+\.|\(?\w\))(?=[A-Z][a-z])")  # "4.1The"
+_UNREAD = "[…]"
 _ILLEGIBLE = "OCR could not read some of the text"
 _STRUCK = "OCR left out words that seem to be struck through"
 
@@ -91,17 +95,21 @@ def read_picture(pixels: Pixels, area: Rect, page: Rect) -> Reading:
         for quad in (np.roll(quad, direction // 90, axis=0) for quad in quads):
             crop = _cut_out(pixels, quad)
             line = _recognise(crop)
-            letters = sum(len(token.text) for token in line.tokens)
             if line.confidence < _LEGIBLE:
-                # A few characters are more often a speck or a logo than a word.
-                reading.doubts += [_ILLEGIBLE] * (letters > 3 or _length(quad) > 3)
-                continue
+                if sum(len(token.text) for token in line.tokens) < 4 and _length(quad) < 3:
+                    continue  # more often a speck or a logo than a word
+                reading.doubts.append(_ILLEGIBLE)
+                line = _Line([_Token(_UNREAD, 0, 1, True)], 0)
             corners = [frame.forth.point(*corner) for corner in (quad / scale + area[:2]).tolist()]
             for word, token in zip(_words(line, crop, corners, frame), line.tokens, strict=True):
                 words.append(word)
                 reading.doubts += [_STRUCK] * word.struck
                 unsure += [] if token.sure or word.struck else [token.text]
         reading.words += _in_even_sizes(words)
+    if len(unsure) > max(_UNSURE_SHARE * len(reading.words), 10):
+        return Reading(doubts=["the scan is too poor for OCR"])
+    if all(word.text == _UNREAD for word in reading.words):
+        return Reading(doubts=reading.doubts)
     if unsure:
         named = ", ".join(f'"{text}"' for text in unsure[:_NAMED_WORDS])
         more = f" and {len(unsure) - _NAMED_WORDS} more" * (len(unsure) > _NAMED_WORDS)
@@ -194,6 +202,8 @@ def _recognise(crop: Pixels) -> _Line:
             words.append([])
         if not character.isspace():
             words[-1].append((character, step, confidence))
+    if number := _RUN_IN_NUMBER.match("".join(character for character, _, _ in words[0])):
+        words[:1] = words[0][: number.end()], words[0][number.end() :]
     tokens = [
         _Token(
             "".join(character for character, _, _ in word),
@@ -223,18 +233,17 @@ def _words(
     )
     density = (ink - long).sum(axis=1, dtype=int)[: int(0.9 * height) + 1]
     base = max(int(np.flatnonzero(density >= 0.4 * density.max())[-1]) + 1, 0.6 * height)
-    middle: Any = long[max(int(base - 0.42 * height), 0) : max(int(base - 0.14 * height), 1)].any(
-        axis=0
-    )
-    # Bold or blurred letters may touch, but then little paper shows between them.
-    is_clear = ink[max(int(base - 0.45 * height), 0) : int(base) + 1].mean() < 0.62
+    band = long[max(int(base - 0.42 * height), 0) : max(int(base - 0.14 * height), 1)]
+    # Blurred letters run together too, but into a thick bar with little paper around it.
+    letters = slice(max(int(base - 0.5 * height), 0), int(base) + 1)
+    middle = (band.sum(axis=0) > 0) & (long[letters].sum(axis=0) <= 0.15 * height)
     for token in line.tokens:
         start, end = (left + (right - left) * at for at in (token.start, token.end))
         y, size = top + (bottom - top) * base / height, _SIZE * (bottom - top)
         word = Word(token.text, start, end, y, size, frame, Style(), recognised=True)
-        crossed = middle[int(token.start * width) : int(token.end * width) + 1]
-        word.struck = bool(is_clear and crossed.size and crossed.mean() > 0.8)
-        word.struck &= any(map(str.isalnum, token.text))
+        own = slice(int(token.start * width), int(token.end * width) + 1)
+        if middle[own].size and middle[own].mean() > 0.8 and ink[letters, own].mean() < 0.55:
+            word.struck = any(map(str.isalnum, token.text))
         yield word
 
 
@@ -283,7 +292,7 @@ def _has_missed_lines(pixels: Pixels, scale: float, found: list[_Quad]) -> bool:
         cv2.polylines(ink, [corners], True, (0,), 6)
     middles = (depth[strip][len(depth[strip]) // 2] for strip in _strips(ink, 15, 6, 44))
     # An even grey strip is the shading of a table's row.
-    return any(middle.std() > 12 or middle.mean() > 200 for middle in middles)
+    return any(middle.std() > 6 or middle.mean() > 200 for middle in middles)
 
 
 def _grey(pixels: Pixels, scale: float) -> np.ndarray:

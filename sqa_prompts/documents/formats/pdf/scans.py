@@ -114,7 +114,7 @@ def _add_scan(sheet: Sheet, pixels: np.ndarray, area: Rect) -> None:
         sheet.doubts += [_NO_TEXT] * int(paper < 200)
         return
     reading = ocr.read_picture(pixels, area, sheet.area)
-    _add(sheet, reading.words, reading.rules, reading.doubts if reading.words else [_NO_TEXT])
+    _add(sheet, reading.words, reading.rules, reading.doubts or [_NO_TEXT] * (not reading.words))
 
 
 def _add(sheet: Sheet, words: list[Word], rules: list[Rect], doubts: list[str]) -> None:
@@ -167,7 +167,7 @@ class _Scanner:
             if self._has_text[key] and key not in self._readings:
                 pixels = self._draw(sheet, area, text=False)
                 self._readings[key] = ocr.read_picture(pixels, area, sheet.area)
-            if not (reading := self._readings.get(key)) or not reading.words:
+            if not (reading := self._readings.get(key)):
                 continue
             # Prose or a table with the width of the page to itself is part of the running text.
             is_alone = not any(area.top + 4 < at.middle[1] < area.bottom - 4 for at in printed)
@@ -178,7 +178,9 @@ class _Scanner:
                 else _FIRST_ASIDE + len(sheet.words)
             )
             words = [replace(word, aside=aside) for word in reading.words]
-            doubts = [f"in a picture, {doubt}" for doubt in reading.doubts]
+            doubts = [f"in a picture: {', '.join(dict.fromkeys(reading.doubts))}"] * bool(
+                reading.doubts
+            )
             _add(sheet, words, reading.rules, doubts)
 
     def read_inline_pictures(self, sheet: Sheet) -> None:
