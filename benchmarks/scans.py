@@ -48,9 +48,7 @@ def main() -> None:
     arguments = parser.parse_args()
     source = pypdfium2.PdfDocument(arguments.file)
 
-    print(
-        "| scan | words | wrong or lost | of those, on a page not named | pages named | seconds a page |"
-    )
+    print("| scan | words | wrong or lost | of those, silently | pages named | seconds a page |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         original, scanned = Path(folder, "a.pdf"), Path(folder, "a.jpg")
