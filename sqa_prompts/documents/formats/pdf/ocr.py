@@ -285,7 +285,7 @@ def _has_missed_lines(pixels: Pixels, scale: float, found: list[_Quad]) -> bool:
     depth = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((41, 41), np.uint8))
     ink: np.ndarray = (depth > 40).astype(np.uint8)
     ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((5, 1), np.uint8))  # not ruled lines
-    ink -= cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((45, 1), np.uint8))
+    ink = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones((45, 1), np.uint8))  # nor figures
     for quad in found:
         corners = (quad * grey.shape[1] / pixels.shape[1]).astype(np.int32)
         cv2.fillConvexPoly(ink, corners, (0,))
