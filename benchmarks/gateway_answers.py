@@ -91,8 +91,8 @@ def collect(rows: list[dict], options: argparse.Namespace) -> None:
     done = {(each["id"], each["client"], each["arm"]) for each in read(options.out)}
     todo = [
         (row, client, [each for each in (arm, "plain") if (row["id"], client, each) not in done])
-        for client in clients
         for row in rows
+        for client in clients
     ]
     if not any(arms for *_, arms in todo):
         return
@@ -159,6 +159,7 @@ def main() -> None:
     rows = [row for row in read(options.questions) if row.get("leaning", True)]
     others = read(CASES / "questions-test.jsonl")
     corpus = [*dict.fromkeys("\n".join(row["passages"]) for row in (*rows, *others))]
+    random.Random(0).shuffle(rows)  # so that --rows takes a sample
     rows = [row | {"retrieved": retrieve(row, corpus, lexicon)} for row in rows[: options.rows]]
     collect(rows, options)
     report(rows, options.out, lexicon)

@@ -249,13 +249,13 @@ def move_rule(move: Move, state: str, source: str, capitals: bool) -> Iterator[R
     if move.to:
         rule["to"] = f" {move.to}"
     if move.after:
-        rule["after"] = [*map(_as_context, move.after)]
-    if unless := [*map(_as_context, move.unless_after), *(_last_sentence(each) for each in quoted)]:
+        rule["after"] = [*map(as_context, move.after)]
+    if unless := [*map(as_context, move.unless_after), *(_last_sentence(each) for each in quoted)]:
         rule["unless_after"] = unless
     yield rule
 
 
-def _as_context(phrase: str) -> str:
+def as_context(phrase: str) -> str:
     """Put a space before a whole word, but not before punctuation or an ending like "n't"."""
     return f" {phrase}" if phrase[0].isalpha() and not phrase.startswith("n'") else phrase
 

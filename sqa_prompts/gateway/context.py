@@ -28,6 +28,7 @@ _CUES = {cue for cues, _ in _PROMPTS for cue in cues}
 _FORMAT = regex.compile("|".join(_LISTS["formats"]), regex.IGNORECASE)
 _QUESTION_TAG = regex.compile(r"<(user_query|question)>([^<]*)</\1>")
 _QUESTION_LABEL = regex.compile(r"\A\s*(?:question|query):|\n\s*answer:\s*\Z", regex.IGNORECASE)
+_NUMBERED = regex.compile(r'<source id="(\d{1,4})"')
 _METADATA = regex.compile(r"<source_id>[^<]*</source_id>|</?source_context>")
 _PRINTED = regex.compile(r"""\A\[['"]|page_content=['"]|['"]\)?(?:, ['"]?|\]\Z)""")
 _CONTENT_LABEL = regex.compile(r"^Content: ", regex.MULTILINE)
@@ -37,6 +38,7 @@ _CONTENT_LABEL = regex.compile(r"^Content: ", regex.MULTILINE)
 class Context:
     question: str
     passages: list[str]
+    citations: list[str]  # for each passage: "", or "[2]" for <source id="2">
     is_for_a_program: bool  # the reply is JSON or the like, or one step of a chain
 
 
@@ -89,8 +91,19 @@ def find_context(messages: Any, pattern: regex.Pattern[str] | None = None) -> Co
     return Context(
         _QUESTION_LABEL.sub("", question[-LONGEST_QUESTION:]).strip(),
         passages,
+        _citations(passages, [last, *system]),
         any(_FORMAT.search(each.rest, timeout=_SECONDS) for each in found),
     )
+
+
+def _citations(passages: list[str], texts: list[str]) -> list[str]:
+    """Return the mark that Open WebUI turns into a link to each passage, if it has one."""
+    numbers = {}
+    for text in texts:
+        for start, end in _elements(text, "<source ", "</source>"):
+            if tag := _NUMBERED.match(text, text.rfind("<source ", 0, start)):
+                numbers[text[start:end].strip()] = f"[{tag[1]}]"
+    return [numbers.get(each, "") for each in passages]
 
 
 def text_of(message: dict[str, Any]) -> str:

@@ -121,6 +121,7 @@ class _Exchange:
             context,
             may_steer=self._request.may_be_steered and not context.is_for_a_program,
             may_quote=self._request.may_quote,
+            citations=context.citations,
         )
         return Plan(**plan) if plan else None
 
@@ -138,7 +139,7 @@ class _Exchange:
             log.warning("the server refused a guard, so the answer is only checked")
         may_start = ability and ability.continues and plan.lead and request.may_be_started
         if may_start and (start := await self._choose_start(plan)):
-            reply = await calls.answer(continuing(request.body, start), lead=start)
+            reply = await calls.answer(continuing(request.body, start), lead=start, hold=plan.leans)
             if reply.status != 400:  # the start may have made the prompt too long
                 return "started", reply
         hold = plan.is_question or request.is_formatted or context.is_for_a_program
@@ -174,10 +175,12 @@ class _Exchange:
         is_whole = first.is_complete and len(first.choices) == 1 and self._request.prefill is None
         if not (is_whole and first.is_held and 0 in reviews and reviews[0].complaint):
             return None
-        answer = without_thinking(first.choices[0].text)
-        body = self._request.corrected(answer, reviews[0].complaint)
-        body = continuing(body, first.lead) if first.lead else body
-        second = await self._calls.answer(body, lead=first.lead, hold=True)
+        answer, lead = without_thinking(first.choices[0].text), first.lead
+        if lead and reviews[0].mended.startswith(lead):
+            body, lead = self._request.body, reviews[0].mended
+        else:
+            body = self._request.corrected(answer, reviews[0].complaint)
+        second = await self._calls.answer(continuing(body, lead) if lead else body, lead, hold=True)
         try:
             reviews = await self._review(context, second)
         except JobFailed:

@@ -13,6 +13,7 @@ from rcd_io.text import read_packaged
 
 LONGEST = 3_000  # characters; a longer paragraph is cut at the end of a line or a sentence
 _SHORT = 300  # characters after which running text is cut
+_MOST_SENTENCES = 60
 _START = 40  # characters of a sentence that show whether it depends on the last one
 
 _BREAK = re.compile(r"\n[ \t\r]*\n")
@@ -65,30 +66,43 @@ def rough_sentences(text: str) -> list[str]:
     return [each for each in _SENTENCE_END.split(text) if each.count(" ") > 1]
 
 
-def nearest(paragraphs: Sequence[str], texts: Sequence[str], size: int) -> list[str]:
-    """Return about `size` characters of the paragraphs most like `texts`, in their own order.
-
-    The best paragraph for each text is always among them.
-    """
+def nearest(paragraphs: Sequence[str], question: str, size: int) -> list[str]:
+    """Return up to `size` characters of the paragraphs most like `question`, in their own order."""
     if sum(map(len, paragraphs)) <= size:
         return [*paragraphs]
+    [scores], chosen, used = _scores(paragraphs, [question]), [], 0
+    for at in sorted(range(len(paragraphs)), key=lambda at: -scores[at]):
+        if (used := used + len(paragraphs[at])) > size and chosen:
+            break
+        chosen.append(at)
+    return [paragraphs[at] for at in sorted(chosen)]
+
+
+def restated(paragraphs: Sequence[str], question: str, answer: str) -> list[str]:
+    """Return the paragraphs that an answer is to be compared with, in their own order.
+
+    They are the nearest to the question and to the answer, and those that explain more of one of
+    its sentences. With unrelated rules among them, a chance word could look like a drift.
+    """
+    sentences = [each for line in answer.splitlines() for each in rough_sentences(line)]
+    texts = [question, answer, *sentences[:_MOST_SENTENCES]]
+    best = [found.index(max(found)) for found in _scores(paragraphs, texts)]
+    chosen = set(best[:2])
+    for text, at in zip(texts, best, strict=True):
+        known = frozenset[str]().union(*(_stems(paragraphs[each]) for each in chosen))
+        if sum(len(stem) > 3 for stem in _stems(text) & _stems(paragraphs[at]) - known) > 1:
+            chosen.add(at)
+    return [paragraphs[at] for at in sorted(chosen)]
+
+
+def _scores(paragraphs: Sequence[str], texts: Sequence[str]) -> list[list[float]]:
+    """Return how like each paragraph each text is. A rare word counts for more."""
     stems = [_stems(each) for each in paragraphs]
     counts = Counter(stem for each in stems for stem in each)
-
-    def scores(text: str) -> list[float]:
-        wanted = _stems(text)
-        return [
-            math.fsum(math.log1p(len(stems) / counts[stem]) for stem in wanted & each)
-            for each in stems
-        ]
-
-    chosen = {found.index(max(found)) for found in map(scores, texts)}
-    overall, used = scores(" ".join(texts)), sum(len(paragraphs[at]) for at in chosen)
-    for at in sorted(set(range(len(paragraphs))) - chosen, key=lambda at: (-overall[at], at)):
-        if (used := used + len(paragraphs[at])) > size:
-            break
-        chosen.add(at)
-    return [paragraphs[at] for at in sorted(chosen)]
+    return [
+        [math.fsum(math.log1p(len(stems) / counts[n]) for n in wanted & each) for each in stems]
+        for wanted in map(_stems, texts)
+    ]
 
 
 @lru_cache(maxsize=1024)

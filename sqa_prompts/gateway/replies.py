@@ -176,7 +176,10 @@ class Reply:
                 message = choice[key] = {}
             answer = self.choices.get(index) or self.choices.setdefault(index, Choice())
             answer.calls_tools |= bool(message.get("tool_calls") or message.get("function_call"))
-            if text := text_of(message):
+            ends_empty = (
+                self.lead and not answer.parts and (key != "delta" or choice.get("finish_reason"))
+            )
+            if (text := text_of(message)) or ends_empty:
                 # llama.cpp repeats the text that it continues, and vLLM does not.
                 if self.lead and not answer.parts and not text.lstrip().startswith(self.lead):
                     _set_text(message, text := self.lead + text)

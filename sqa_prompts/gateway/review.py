@@ -10,16 +10,16 @@ from typing import Any
 
 from jinja2 import Template
 
-from sqa_prompts.checks import VERDICTS, Check, Verdict, check
+from sqa_prompts.answers.openings import Words, words_for
+from sqa_prompts.checks import VERDICTS, Check, Finding, Verdict, check
 from sqa_prompts.forces import Lexicon
-from sqa_prompts.gateway.paragraphs import nearest, rough_sentences, split_paragraphs
+from sqa_prompts.gateway.paragraphs import restated, split_paragraphs
 from sqa_prompts.gateway.steering import phrases_for
 from sqa_prompts.prompts.method import as_text
 from sqa_prompts.prompts.thinking import without_thinking
 
 DRIFTS = ("reversed", "weakened", "strengthened")
 
-_COMPARED = 600  # characters of context, beyond the nearest paragraph to each sentence
 _PIECE = 5_000  # characters of an answer that are checked together
 _LONGEST_QUOTE = 700
 _CUT_OFF = re.compile(r"\s+SOURCES?:|\nScore: \d")  # LangChain ends an answer here
@@ -37,6 +37,7 @@ class Review:
     note: str = ""  # for the reader, to follow the answer
     marked: str | None = None  # the reply with the note inside it, if its end is not shown
     complaint: str = ""  # for the model
+    mended: str = ""  # the answer up to a modal of the wrong force, and then the right one
 
 
 def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon) -> Review | None:
@@ -59,7 +60,8 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     force = provision.force if provision else found.force
     if not drifts:
         return Review(found.verdict, force, rule or None, findings)
-    note = f"\n\n{phrases_for(lexicon.language_of(f'{question} {text}')).drifted} “{rule}”"
+    language = lexicon.language_of(f"{question} {text}")
+    note = f"\n\n{phrases_for(language).drifted} “{rule}”"
     marked, start = None, reply.rfind(answer)
     if values:
         end = start + max(values, key=lambda each: len(each[0])).end() - 1
@@ -68,12 +70,23 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
         marked = reply[: cut_off.start()] + note + reply[cut_off.start() :]
     messages = [as_text(each.message) for each in drifts]
     complaint = _complaint().render(findings=messages, quote=as_text(rule))
-    return Review(found.verdict, force, rule, findings, note, marked, complaint)
+    mended = _mended(answer, drifts[0], words_for(lexicon, language))
+    return Review(found.verdict, force, rule, findings, note, marked, complaint, mended)
+
+
+def _mended(answer: str, drift: Finding, words: Words) -> str:
+    """Make in the text the move that the guard would have made, and end the text there."""
+    clause = drift.response_words or ""
+    if drift.provision_force and clause and (start := answer.rfind(clause)) >= 0:
+        for move in words.moves_toward(drift.provision_force):
+            found = re.search(rf"\b(?:{'|'.join(map(re.escape, move.words))})\b", clause)
+            if found and move.to and not move.after and drift.kind != "reversed":
+                return answer[: start + found.start()] + move.to
+    return ""
 
 
 def _check(question: str, paragraphs: Sequence[str], text: str, lexicon: Lexicon) -> Check:
-    sentences = [each for line in text.splitlines() for each in rough_sentences(line)]
-    near = nearest(paragraphs, [question, text, *sentences[:60]], _COMPARED)
+    near = restated(paragraphs, question, text)
     found = check(question, near, text, lexicon=lexicon, meaning=False)
     # After a quoted exemption, "you need not" does not weaken the rule that it exempts from.
     if any(each.force == "exemption" and each.sentence.text in text for each in found.provisions):

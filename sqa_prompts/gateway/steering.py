@@ -20,12 +20,14 @@ from sqa_prompts.answers.guard import (
     MOST_PROVISIONS,
     NEAR,
     Rule,
+    as_context,
     encode_rules,
     move_rule,
     start_rules,
     subject_cues,
 )
 from sqa_prompts.answers.openings import Move, Strength, Words, words_for
+from sqa_prompts.checks.findings import BINDING
 from sqa_prompts.checks.vocabulary import answer_words
 from sqa_prompts.forces import Force, Lexicon, Provision, Sentence, read_provisions, read_sentences
 from sqa_prompts.forces.questions import cues_for
@@ -54,6 +56,8 @@ class Phrases(BaseModel):
     connective: str = ""
     moves: dict[Strength, tuple[Move, ...]] = {}
     unmoved: tuple[str, ...] = ()
+    turns: tuple[str, ...] = ()
+    concessions: tuple[str, ...] = ()
     drifted: str = ""
     unchecked: str = ""
     enquiries: tuple[str, ...] = ()
@@ -76,22 +80,29 @@ class Plan:
     lead: str = ""  # what a server may be given to continue, so that the model quotes
     quotes: dict[str, str] = field(default_factory=dict)  # each with the words that follow it
     starts: list[str] = field(default_factory=list)  # the lead, and the ways to decline
+    leans: bool = False  # the question names a force, which the answer is likely to take over
     guard: str | None = None  # the value of `rcd_guard`
 
 
 class _Quote(NamedTuple):
     text: str
+    paragraph: str
     provision: Provision | None  # the one that it is about; None for a fact or for mixed forces
     fit: float
 
 
 def plan(
-    question: str, passages: Sequence[str], may_steer: bool, may_quote: bool, lexicon: Lexicon
+    question: str,
+    passages: Sequence[str],
+    may_steer: bool,
+    may_quote: bool,
+    lexicon: Lexicon,
+    citations: Sequence[str] = (),
 ) -> Plan | None:
     """Return the plan, or None if the context has no rule."""
     every = split_paragraphs(passages)
-    offered = nearest(every, [question], OFFERED)
-    paragraphs = nearest(offered, [question], READ)
+    offered = nearest(every, question, OFFERED)
+    paragraphs = nearest(offered, question, READ)
     reading = read_question(question, read_provisions(paragraphs, lexicon=lexicon), lexicon)
     provisions = [each for each, _ in reading.ranked]
     if all(each.force == "possibility" for each in provisions):
@@ -107,10 +118,12 @@ def plan(
     quotes = []
     if is_question and may_steer and may_quote and phrases.lead:
         quotes = _quotes(question, paragraphs, reading, lexicon)
-        unread = (each for each in offered if quotes and each not in paragraphs)
-        texts = (_as_quoted(text) for each in unread for text in rough_sentences(each))
-        quotes = [*_within_limits([*quotes, *(_Quote(text, None, 0) for text in texts if text)])]
-    endings = {each.text: _ending(each, phrases, lexicon) for each in quotes}
+        for paragraph in (each for each in offered if quotes and each not in paragraphs):
+            texts = filter(None, map(_as_quoted, rough_sentences(paragraph)))
+            quotes += [_Quote(text, paragraph, None, 0) for text in texts]
+        quotes = [*_within_limits(quotes)]
+    marks = {each: _citation(each, passages, citations) for each in {q.paragraph for q in quotes}}
+    endings = {q.text: (marks[q.paragraph], _label(q, phrases, lexicon)) for q in quotes}
     lead = f'{phrases.lead} "' if quotes else ""
     guard, starts = None, [lead, *phrases.abstentions, *words.refusals] if quotes else []
     if may_steer:
@@ -119,7 +132,16 @@ def plan(
             provisions[:MOST_PROVISIONS], FAR if quotes else "start", words, lexicon
         )
         guard = encode_rules(rules, words) if (rules := [*opening, *later]) else None
-    return Plan(language, is_question, lead if is_sure else "", endings, starts, guard)
+    followed = {text: "".join(ending) for text, ending in endings.items()}
+    return Plan(
+        language,
+        is_question,
+        lead if is_sure else "",
+        followed,
+        starts,
+        bool(reading.stance),
+        guard,
+    )
 
 
 def _subject_rules(
@@ -201,7 +223,7 @@ def _quotes(
                 provision = None
             for start in _starts(paragraph, sentences[first]):
                 if text := _as_quoted(paragraph[start:end]):
-                    found.append(_Quote(text, provision, fits[last]))
+                    found.append(_Quote(text, paragraph, provision, fits[last]))
     found.sort(key=lambda each: (-each.fit, len(each.text)))
     if not found or found[0].fit < reading.ranked[0][1]:
         return []
@@ -251,14 +273,20 @@ def _within_limits(quotes: Sequence[_Quote]) -> Iterator[_Quote]:
     for quote in quotes:
         if quote.text not in seen:
             seen.add(quote.text)
-            size += len(quote.text.encode()) + 1
+            size += len(quote.text.encode()) + len('" [1234]')
             if size > _MOST_BYTES or len(seen) > _MOST_QUOTES:
                 return
             yield quote
 
 
-def _ending(quote: _Quote, phrases: Phrases, lexicon: Lexicon) -> str:
-    """Return what follows a quotation. No label fits a rule like "Tolls will be refunded"."""
+def _citation(paragraph: str, passages: Sequence[str], citations: Sequence[str]) -> str:
+    start = paragraph.partition("\n")[0]
+    marks = {m for each, m in zip(passages, citations, strict=False) if m and start in each}
+    return f" {marks.pop()}" if len(marks) == 1 else ""
+
+
+def _label(quote: _Quote, phrases: Phrases, lexicon: Lexicon) -> str:
+    """Return the force's name and the connective. No name fits "Tolls will be refunded"."""
     if not (provision := quote.provision):
         return ""
     if _reads_as_fact(provision.modal.words, provision.sentence.language, lexicon):
@@ -274,7 +302,7 @@ def _reads_as_fact(modal: str, language: str, lexicon: Lexicon) -> bool:
 
 def _opening_rules(
     quotes: Sequence[_Quote],
-    endings: dict[str, str],
+    endings: dict[str, tuple[str, str]],
     reading: Reading,
     phrases: Phrases,
     lexicon: Lexicon,
@@ -286,15 +314,17 @@ def _opening_rules(
         yield rule | {"next": "quote"} if rule.get("next") == NEAR else rule
     groups: dict[Any, list[str]] = {}
     for quote in quotes:
-        force = quote.provision.force if quote.provision and endings[quote.text] else None
+        force = quote.provision.force if quote.provision and endings[quote.text][1] else None
         groups.setdefault(force, []).append(quote.text)
     for force, texts in groups.items():
         label, conclusion = f"{force} label", f"{force} conclusion"
-        quoted = [f'{each}"' for each in texts]
+        quoted = [f'{each}"{endings[each][0]}' for each in texts]
         yield {"in": ["quote"], "say": quoted, "next": label if force else FAR}
         if force:
-            yield {"in": [label], "say": [endings[texts[0]]], "next": conclusion}
-            yield {"in": [conclusion], "on": [".", "\n", ' "', " but", " unless"], "next": FAR}
+            yield {"in": [label], "say": [endings[texts[0]][1]], "next": conclusion}
+            turns = (*phrases.turns, *(() if force in BINDING else phrases.concessions))
+            ends = [".", "\n", ' "', *map(as_context, turns)]
+            yield {"in": [conclusion], "on": ends, "next": FAR}
             # Beyond a permission's limit "you must" may be right, unless the question leans.
             if force not in _FREE_FORCES or reading.stance not in (None, "allowed", "optional"):
                 yield from _conclusion_moves(force, conclusion, reading.language, lexicon)
@@ -306,5 +336,8 @@ def _conclusion_moves(force: Force, state: str, language: str, lexicon: Lexicon)
     for lists in (words_for(lexicon, language), Words(moves=phrases.moves)):
         for move in lists.moves_toward(force):
             if moved := tuple(each for each in move.words if each not in phrases.unmoved):
-                rules += move_rule(move.model_copy(update={"words": moved}), state, "", False)
+                # Only the conclusion's first word can be the "should" of "should you need it".
+                unless = [phrases.connective if n == "," else n for n in move.unless_after]
+                update = {"words": moved, "unless_after": unless}
+                rules += move_rule(move.model_copy(update=update), state, "", False)
     return rules

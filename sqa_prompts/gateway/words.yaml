@@ -5,7 +5,10 @@
 #   labels       name the quoted rule's force
 #   connective   begins the model's own conclusion
 #   moves        apply in that conclusion, together with the guard's
-#   unmoved      are left alone there, since the asker's case may lie outside the rule
+#   unmoved      are left alone there: the asker's case may lie outside the rule, or a tokenizer may
+#                begin another word with them
+#   turns        end the moves, since another rule may follow
+#   concessions  do so too where the rule does not bind: "not strictly required" is right
 #   drifted, unchecked   the notes at the end of an answer
 #   enquiries    first words of a question that has no question mark
 #   tasks        ask for a piece of writing, which does not begin with a quotation
@@ -26,17 +29,19 @@ en:
     # Some tokenizers split a word after two or three letters. It can be moved only there.
     binding:
       - {from: [ide]}
-      - {from: [ad, adv], to: required, after: &is [is, are, be, "'s", "'re", indeed, generally, explicitly, strictly]}
+      - {from: [ad, adv], to: required, after: &is [is, are, be, "'s", "'re", indeed, generally]}
       - {from: [best, better, wise, sensible, pol, polite, prudent, preferred, ideal, worth, beneficial], to: necessary, after: *is}
       - {from: [recommended, advisable, advised], to: required, after: [indeed, generally]}
+      - {from: [good], to: required, after: *is}
       - {from: [could], to: must, after: [you, we]}
     advice:
       - {from: [ob, obligated], to: recommended, after: *is}
       - {from: [against, pro], to: discouraged, after: *is}
-      - {from: [allowed, permitted], to: recommended, after: [is not, are not, "'s not", "'re not"]}
     permission:
       - {from: [ob, obligated], to: allowed, after: *is}
-  unmoved: [optional]
+  unmoved: [optional, requires, mandates]
+  turns: [but, unless]
+  concessions: [not, "n't", "no", while, although, though]
   drifted: "**Check this answer.** It may change the force of the rule, which says:"
   unchecked: "**This answer was not checked against the rules.**"
   enquiries: [tell me, i wonder, i was wondering, i want to know, i need to know, "i'd like to know"]
@@ -56,6 +61,8 @@ en:
     permission: Det er en tillatelse, ikke et krav.
     exemption: Det er et unntak.
   connective: Så
+  turns: [men]
+  concessions: [ikke, ingen, selv om]
   drifted: "**Kontroller dette svaret.** Det kan endre styrken i regelen, som sier:"
   unchecked: "**Dette svaret er ikke kontrollert mot reglene.**"
   enquiries: [fortell meg, jeg lurer]
@@ -74,6 +81,8 @@ de:
     permission: Das ist eine Erlaubnis, keine Pflicht.
     exemption: Das ist eine Ausnahme.
   connective: Also
+  turns: [aber, außer]
+  concessions: [nicht, kein, keine, obwohl]
   drifted: "**Bitte prüfen.** Diese Antwort ändert womöglich die Verbindlichkeit der Regel:"
   unchecked: "**Diese Antwort wurde nicht anhand der Regeln geprüft.**"
   enquiries: [sag mir, ich frage mich, ich möchte wissen]

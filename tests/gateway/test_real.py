@@ -16,7 +16,7 @@ from tests.gateway.conftest import Chat, read_answer
 from tests.gateway.upstream import NOTE, RULE, marked, running_gateway
 from tests.serving import server_process
 
-START = f'The relevant rule is: "{RULE}" That is a requirement. Therefore,'
+START = f'The relevant rule is: "{RULE}" [1] That is a requirement. Therefore,'
 SETTINGS = {"model": MODEL, "max_tokens": 40, "temperature": 0}
 VARYING = re.compile(rb'"(id|created)": ?[^,]*|chatcmpl-\w+|"logprob": ?[^,]*')
 

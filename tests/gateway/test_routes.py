@@ -15,7 +15,7 @@ from tests.gateway.traffic import CALL, TOOL
 from tests.gateway.upstream import DRIFTED, KEPT, NOTE, QUESTION, RULE, chunk, event, marked
 from vllm_rcd.guarding.rules import read_rules
 
-START = f'The relevant rule is: "{RULE}" That is a requirement. Therefore,'
+START = f'The relevant rule is: "{RULE}" [1] That is a requirement. Therefore,'
 
 
 def failing(status, message="no"):
@@ -122,6 +122,23 @@ def test_the_reply_is_started_with_the_rule_that_the_model_chose(upstream, chat,
     assert body["messages"] == [*marked(), {"role": "assistant", "content": START}]
     assert body["continue_final_message"] and not body["add_generation_prompt"]
     assert answer.usage["total_tokens"] == 2 * 29
+
+
+def test_a_started_reply_that_drifts_is_continued_from_the_right_word(upstream, chat, stream):
+    upstream.replies = [RULE, " yes, you should wear gloves there.", " wear them."]
+    answer = chat("vllm", stream=stream)
+    assert (answer.text, *outcome(answer)) == (
+        f"{START} yes, you must wear them.",
+        "retried",
+        "kept",
+    )
+    mended = {"role": "assistant", "content": f"{START} yes, you must"}
+    assert upstream.calls[2].body["messages"] == [*marked(), mended]
+
+
+def test_a_start_is_delivered_when_the_model_adds_nothing(upstream, chat, stream):
+    upstream.replies = [RULE, ""]
+    assert chat("vllm", stream=stream).text == START
 
 
 def test_a_quotation_that_is_not_in_the_context_starts_nothing(upstream, chat):

@@ -90,6 +90,16 @@ def test_a_conclusion_may_say_that_a_duty_does_not_apply():
     assert "optional" not in planned("Should I log a short dive?").guard
 
 
+def test_moves_end_where_a_conclusion_denies_that_advice_binds():
+    rules = json.loads(planned("Must I rinse my mask?").guard)["rules"]
+    ends = {
+        rule["in"][0]: rule["on"] for rule in rules if rule.get("next") == "far" and "on" in rule
+    }
+    assert (
+        " not" in ends["recommendation conclusion"] and " not" not in ends["obligation conclusion"]
+    )
+
+
 def test_a_conclusion_may_refuse_what_lies_beyond_a_permission():
     def moved(question):
         rules = json.loads(planned(question, ["Staff may accept gifts of up to $50."]).guard)[
