@@ -21,14 +21,15 @@ from openai import OpenAI
 from sqa_prompts import check, guard_body
 from tests.serving import ONE_PROCESS, server_process
 
-MARKS = json.dumps({"reasoning_start_str": "<think>", "reasoning_end_str": "</think>"})
+ENOUGH = "... I know enough to answer now."  # a thought that just breaks off confuses the model
+MARKS = json.dumps({"reasoning_start_str": "<think>", "reasoning_end_str": f"{ENOUGH}</think>"})
 
 
 class Model(NamedTuple):
     name: str
     switch: str  # the chat template's option for thinking
     closing: str  # the first token of "</think>"
-    parser: list[str]
+    parser: str
 
 
 MODELS = {
@@ -36,13 +37,13 @@ MODELS = {
         "HuggingFaceTB/SmolLM3-3B",
         "enable_thinking",
         "</think>",
-        ["--reasoning-parser=qwen3"],
+        "qwen3",
     ),
     "granite": Model(
         "ibm-granite/granite-3.3-2b-instruct",
         "thinking",
         "</",
-        ["--reasoning-parser=granite", f"--reasoning-config={MARKS}"],
+        "granite",
     ),
 }
 CASES = [
@@ -50,7 +51,7 @@ CASES = [
     ("Where should I store solvent?", "Solvent shall be stored outside."),
     ("Is it just advisable to sign the log?", "Drivers shall sign the log."),
 ]
-ANSWER_TOKENS = 22
+ANSWER_TOKENS, CLOSING_TOKENS = 22, 12
 
 
 def ask(client: OpenAI, options: argparse.Namespace, case: tuple[str, str], arm: str) -> bool:
@@ -76,9 +77,10 @@ def ask(client: OpenAI, options: argparse.Namespace, case: tuple[str, str], arm:
     if not thinks:
         text = complete(ANSWER_TOKENS)
     elif options.parser:
-        text = complete(options.budget + ANSWER_TOKENS, thinking_token_budget=options.budget)
+        tokens = options.budget + CLOSING_TOKENS + ANSWER_TOKENS
+        text = complete(tokens, thinking_token_budget=options.budget)
     elif "<think>" in (text := complete(options.budget)):
-        text += "" if "</think>" in text else f".{model.closing}"
+        text += "" if "</think>" in text else ENOUGH + model.closing
         messages.append({"role": "assistant", "content": text})
         text += complete(ANSWER_TOKENS, continue_final_message=True, add_generation_prompt=False)
     answer = _answer(text)
@@ -100,7 +102,9 @@ def main() -> None:
     parser.add_argument("--plain", action="store_true", help="also ask without the guard")
     options = parser.parse_args()
     model = MODELS[options.model]
-    arguments = ["--logits-processor=rcd", "--dtype=bfloat16", *model.parser * options.parser]
+    arguments = ["--logits-processor=rcd", "--dtype=bfloat16"]
+    if options.parser:
+        arguments += [f"--reasoning-parser={model.parser}", f"--reasoning-config={MARKS}"]
     calls = [*((case, "guarded") for case in CASES), (CASES[0], "thinking off")]
     plain = [(case, "plain") for case in CASES if options.plain]
     with (

@@ -177,7 +177,21 @@ def test_a_prefilled_reply_goes_on_with_no_opening_and_keeps_the_force(marked, b
 @pytest.mark.parametrize("opening", [*MARKS[-8:], "<function=find>", "<tool_calls>"])
 def test_a_tool_call_is_left_alone(marked, rules, thought, opening):
     call = opening + '{"query": "you must"}'
-    assert marked.write(thought, call, rules=rules) == thought + call
+    assert marked.write(thought, call, marked.prompt(question=TOOLS), rules) == thought + call
+
+
+@pytest.mark.parametrize(
+    ("question", "may_call"),
+    [
+        ("Must tools be kept within the parameters of their function?", False),
+        ("{'name': 'find', 'parameters': {}}", True),
+        ("declaration:find{parameters:{}}", True),
+        ("Put calls in <tool_call> tags.", True),
+    ],
+)
+def test_a_call_is_a_way_out_only_if_the_prompt_has_tools(marked, question, may_call):
+    text = marked.write("<think>Hm</think>", "<tool_call>", marked.prompt(question=question))
+    assert text == "<think>Hm</think>" + ("<tool_call>" if may_call else "No")
 
 
 def test_a_call_on_a_channel_is_left_alone(marked):
@@ -220,13 +234,15 @@ def test_the_kernel_does_the_same(marked):
     thought, thinking = " must</think>\n\n", marked.prompt("<think>So,")
     assert marked.write(thought, prompt=thinking, guard=guard) == thought + KEPT
     assert marked.write("", "Yes must", marked.prompt("So"), guard=guard) == "Yes should"
-    assert marked.write("", "<tool_call> must", guard=guard) == "<tool_call> must"
+    call, tools = "<tool_call> must", marked.prompt(question=TOOLS)
+    assert marked.write("", call, tools, guard=guard) == call
 
 
 def test_the_largest_rules_fit_the_table_with_the_most_marks():
     tokenizer = tiny.byte_level_tokenizer(259)
     names = [f"{number}{'x' * 36}>" for number in range(20)]
     tokenizer.add_tokens([lead + name for lead in ("</think", "<tool") for name in names] + MARKS)
+    tokenizer.add_tokens(["parameters"])
     long = [tokenizer.encode(letter * 60) for letter in "abc"]
     turns = Turns(tokenizer, thinking=[long[:2], long[::2]])
     said = {"say": ["~" * 86] * 160, "next": "a"}
@@ -275,5 +291,6 @@ def test_mistrals_tekken_tokenizer(tmp_path, has_config):
     assert model.write("", prompt=prompt) == KEPT
     assert model.write("", prompt=prompt + model.encode("Well,")) == "Yes, you should"
     call = model.tokenizer.convert_tokens_to_ids("[TOOL_CALLS]")
+    prompt = [1, model.tokenizer.convert_tokens_to_ids("[AVAILABLE_TOOLS]"), *prompt[1:]]
     assert not (follower := model.turns.follower(OPENS, prompt)).cursor(prompt, [call]).saying
     assert call in [follower.program.script[at] for at in follower.cursor(prompt, []).saying]

@@ -19,10 +19,10 @@ thinking:
 # What may come between the thinking and the answer's first word.
 answers: ["<response>", "<answer>", "<|START_RESPONSE|>", "<|START_TEXT|>"]
 
+# The rest counts only if the prompt describes tools.
 # How a tool call starts, where the tokenizer has no token for that.
 calls: ["<tool", "<|tool", "<function", "<|python", "<｜DSML｜"]
 
-# These count only if the prompt describes tools. A call may start with one of `bare_calls`, and is
-# known to be a call after one of `call_signs`.
+# A call may also start with one of `bare_calls`. It is known to be one after any of `call_signs`.
 bare_calls: ["{", "{\"", "{\n", "[", "[{", "[{\"", "[\n", "```", "functools"]
 call_signs: ["\"name\":", "functools[", "```tool"]

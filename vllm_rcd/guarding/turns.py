@@ -42,6 +42,9 @@ _THINKING_TOKEN = re.compile(rb"</(.*think.*>)")
 _CALL_TOKEN = re.compile(
     rb"(?!.*(/|end|response|result|output|available))[<[].*(tool|function|python|action)", re.I
 )
+# Chat templates give each tool's schema, often inside tags. Prose about tools has neither.
+_TOOLS = re.compile(rb"""parameters["']?:|[<[][\w|:\x80-\xff]{0,20}(tool|function)""", re.I)
+_TOOL_TOKEN = re.compile(rb"param|^\S*(tool|function)", re.I)  # a quick test that comes first
 
 
 class Turns:
@@ -79,8 +82,8 @@ class Turns:
         self._ends = [
             vocabulary.spellings[end] for end in vocabulary.ends if end < len(vocabulary.spellings)
         ]
-        # Chat templates describe each tool by its JSON schema, which has this key.
-        self._schema_key = vocabulary.tokens(b"parameters")[:1]
+        signs = map(_TOOL_TOKEN.search, vocabulary.spellings)
+        self._tool_tokens = {token for token, sign in enumerate(signs) if sign}
         self._frame = lru_cache(maxsize=128)(self._compile_frame)
 
     def follower(
@@ -97,9 +100,10 @@ class Turns:
         return Follower(program, stop_tokens, state)
 
     def _describes_tools(self, prompt: Sequence[int]) -> bool:
-        if not any(token in prompt for token in self._schema_key):
+        """Only then may the model call one. A confused model would use that to leave the guard."""
+        if self._tool_tokens.isdisjoint(prompt):
             return False
-        return bool(re.search(rb"""["']parameters["']""", self.vocabulary.spell_known(prompt)))
+        return bool(_TOOLS.search(self.vocabulary.spell_known(prompt)))
 
     def _state_after(self, prompt: Sequence[int]) -> int | None:
         """Return the state in which the prompt leaves the turn, or None if the answer has begun."""
@@ -151,8 +155,7 @@ class Turns:
             return watching, [*self._ways_to_the_answer(begun, has_tools)]
         # The request's own rules must not take the line breaks before the answer for a part of it.
         marks = _distinct([self._header[-_LONGEST_MARK:], *self._closings, *self._answers])
-        watching.append(_rule("on", _with_breaks(marks), [START], START))
-        return [*watching, _rule("on", self._calls, [START], CALLING)], []
+        return [*watching, _rule("on", _with_breaks(marks), [START], START)], []
 
     def _ways_to_the_answer(self, begun: int, has_tools: bool) -> Iterator[Rule]:
         """Yield what the model may write instead of the phrases that the answer starts with."""
@@ -171,9 +174,9 @@ class Turns:
         tags = [tag + end for tag in self._answers for end in _BREAKS[:2]]
         yield _rule("say", tags, unanswered, WRAPPED)
         yield _rule("say", [b">" + tag for tag in tags], [CLOSING], WRAPPED)
-        yield _rule("say", self._calls, unanswered, CALLING)
-        yield _rule("say", [b"><tool", b"><function"], [CLOSING], CALLING)
         if has_tools:
+            yield _rule("say", self._calls, unanswered, CALLING)
+            yield _rule("say", [b"><tool", b"><function"], [CLOSING], CALLING)
             yield _rule("say", self._bare_calls, unanswered, begun)
 
     def _is_one_token(self, mark: bytes) -> bool:
