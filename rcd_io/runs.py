@@ -27,14 +27,24 @@ class Run(NamedTuple):
 def join(runs: Iterable[Run]) -> str:
     """Return the runs as one text, in which no raised or lowered digit becomes part of a number."""
     parts = [""]
-    for shift, alike in groupby((run for run in runs if run.text), key=lambda run: run.shift):
-        text, after_digit = "".join(run.text for run in alike), parts[-1][-1:].isdigit()
-        if shift > 0:
-            text = raised(text, after_digit)
+    shifts = groupby((run for run in runs if run.text), key=lambda run: run.shift)
+    texts = [(shift, "".join(run.text for run in alike)) for shift, alike in shifts]
+    for at, (shift, text) in enumerate(texts):
+        after_digit = parts[-1][-1:].isdigit()
+        if shift > 0 and text.isdecimal() and _is_denominator(texts[at + 1 : at + 3]):
+            text = " " * after_digit + text
+        elif shift > 0:
+            is_degree = text == "o" and parts[-1].rstrip()[-1:].isdigit()
+            text = raised(text, after_digit or is_degree)
         elif shift < 0 and after_digit:
             text = text.translate(_LOWERED)
         parts.append(text)
     return "".join(parts).replace("\u2011", "-")
+
+
+def _is_denominator(texts: list[tuple[int, str]]) -> bool:
+    """Return whether these shifts and texts are a slash and a lowered number."""
+    return len(texts) == 2 and texts[0][1] in "/⁄" and texts[1][0] < 0 and texts[1][1].isdecimal()
 
 
 def raised(text: str, after_digit: bool) -> str:

@@ -43,6 +43,7 @@ class Cell(NamedTuple):
     number_format: str = "General"
     bold: bool = False
     struck: str = ""  # the cell's text, if all of it is struck through
+    white: bool = False  # in white type, with no fill of its own
 
 
 class Sheet:
@@ -59,6 +60,7 @@ class Sheet:
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
         self.folded = False  # a filter or a closed group may be what hides them
+        self.tinted = False  # a table's style, a condition or a picture may colour its cells
         self.uncomputed: list[str] = []  # cells whose formula has no saved result
         self.undecided: list[str] = []  # conditions for striking text that cannot be evaluated
         self._conditions: list[Condition] = []
@@ -69,6 +71,7 @@ class Sheet:
         with self._source._get_source() as xml:
             for _, element in iterparse(xml):
                 tag = element.tag.rpartition("}")[2]
+                self.tinted |= tag in ("tablePart", "conditionalFormatting", "picture")
                 if tag == "c":
                     self.filled += len(element) > 0
                     self._check_formula(element)
@@ -186,7 +189,17 @@ def _live(cell: Any, is_struck: bool) -> Cell:
         is_struck = True
     if is_struck:
         return Cell(None, struck=str(cell.value).strip())
-    return Cell(value, cell.number_format, bool(font.b))
+    is_plain = not isinstance(cell.value, CellRichText) and "[" not in cell.number_format
+    is_white = is_plain and _is_white(font.color) and not getattr(cell.fill, "fill_type", True)
+    return Cell(value, cell.number_format, bool(font.b), white=is_white)
+
+
+def _is_white(colour: Any) -> bool:
+    if colour is None or colour.tint:
+        return False
+    return (
+        colour.value == 0 if colour.type == "theme" else str(colour.value)[2:].upper() == "FFFFFF"
+    )
 
 
 @contextmanager
@@ -203,6 +216,9 @@ def open_workbook(file: BinaryIO, name: str) -> Iterator[list[Sheet]]:
                 usual, read_only=True, data_only=True, keep_links=False, rich_text=True
             )
         with closing(book):
+            # openpyxl skips a sheet whose part is missing.
+            if len(book.sheetnames) < len(re.findall(rb"<(?:\w+:)?sheet\s[^>]*:id=", main)):
+                raise InputError(f"{name}: broken: a sheet is missing from the file")
             shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
             yield [Sheet(sheet, name, bool(_STALE.search(main))) for sheet in shown]
     except InputError:

@@ -269,6 +269,25 @@ def reads_as_rule(title: str) -> bool:
     )
 
 
+def heads_list(title: str) -> bool:
+    """Return whether a short title gives force to what is below it: "Staff must not", "Don't"."""
+    words = title.strip(":!… ").split()
+    if not 0 < len(words) <= 8:
+        return False
+    if any(pattern(name).fullmatch(" ".join(words)) for name in ("bare_bans", "bare_orders")):
+        return True
+    ending = re.sub(r" (?:not|never|always)$", "", " ".join(words).lower()).rpartition(" ")[2]
+    is_open = title.endswith(":") or bool(pattern("modals").fullmatch(ending))
+    return is_open and has_modal(title.lower())
+
+
+def voiding_stamp(stamp: str) -> list[str]:
+    """Return the reason to name a page, if its stamp or watermark says that it is not in force."""
+    if match := pattern("voiding").fullmatch(stamp.strip(" *-–—!.")):
+        return [f"it is stamped “{match[0].upper()}”, so its rules may not be in force"]
+    return []
+
+
 def makes_exception(text: str) -> bool:
     """Return whether the text is an exception: "However, ...", "Rule 2 does not apply ..."."""
     opening = re.sub(r"^\w+:\s", "", title_of(text[:240]), count=1)

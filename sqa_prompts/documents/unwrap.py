@@ -1,15 +1,23 @@
 """Normalise the text of blocks, so that each is one paragraph with at most one marker.
 
 Wrapped lines and hyphenated words are joined. List items that share a block are split, and a number
-that is alone in its block is joined to its text.
+that is alone in its block is joined to its text. So are the parts of a sentence that was typed
+as several paragraphs.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from sqa_prompts.documents.cues import marker_of, opens_item, pattern
+from sqa_prompts.documents.cues import (
+    ends_mid_phrase,
+    marker_of,
+    opens_item,
+    pattern,
+    starts_with_quantity,
+)
 from sqa_prompts.documents.document import PAGE_TURN, Block
 
 # Terminal colour codes, control characters and zero-width characters.
@@ -33,7 +41,7 @@ def unwrap(blocks: list[Block]) -> list[Block]:
         block.text = re.sub(r"\s+", _collapse_space, text).strip()
     whole = _BROKEN_WORD.sub(" ", " ".join(block.text for block in blocks).lower())
     known = {*re.findall(r"\w+", whole), *re.findall(r"(?<!\w)(?=(\w+-\w+))", whole)}
-    split = [part for block in blocks for part in _split_items(block)]
+    split = [part for block in _join_broken(blocks) for part in _split_items(block)]
     for block in split:
         if block.kind != "code":
             text = _BROKEN_WORD.sub(lambda match: _join_word(match, known), block.text)
@@ -45,6 +53,35 @@ def unwrap(blocks: list[Block]) -> list[Block]:
 def _collapse_space(match: re.Match[str]) -> str:
     """Reduce white space to one character, keeping a page break or else a line break."""
     return PAGE_TURN if PAGE_TURN in match[0] else "\n" if "\n" in match[0] else " "
+
+
+def _join_broken(blocks: list[Block]) -> Iterator[Block]:
+    """Join a sentence that has a paragraph for each line, as text pasted from a PDF does."""
+    cuts = [at for at in range(1, len(blocks)) if not _goes_on(blocks[at - 1], blocks[at])]
+    for start, end in pairwise([0, *cuts, len(blocks)]):
+        run = blocks[start:end]
+        if len(run) > 1 and run[-1].ends_sentence and run[0].words > 3:
+            turns = ((PAGE_TURN if a.page != b.page else "\n") + b.text for a, b in pairwise(run))
+            yield replace(run[0], text=run[0].text + "".join(turns))
+        else:  # a list without bullets
+            yield from run
+
+
+def _goes_on(block: Block, below: Block) -> bool:
+    """Return whether the words show that a sentence continues in the next block."""
+    if not (block.kind == below.kind == "text" and block.ends_bare) or below.numbered:
+        return False
+    is_alike = (block.informative, block.prominent) == (below.informative, below.prominent)
+    if not is_alike or block.cell is not below.cell or below.indent > block.indent + 0.5:
+        return False
+    if ends_mid_phrase(block.text) and starts_with_quantity(below.text):
+        return True
+    # What follows a list's last item may end the sentence of its lead-in.
+    marker = marker_of(block.text)
+    is_item = marker is not None and marker.kind in ("item", "bullet")
+    is_prose = block.words > 5 and not is_item and below.indent >= block.indent
+    starts_lower = below.text[:1].islower() and below.text.partition(" ")[0].islower()
+    return starts_lower and (is_prose or ends_mid_phrase(block.text)) and not marker_of(below.text)
 
 
 def _split_items(block: Block) -> Iterator[Block]:

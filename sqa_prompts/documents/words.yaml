@@ -37,7 +37,7 @@ citing:
 conjunctions: [and, or, and/or, nor, og, eller, samt, und, oder, sowie, 'bzw\.', beziehungsweise]
 # A sentence cannot end in one of these, so a number that starts the next line is part of it.
 mid_phrase: [a, an, the, of, to, than, at, by, with, from, within, between, every, each, per, least, most, about,
-             approximately, under, over, above, below, exceeds?, exceeding, is, are, be, shall, must, should, not, 'no',
+             approximately, under, over, above, below, 'exceeds?', exceeding, is, are, be, shall, must, should, not, 'no',
              enn, minst, høyst, maksimalt, til, av, mellom, innen, hver, skal, må, bør, ikke, en, et,
              als, mindestens, höchstens, bis, von, zwischen, alle, der, die, das, den, dem, des, 'eine[mnrs]?']
 # Nor does an item start after one of these: "as in paragraph / (2) above".
@@ -79,6 +79,11 @@ topic_openings: [what, who, whom, which, when, where, why, how, whether, hva, hv
 relatives: [that, which, who, som]
 # A heading that forbids the items of the list below it, and so is their lead-in.
 bare_bans: [do not, "don['’]?ts?", never]
+# Beside such a heading, these head the list of what to do.
+bare_orders: ["do['’]?s?", always]
+# A stamp or watermark that is only one of these says that the rules under it no longer hold.
+voiding: ['super[sc]eded', withdrawn, void, 'cancell?ed', obsolete, revoked, rescinded, expired, 'not valid', utgått,
+          ugyldig, opphevet, trukket tilbake, ungültig, zurückgezogen, aufgehoben, veraltet]
 
 # Labels at the start of informative text.
 notes: ['notes?', 'examples?', discussion, implementation, rationale, commentary, 'comments?', 'remarks?',

@@ -386,3 +386,40 @@ def test_strict_files_templates_and_files_with_macros(read, suffix):
         docx_bytes(para(run("5 ") + run("m", SYMBOL) + run("g shall do."), NUMBERED)), strict
     )
     assert text_of(read(suffix, data)) == "1. 5 µg shall do."
+
+
+def test_a_sentence_with_a_paragraph_for_each_line(word):
+    rows = [
+        "1. In a strong wind the crane shall",
+        "not lift more than",
+        "2.5 tonnes on the long jib",
+        "or hook.",
+    ]
+    assert text_of(word("".join(map(para, rows)))) == " ".join(rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Staff in the yard shall not", "smoke", "run"],
+        ["Staff in the yard shall", "not smoke;", "wear boots."],
+        ["Rules for the use of company devices", "iPads shall be locked."],
+        ["If a gate is open", "(a) the guard on duty at the time", "shall shut it."],
+    ],
+)
+def test_lists_and_titles_are_no_broken_sentence(word, rows):
+    assert f"{rows[-2]} {rows[-1]}" not in text_of(word("".join(map(para, rows))))
+
+
+def test_a_rule_in_a_footer_is_read_once_and_a_voiding_watermark_is_named(word):
+    def margins(document):
+        section = document.sections[0]
+        section.footer.paragraphs[0].text = "7\tThis permit must not be lent."
+        section.header.paragraphs[0].text = "This permit must not be lent."
+        section.first_page_header.paragraphs[0].text = "An unused header shall not count."
+        mark = '<w:pict><shape><textpath string="WITHDRAWN"/></shape></w:pict>'
+        section.header.add_paragraph()._p.append(parse_xml(f"<w:r {SPACES}>{mark}</w:r>"))
+
+    document = word(para("Gates shall be shut."), change=margins)
+    assert text_of(document) == "This permit must not be lent.\n\nGates shall be shut."
+    assert ["stamped “WITHDRAWN”" in each.reason for each in document.unread] == [True]

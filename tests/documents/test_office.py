@@ -267,3 +267,47 @@ def test_pages_are_given_only_if_they_add_up(read, count, page):
 def test_an_encrypted_opendocument_file_is_refused(read):
     with pytest.raises(InputError, match="encrypted with a password"):
         read("odt", odt("", **{"META-INF/manifest.xml": "<a><encryption-data/></a>"}))
+
+
+@pytest.mark.parametrize(("is_filled", "is_on_top"), [(True, True), (True, False), (False, True)])
+def test_a_shape_hides_the_text_behind_it(read, is_filled, is_on_top):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    old = box(shapes, "Trucks may speed.", 1, 2)
+    cover = shapes.add_shape(1, *map(Inches, (0.9, 1.9, 5, 1)))
+    cover.text = "Trucks shall stop."
+    if not is_filled:
+        cover.fill.background()
+    if not is_on_top:
+        cover.element.addnext(old.element)
+    deck.save(saved := io.BytesIO())
+    assert ("speed" not in text_of(read("pptx", saved.getvalue()))) == (is_filled and is_on_top)
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("talk.pptx", "slides/slide"), ("register.xlsx", "sheet1.xml")]
+)
+def test_a_file_without_its_slides_or_a_sheet_is_broken(read, name, part):
+    with zipfile.ZipFile(OFFICE / name) as old, zipfile.ZipFile(out := io.BytesIO(), "w") as new:
+        for each in (each for each in old.namelist() if part not in each):
+            new.writestr(each, old.read(each))
+    with pytest.raises(InputError, match="broken"):
+        read(name.partition(".")[2], out.getvalue())
+
+
+def test_white_text_and_footers_of_an_open_document(read):
+    styles = """<automatic-styles>
+        <style family="text" name="white"><text-properties color="#ffffff"/></style>
+        <style family="paragraph" name="red"><paragraph-properties background-color="#ff0000"/>
+        </style>
+        </automatic-styles><master-styles><master-page>
+        <header><p>Superseded</p></header><footer><p>Copies must be signed.</p></footer>
+        </master-page></master-styles>"""
+    body = """<p>Gates shall <span style-name="white">not </span>be shut.</p>
+        <p style-name="red"><span style-name="white">Dogs shall not enter.</span></p>"""
+    with zipfile.ZipFile(out := io.BytesIO(odt(body)), "a") as archive:
+        archive.writestr("styles.xml", f"<document-styles>{styles}</document-styles>")
+    document = read("odt", out.getvalue())
+    wanted = ["Copies must be signed.", "Gates shall be shut.", "Dogs shall not enter."]
+    assert text_of(document).split("\n\n") == wanted
+    assert ["stamped “SUPERSEDED”" in each.reason for each in document.unread] == [True]

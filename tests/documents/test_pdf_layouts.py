@@ -40,7 +40,7 @@ def test_a_title_over_subsections_is_not_a_rule_of_its_own(read):
 
 def test_a_table_of_rising_values_is_not_contents(read):
     table = lines("Days between tests:", *((t, str(7 * n)) for n, t in enumerate(TITLES, 1)))
-    assert "Ladders 35" in text_of(read("pdf", drawn(table, *chapters())))
+    assert "Ladders | 35" in text_of(read("pdf", drawn(table, *chapters())))
 
 
 def test_contents_with_no_pages(read):
@@ -165,3 +165,16 @@ def test_a_letter_from_a_font_of_dingbats_is_a_bullet(read):
 
     source = drawn(draw).replace(b"BitstreamVeraSans-Roman", b"Wingdings-Regular-Roman")
     assert text_of(read("pdf", source)) == "Drivers shall check:\n• the horn;\n• the brakes."
+
+
+def test_an_unruled_table_of_two_columns(read):
+    rows = [("Legs", "Load in kg"), ("1", "50"), ("2", "100"), ("3", "150")]
+    text = text_of(read("pdf", drawn(lines("Loads shall not exceed these.", *rows, step=14))))
+    assert "\n".join(map(" | ".join, rows)) in text
+
+
+def test_the_title_of_a_page_does_not_continue_a_list(read):
+    first = lines("Staff shall lift at most:", "- two boxes or 10 kg")
+    document = read("pdf", drawn(first, lines(bold("Storage"), "Sheds shall be locked.")))
+    assert "kg Storage" not in text_of(document)
+    assert document.passages[-1].headings == ("Storage",)

@@ -222,3 +222,36 @@ def test_a_line_has_its_place_on_the_page_as_displayed(tmp_path, rotation, box):
     ((text, found),) = read_content(path).lines
     assert (text, found.page) == ("Gates shall be shut.", 1)
     assert (found.left, found.top, found.right, found.bottom) == pytest.approx(box, abs=0.01)
+
+
+def test_rules_at_the_edge_that_start_alike_are_no_header(read):
+    works = ["piling", "roofing", "wiring", "paving"]
+    pages = [
+        lines(
+            f"The Contractor shall not begin the {work} until",
+            f"its {work} plan is agreed.",
+            top=810,
+            step=12,
+        )
+        for work in works
+    ]
+    text = text_of(read("pdf", drawn(*pages)))
+    assert all(f"begin the {work} until its {work} plan" in text for work in works)
+
+
+def test_rules_in_a_footer_are_copies_only_if_their_limits_are_equal(read):
+    def footed(number, limit):
+        footer = lines((f"Loads shall not exceed {limit} kg", f"Acme Ltd, page {number}"), top=30)
+        return page(lines(rule(number)), footer)
+
+    text = text_of(read("pdf", drawn(*map(footed, (1, 2, 3, 4), (50, 50, 80, 80)))))
+    assert (text.count("50 kg"), text.count("80 kg")) == (1, 1)
+
+
+def test_the_header_and_footer_of_a_lone_page_do_not_part_its_columns(read):
+    rows = textwrap.wrap(
+        "Cranes " + "that stand on the quay or in the yard " * 12 + "shall not lift people.", 48
+    )
+    left, right = lines(*rows[:5], step=12), lines(*rows[5:], step=12, left=310)
+    margins = lines(("Notice 7", "Acme Ltd"), top=815), lines(("Printed in May", "Issue B"), top=25)
+    assert " ".join(rows) in text_of(read("pdf", drawn(page(left, right, *margins))))

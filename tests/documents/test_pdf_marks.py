@@ -270,7 +270,7 @@ def mark(text, size, *places, angle=0, grey=0, alpha=1, colour=None):
 TILES = [(x, y) for x in range(20, 560, 140) for y in range(46, 820, 50)]
 WATERMARKS = {
     "diagonal": mark("DRAFT COPY", 60, (90, 600), angle=40, grey=0.8),
-    "dark and diagonal": mark("VOID", 40, (90, 730), angle=20, colour=(1, 0, 0)),
+    "dark and diagonal": mark("COPY", 40, (90, 730), angle=20, colour=(1, 0, 0)),
     "tiled and diagonal": mark("Do not copy this", 9, *TILES, angle=30),
     "tiled": mark("Internal use only", 10, *TILES, grey=0.6),
     "translucent": mark("Internal use only", 10, (90, 747), alpha=0.3),
@@ -290,6 +290,36 @@ WATERMARKS = {
 def test_a_watermark_is_no_part_of_the_text(read, name, order):
     document = read("pdf", drawn(page(*[lines(*RULES, step=13), WATERMARKS[name]][::order])))
     assert (text_of(document), document.title, document.unread) == (JOINED, "rules", ())
+
+
+def test_a_stamp_that_voids_the_page_is_named(read):
+    plain = drawn(lines(*RULES, step=13))
+    printed = drawn(page(lines(*RULES, step=13), mark("Void", 60, (90, 600), angle=30, grey=0.7)))
+    added = annotated(plain, "/Subtype /Stamp /Name /SBVoid /Rect [90 600 300 700]")
+    for document in (read("pdf", printed), read("pdf", added)):
+        assert text_of(document) == JOINED
+        assert ["stamped “VOID”" in each.reason for each in document.unread] == [True]
+    warning = mark("Void if printed", 60, (90, 500), angle=30, grey=0.7)
+    assert read("pdf", drawn(page(lines(*RULES), warning))).unread == ()
+
+
+def test_a_paragraph_that_is_crossed_out_is_named(read):
+    rules = lines(*RULES, step=13)
+    ink = "/Subtype /Ink /Rect [50 720 450 780] /InkList [[60 772 250 750 440 728]]"
+    printed = drawn(page(rules, code("60 772 m 260 728 l S")))
+    for source in (printed, annotated(drawn(rules), ink)):
+        assert ["struck out" in each.reason for each in read("pdf", source).unread] == [True]
+
+
+def test_a_band_behind_words_is_no_strike(read):
+    document = read("pdf", drawn(page(code("1 1 0 RG 24 w 40 763 m 550 763 l S"), lines(LIVE))))
+    assert (text_of(document), document.unread) == (LIVE, ())
+
+
+@pytest.mark.parametrize("look", [{"angle": 10}, {"grey": 0.6}], ids=["slanted", "grey"])
+def test_a_rule_in_the_type_of_a_poster_is_no_watermark(read, look):
+    sign = mark("Dogs must not", 40, (90, 500), **look), mark("be fed.", 40, (98, 455), **look)
+    assert "Dogs must not be fed." in text_of(read("pdf", drawn(page(lines(*RULES), *sign))))
 
 
 def test_a_pale_word_in_a_sentence_and_grey_values_in_a_table_are_text(read):

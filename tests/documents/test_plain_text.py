@@ -226,3 +226,8 @@ def test_a_drawing_is_named(read):
     document = read("txt", f"Valves shall be shut.\n\n{figure}")
     assert text_of(document) == "Valves shall be shut."
     assert "drawn in characters" in document.unread[0].reason
+
+
+def test_bold_and_underlined_letters_of_nroff(read):
+    text = "Gates shall n\bno\bot\bt be _\bl_\be_\bf_\bt o\b_p\b_en."
+    assert text_of(read("txt", text.encode())) == "Gates shall not be left open."

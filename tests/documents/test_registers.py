@@ -247,3 +247,17 @@ def test_any_format_gives_text():
         style = "".join(rng.choices(pieces, k=rng.randint(1, 8)))
         value = rng.choice([0, -1.5, 1e300, 1e-300, 12, "a", MARCH])
         assert isinstance(displayed(value, style), str), style
+
+
+@pytest.mark.parametrize(("fill", "is_read"), [({}, False), ({"bg_color": "red"}, True)])
+def test_a_rule_in_white_type(read, fill, is_read):
+    def whiten(book, sheet):
+        sheet.write(2, 1, TABLE[2][1], book.add_format({"font_color": "white", **fill}))
+
+    text = text_of(read("xlsx", xlsx(change=whiten)))
+    assert ("Doors" in text, "Withdrawn" in text, "Gates" in text) == (is_read, is_read, True)
+
+
+def test_a_sentence_that_is_typed_on_two_rows(read):
+    rows = [["In wet weather, work on the roof shall"], ["not be started."]]
+    assert "shall not be started." in text_of(read("xlsx", xlsx(rows)))

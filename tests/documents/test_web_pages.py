@@ -179,7 +179,8 @@ def test_numbers_that_the_browser_writes(source, labels):
         ("<textarea>two\nhours</textarea>", "two hours"),
         ('<input type="checkbox">day <input type="radio" checked>night', "☐ day ☒ night"),
         ('10<span style="position: relative; top: -4pt">3</span>', "10³"),
-        ("1<sup>1</sup>/<sub>2</sub> or 10<sub>2</sub> CO<sub>2</sub>", "1¹/2 or 10₂ CO2"),
+        ("1<sup>1</sup>/<sub>2</sub> or 10<sub>2</sub> CO<sub>2</sub>", "1 1/2 or 10₂ CO2"),
+        ("10<sup>6</sup>/100 ml at 3 <sup>o</sup>C", "10⁶/100 ml at 3 °C"),
         ("<sup>2</sup>50 m<sup>3</sup>", "²50 m³"),
         ('50 <font face="Symbol">m</font>g', "50 µg"),
         ("<span style='font: 9pt Symbol, serif'><b>£</b></span> 5", "≤ 5"),
@@ -417,3 +418,20 @@ def test_xml_under_another_name_keeps_its_structure(read, suffix, start, encodin
 def test_a_fragment_of_html_that_is_also_xml_keeps_its_styles(read):
     source = f"<div><style>x-was {{{STRIKE}}}</style>{amended('<x-was>old</x-was>')}</div>"
     assert [text_of(read(suffix, source)) for suffix in ("html", "txt")] == [RULE] * 2
+
+
+@pytest.mark.parametrize(
+    ("sheet", "is_struck"),
+    [
+        ("b::after { top: 50%; left: 0; right: 0; border-top: 1px solid }", True),
+        ("b::after { top: calc(50% - 1px); width: 100%; height: 2px; background: red }", True),
+        ("b { background: linear-gradient(transparent 45%, red 45% 55%, transparent 55%) }", True),
+        ("b::after { bottom: 0; width: 100%; height: 2px; background: red }", False),
+        ("b::after { top: 50%; width: 6px; height: 2px; background: red }", False),
+        ("b { background: linear-gradient(transparent 60%, yellow 60%) }", False),
+    ],
+)
+def test_a_strike_that_a_style_draws(sheet, is_struck):
+    usual = "b { position: relative } b::after { content: ''; position: absolute }"
+    [text] = shown(f"<style>{usual} {sheet}</style>{amended('<b>old</b>')}")
+    assert ("old" not in text) == is_struck

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from sqa_prompts.documents.cues import (
+    BULLETS,
     ends_mid_phrase,
+    heads_list,
     marker_of,
     opens_item,
     pattern,
@@ -65,12 +67,15 @@ def _starts_paragraph(held: list[Line], line: Line) -> bool:
     last = held[-1]
     if line.page != last.page and line.page != (last.page or 0) + 1:
         return True
+    is_after_list = line.first or held[0].text[0] in BULLETS  # whose items have no full stop
+    if is_after_list and line.text[0].isupper() and heads_list(line.text):
+        return not ends_mid_phrase(last.text)
     closed = last.text.rstrip("\"”')").endswith((".", ":", "!", "?"))
     goes_on = line.text[0].islower() and not closed and not marker_of(line.text)
     # A paragraph does not end in a short lower-case word, as in "... from the".
-    goes_on = goes_on or bool(
-        re.search(r"\s[a-zæøåäöü]{2,3}$", last.text) and not marker_of(line.text)
-    )
+    if re.search(r"\s[a-zæøåäöü]{2,3}$", last.text) and not marker_of(line.text):
+        is_title = line.first and line.level and not last.level  # but a slide may end in "10 kg"
+        goes_on = goes_on or not is_title or ends_mid_phrase(last.text)
     if line.level != last.level:
         return not goes_on or (line.spaced and not line.first) or last.room > 20
     if line.spaced and not line.first:

@@ -79,7 +79,7 @@ html_ornaments: [logo, icon, icons, badge, shields, avatar, banner, spacer, emoj
 # The CSS properties that decide what text is shown.
 css_properties: {display, visibility, opacity, content-visibility, text-decoration-line, text-line-through, font,
                  font-size, font-family, font-weight, font-variant-position, vertical-align, position, left, top,
-                 bottom, margin-left, text-indent, width, height, max-width, max-height, padding-bottom, overflow,
+                 right, bottom, margin-left, text-indent, width, height, max-width, max-height, padding-bottom, overflow,
                  clip, transform, animation, float, color, background, background-image, box-shadow, text-shadow,
                  white-space, list-style, list-style-type, content, counter-reset, counter-increment, counter-set,
                  mso-hide, mso-list, mso-element}

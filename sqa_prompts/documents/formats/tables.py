@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from sqa_prompts.documents.cues import marker_of, pattern, reads_as_rule
+from sqa_prompts.documents.cues import heads_list, marker_of, pattern, reads_as_rule
 from sqa_prompts.documents.document import Block, Cell, one_line
 
 Row = list[list[Block]]  # cells, each with its blocks
@@ -23,6 +23,9 @@ _PROSE_WORDS = 14  # a longer cell is prose
 def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block]:
     """Yield a table's blocks. `before` is the block above it, which may be its lead-in."""
     rows = [row for row in rows if any(map(cell_text, row))]
+    if lists := _lists_in_columns(rows):
+        yield from lists
+        return
     header = [cell_text(cell) for cell in rows[0]] if _has_header(rows) else []
     body = rows[1:] if header else rows
     margin = min((next(at for at, c in enumerate(row) if cell_text(c)) for row in rows), default=0)
@@ -44,6 +47,33 @@ def table_blocks(rows: list[Row], before: Block | None = None) -> Iterator[Block
             subheading = (*above, " ".join(map(cell_text, filled)))
         else:
             yield _value_row(row, lead_in, margin)
+
+
+def _lists_in_columns(rows: list[Row]) -> list[Block]:
+    """Return a table such as "You must | You must not" as lists, each below its own lead-in.
+
+    The first column may name a topic for each row. Return nothing for any other table.
+    """
+    leads = [heads_list(cell_text(cell)) for cell in rows[0]] if len(rows) > 1 else []
+    if sum(leads) < 2 or not all(leads[1:]) or any(len(row) > len(leads) for row in rows):
+        return []
+    first = 0 if leads[0] else 1
+    cells = [text for row in rows[1:] for cell in row[first:] if (text := cell_text(cell))]
+    if 2 * sum(len(re.findall(r"[^\W\d]{2,}", text)) > 1 for text in cells) < len(cells):
+        return []  # a chart of ticks
+    blocks = []
+    for group in ([row] for row in rows[1:]) if first else [rows[1:]]:
+        topic = cell_text(group[0][0]) if first else ""
+        for at, head in list(enumerate(rows[0]))[first:]:
+            if items := [block for row in group if at < len(row) for block in row[at]]:
+                own = Cell(None, (topic,)) if topic else None
+                lead_in = f"{cell_text(head).rstrip(':!… ')}:"
+                blocks.append(Block(lead_in, page=items[0].page, cell=own))
+                for item in items:
+                    text = item.text if marker_of(item.text) else f"- {item.text}"
+                    indent = max(item.indent, 1)
+                    blocks.append(replace(item, text=text, indent=indent, numbered=True, cell=own))
+    return blocks
 
 
 def register_blocks(rows: list[Row]) -> Iterator[Block]:

@@ -27,6 +27,7 @@ from sqa_prompts.documents.formats.text_tables import find_tables, is_drawing
 
 _UNDERLINE = re.compile(r"([=\-~*_])\1{2,}")
 _PARAGRAPH_END = re.compile(r"\n *+\n\s*+")
+_OVERSTRUCK = re.compile(".\b(?!_)|\b_")  # bold and underlined letters, as nroff prints them
 _WIDEST = 130  # text with longer lines is not wrapped
 _NARROW = 60  # nor is text with shorter lines, unless its words show that it is
 _DRAWN = "a figure or chart that is drawn in characters"
@@ -69,7 +70,7 @@ def _text_blocks(text: str) -> tuple[list[Block], list[Block]]:
     """Return the blocks of a text, and apart from them its drawings."""
     refuse_large(text)
     refuse_above(text.count("\f"), PAGES, "pages")
-    pages = _pages(text)
+    pages = _pages(_OVERSTRUCK.sub("", text) if "\b" in text else text)
     widths = _Widths([row.expandtabs().rstrip() for page in pages for row in page])
     underlines: dict[str, int] = {}  # the heading level of each character, in order of first use
     blocks: list[Block] = []

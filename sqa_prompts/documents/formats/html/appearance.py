@@ -101,9 +101,39 @@ def is_concealed(style: Style) -> bool:
 
 
 def _is_struck(style: Style) -> bool:
-    """Word marks a double strike-through with a property of its own."""
+    """Word marks a double strike-through with a property of its own. A gradient may draw a line."""
     lines = style.get("text-decoration-line", "")
-    return "line-through" in lines or style.get("text-line-through", "none") != "none"
+    drawn = style.get("background-image") or style.get("background", "")
+    band = re.match(r"linear-gradient\([^,]*,? ?transparent.*transparent[^,]*\)", drawn[:300])
+    stops = [float(stop) for stop in re.findall(r"(\d+(?:\.\d+)?)%", band[0])] if band else []
+    inner = [stop for stop in stops if 0 < stop < 100]
+    return (
+        "line-through" in lines
+        or style.get("text-line-through", "none") != "none"
+        or (bool(inner) and all(map(_is_middle, inner)))
+    )
+
+
+def draws_strike(style: Style) -> bool:
+    """Return whether a ::before or an ::after is a thin line across the middle of its element."""
+    if style.get("content") not in ('""', "''", '" "', "' '") or is_concealed(style):
+        return False
+    top = re.search(r"(\d+)%", style.get("top") or style.get("bottom", ""))
+    is_across = style.get("width", "100%" * ("left" in style and "right" in style)) == "100%"
+    height = pixels(style.get("height", "0"))
+    return (
+        style.get("position") == "absolute"
+        and style.get("display") != "none"
+        and "scale" not in style.get("transform", "")  # it grows when it is pointed at
+        and bool(top and _is_middle(int(top[1])))
+        and is_across
+        and height is not None
+        and height < 4
+    )
+
+
+def _is_middle(percent: float) -> bool:
+    return 38 <= percent <= 62
 
 
 def _background(style: Style, behind: tuple[float, ...] | None) -> tuple[float, ...] | None:

@@ -15,7 +15,7 @@ from rcd_io.limits import refuse_above
 from rcd_io.runs import in_font, is_symbol_font
 from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import DEPTH
-from sqa_prompts.documents.formats.html.appearance import Look, is_concealed
+from sqa_prompts.documents.formats.html.appearance import Look, draws_strike, is_concealed
 from sqa_prompts.documents.formats.html.counters import Counters
 from sqa_prompts.documents.formats.html.css import Cascade, Style
 from sqa_prompts.documents.formats.html.elements import (
@@ -116,7 +116,9 @@ class Rendering:
         if role == "note" and parent.in_note:
             role = "block"
         look = parent.look.inside(style, role == "inline")
-        look = replace(look, struck=True) if tag == "del" else look
+        drawn = (self._cascade.style_of(node, pseudo=each) for each in ("before", "after"))
+        has_line = role == "inline" and "position" in style and any(map(draws_strike, drawn))
+        look = replace(look, struck=True) if tag == "del" or has_line else look
         children = node.iter(include_text=True)
         opened = _Open(node, attributes, children, look, parent.out, parent.depth, role, style)
         opened.step = -1 if "reversed" in attributes else 1 if role == "list" else parent.step

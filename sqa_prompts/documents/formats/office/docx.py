@@ -12,6 +12,7 @@ from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
 from rcd_io.runs import Run, in_font, join
 from rcd_io.text import whole_text
+from sqa_prompts.documents.cues import voiding_stamp
 from sqa_prompts.documents.document import BLOCKS, PAGE_TURN, Block, Content
 from sqa_prompts.documents.formats.html import html_blocks, mhtml_blocks
 from sqa_prompts.documents.formats.office.archive import Archive, Used, open_archive
@@ -36,6 +37,7 @@ from sqa_prompts.documents.formats.office.omissions import (
     is_cell_value,
     is_in_rule,
     object_name,
+    with_text,
 )
 from sqa_prompts.documents.formats.office.prose import (
     BLANK,
@@ -45,6 +47,7 @@ from sqa_prompts.documents.formats.office.prose import (
     as_note,
     has_words,
     is_bold,
+    running_rules,
     tidy,
 )
 from sqa_prompts.documents.formats.text import parse_plain
@@ -61,10 +64,7 @@ _MIME = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,20}?(?:mime-version|conten
 
 def read_docx(path: Path) -> Content:
     """Read a DOCX file."""
-    content = _read(path, Used(), 0)
-    if content.unread and not content.blocks:
-        raise InputError("holds only pictures and objects; save it as PDF to have them read")
-    return content
+    return with_text(_read(path, Used(), 0))
 
 
 def _read(file: Path | BinaryIO, used: Used, depth: int) -> Content:
@@ -78,6 +78,7 @@ def _read(file: Path | BinaryIO, used: Used, depth: int) -> Content:
         scans, scanned = scanned_pages(document)
         reader = _Reader(archive, main, document, scanned, depth)
         blocks = reader.blocks(document)
+        blocks[:0] = reader.margins() if not depth else []
     return Content(blocks, reader.title, scans + reader.unread + reader.omissions.report(blocks))
 
 
@@ -150,6 +151,27 @@ class _Reader:
             else:
                 blocks += self._chunk(child)
         return tidy(blocks)
+
+    def margins(self) -> list[Block]:
+        """Return the rules in the headers and footers. Name a watermark such as "Withdrawn"."""
+        settings = self.archive.xml(self._part("settings"))
+        parts = dict.fromkeys(
+            self.archive.link(self.main, link.get("rid"))
+            for link in self.document.iter("headerReference", "footerReference")
+            if link.get("type") != "first" or is_on(value_at(link.getparent(), "titlePg"))
+            if link.get("type") != "even" or is_on(value_at(settings, "evenAndOddHeaders"))
+        )
+        blocks, omissions, title = [], self.omissions, self.title
+        self.omissions = Omissions()  # logos and page numbers are not missed
+        for self.part in parts:
+            if (root := self.archive.xml(self.part)) is not None:
+                blocks += self.blocks(root)
+                stamps = (
+                    r for text in root.xpath("//textpath/@string") for r in voiding_stamp(text)
+                )
+                self.unread += [(None, r) for r in stamps if (None, r) not in self.unread]
+        self.omissions, self.title = omissions, title
+        return running_rules(blocks)
 
     def _runs_on(self, element: Element, following: Element | None) -> bool:
         """Return whether the paragraph's end is deleted or hidden, so that the next joins it."""

@@ -22,6 +22,10 @@ TITLES = ("title", "ctrTitle")
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _NUMBER_SHAPES = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 _ORDERED_SHAPES = 150  # more than this are read from the top down
+_OPAQUE = (  # an upright rectangle with a solid fill, of its own or from its style
+    "self::sp[spPr/prstGeom/@prst='rect' and not(spPr/xfrm/@rot!=0 or spPr//alpha)]"
+    "[spPr/solidFill or (style/fillRef/@idx>0 and not(spPr/*[contains(name(), 'Fill')]))]"
+)
 _CELL = (64 * EMU, 15 * EMU)  # the usual width and height of a sheet's cell
 
 
@@ -38,6 +42,7 @@ class Frame(NamedTuple):
 class _Shape:
     frame: Frame
     blocks: list[Block]
+    opaque: bool  # it hides what is behind its frame
 
 
 class Drawings:
@@ -64,7 +69,11 @@ class Drawings:
 
     def read(self, tree: Element) -> list[Block]:
         """Return the blocks of all shapes but the title, which goes into `self.title`."""
-        shapes = [shape for shape in self._shapes(tree, lambda frame: frame) if shape.blocks]
+        shapes = list(self._shapes(tree, lambda frame: frame))
+        # An animation may uncover any shape.
+        if len(shapes) <= _ORDERED_SHAPES and not tree.xpath("/*/timing//spTgt"):
+            shapes = [s for at, s in enumerate(shapes, 1) if not _is_covered(s.frame, shapes[at:])]
+        shapes = [shape for shape in shapes if shape.blocks]
         top = min(shapes, key=lambda shape: shape.frame.top, default=None)
         if top and self.canvas and not self.title and _is_title(top, shapes):
             self.title = top.blocks[0].text
@@ -90,7 +99,7 @@ class Drawings:
                 if role in TITLES and not self.title:
                     self.title = " ".join(block.text.removeprefix("- ") for block in blocks)
                 else:
-                    yield _Shape(frame, blocks)
+                    yield _Shape(frame, blocks, bool(child.xpath(_OPAQUE)))
 
     def _content(self, shape: Element, above: list[Element], frame: Frame) -> list[Block]:
         if any(map(is_arrow, shape.iterfind("spPr/ln"))):
@@ -277,6 +286,14 @@ def _is_title(top: _Shape, shapes: list[_Shape]) -> bool:
     is_short = len(top.blocks) == 1 and block.words <= 12 and block.ends_bare and not block.indent
     is_alone = len(shapes) > 1 and all(s is top or s.frame.top > middle for s in shapes)
     return is_short and is_alone and block.kind == "text"
+
+
+def _is_covered(frame: Frame, above: list[_Shape]) -> bool:
+    return frame.right > frame.left and any(
+        shape.opaque
+        and all(shape.frame[n] <= frame[n] <= frame[n + 2] <= shape.frame[n + 2] for n in (0, 1))
+        for shape in above
+    )
 
 
 def _is_outside(frame: Frame, canvas: Frame) -> bool:

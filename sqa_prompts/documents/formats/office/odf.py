@@ -9,6 +9,7 @@ from pathlib import Path
 from rcd_io.errors import InputError
 from rcd_io.limits import COLUMNS, refuse_above
 from rcd_io.runs import Run, in_font, join
+from sqa_prompts.documents.cues import voiding_stamp
 from sqa_prompts.documents.document import BLOCKS, PAGE_TURN, Block, Content
 from sqa_prompts.documents.formats.office.archive import Archive, open_archive
 from sqa_prompts.documents.formats.office.equations import mathml, spaced
@@ -21,6 +22,7 @@ from sqa_prompts.documents.formats.office.omissions import (
     after,
     is_cell_value,
     is_in_rule,
+    with_text,
 )
 from sqa_prompts.documents.formats.office.prose import (
     BLANK,
@@ -30,6 +32,7 @@ from sqa_prompts.documents.formats.office.prose import (
     as_note,
     has_words,
     is_bold,
+    running_rules,
     tidy,
 )
 from sqa_prompts.documents.formats.tree import Element, whole_number
@@ -57,17 +60,21 @@ def read_odf(path: Path) -> Content:
             _Reader(archive, styles, body, sheets.omissions).add_sheets(sheets)
             return sheets.content()
         reader = _Reader(archive, styles, body, Omissions())
-        blocks = reader.blocks(body)
+        blocks = reader.blocks(body, Look(shaded=styles.has_backdrop))
         meta = archive.xml("meta.xml")
+        # Logos and page numbers are not missed, so this reader's omissions are ignored.
+        in_margins = _Reader(archive, styles, body, Omissions())
+        running = [block for each in styles.margins for block in in_margins.blocks(each)]
+    blocks[:0] = running_rules(running)
     unread = reader.omissions.report(blocks)
-    if unread and not blocks:
-        raise InputError("holds only pictures and objects; save it as PDF to have them read")
+    reasons = dict.fromkeys(reason for block in running for reason in voiding_stamp(block.text))
+    unread += [(None, reason) for reason in reasons]
     # The saved page breaks are trusted only if they add up to the saved number of pages.
     if meta is None or meta.xpath("meta/document-statistic/@page-count") != [str(reader.page)]:
         unread = [(None, reason) for _, reason in unread]
         for block in blocks:
             block.page, block.text = None, block.text.replace(PAGE_TURN, " ")
-    return Content(blocks, reader.title, unread)
+    return with_text(Content(blocks, reader.title, unread))
 
 
 @dataclass
@@ -266,7 +273,7 @@ class _Reader:
     def _add_text(self, text: str | None, look: Look, paragraph: _Paragraph) -> None:
         if text and look.struck:
             paragraph.cut += text
-        elif text and not (look.hidden or self.deleting):
+        elif text and not (look.hidden or self.deleting or (look.white and not look.shaded)):
             shown = text if text in _CHARACTERS.values() else re.sub(r"[ \t\r\n]+", " ", text)
             paragraph.runs.append(Run(in_font(shown, look.font), look.bold, look.shift))
 

@@ -7,6 +7,17 @@ from typing import NamedTuple
 from sqa_prompts.documents.formats.tree import Element, counter_text, whole_number
 
 _LEVELS = 10
+_WHITE = "#ffffff"
+_BEHIND = (
+    "page-layout-properties",
+    "drawing-page-properties",
+    "section-properties",
+    "graphic-properties",
+)
+_MARGINS = (
+    "master-styles/master-page/*[not(@display='false')]"
+    "[starts-with(name(), 'header') or starts-with(name(), 'footer')]"
+)
 _LINE_THROUGH = ("text-line-through-style", "text-line-through-type")
 
 
@@ -18,6 +29,8 @@ class Look(NamedTuple):
     bold: bool = False
     shift: int = 0
     font: str | None = None
+    white: bool = False
+    shaded: bool = True  # something may be behind it
 
 
 class Styles:
@@ -28,6 +41,15 @@ class Styles:
         self._fonts: dict[str, str] = {}
         self.lists: dict[str | None, Element] = {}
         self.outline: Element | None = None
+        # The headers and footers that are shown.
+        self.margins = [e for root in roots for e in root.xpath(_MARGINS)]
+        # Whether a page or a section has a colour, or a shape may be behind the text.
+        self.has_backdrop = any(
+            e.get("run-through") == "background" if e.tag == "graphic-properties" else _has_shade(e)
+            for root in roots
+            for each in root.iterfind("automatic-styles")
+            for e in each.iter(*_BEHIND)
+        )
         for root in roots:
             for each in root.xpath("font-face-decls/*|styles/*|automatic-styles/*"):
                 if each.tag in ("style", "default-style"):
@@ -62,6 +84,7 @@ class Styles:
         if (family, name, outer) not in self._looks:
             look = outer
             for style in reversed(list(self.chain(family, name))):
+                look = look._replace(shaded=look.shaded or any(map(_has_shade, style)))
                 for properties in style.iterfind("text-properties"):
                     look = self._changed(look, dict(properties.attrib))
             self._looks[family, name, outer] = look
@@ -70,6 +93,11 @@ class Styles:
     def _changed(self, look: Look, settings: dict[str, str]) -> Look:
         if lines := [settings[k] for k in _LINE_THROUGH if k in settings]:
             look = look._replace(struck="none" not in lines)
+        if "color" in settings or "use-window-font-color" in settings:
+            is_automatic = settings.get("use-window-font-color") == "true"
+            look = look._replace(
+                white=settings.get("color", "").lower() == _WHITE and not is_automatic
+            )
         if "display" in settings:
             look = look._replace(hidden=settings["display"] == "none")
         if "font-weight" in settings:
@@ -84,6 +112,14 @@ class Styles:
         if font := settings.get("font-name") or settings.get("font-family"):
             look = look._replace(font=self._fonts.get(font, font))
         return look
+
+
+def _has_shade(properties: Element) -> bool:
+    colour = properties.get("background-color", _WHITE).lower()
+    has_fill = properties.get("fill", "none") != "none" or bool(
+        properties.xpath("background-image[@href or *]")
+    )
+    return has_fill or colour not in (_WHITE, "transparent")
 
 
 class Counter:

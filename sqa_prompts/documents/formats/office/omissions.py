@@ -6,9 +6,10 @@ A picture is named if it may hold a rule. Logos and photographs are not, or nobo
 import warnings
 from collections import defaultdict
 
+from rcd_io.errors import InputError
 from rcd_io.runs import UNKNOWN
 from sqa_prompts.documents.cues import has_modal
-from sqa_prompts.documents.document import Block, one_line
+from sqa_prompts.documents.document import Block, Content, one_line
 from sqa_prompts.documents.formats.office.archive import ZIP_ERRORS, Archive
 from sqa_prompts.documents.formats.tree import Element
 
@@ -59,6 +60,13 @@ class Omissions:
             more = f", and {len(places) - 1} more" if len(places) > 1 else ""
             reasons.append((page, f"not read: {what} {places[0]}".strip() + more))
         return reasons
+
+
+def with_text(content: Content) -> Content:
+    """Return a file's content, unless none of what it shows could be read."""
+    if content.unread and not any(block.text for block in content.blocks):
+        raise InputError("holds only pictures and objects; save it as PDF to have them read")
+    return content
 
 
 def after(text: str) -> str:

@@ -10,7 +10,7 @@ from rcd_io.limits import refuse_above
 from sqa_prompts.documents.document import BLOCKS, GUESSED, PAGES, Block, Content, one_line
 from sqa_prompts.documents.formats.office.archive import open_archive
 from sqa_prompts.documents.formats.office.drawings import TITLES, Drawings, Frame
-from sqa_prompts.documents.formats.office.omissions import PAGE_AREA, Omissions
+from sqa_prompts.documents.formats.office.omissions import PAGE_AREA, Omissions, with_text
 from sqa_prompts.documents.formats.tree import Element
 
 
@@ -20,13 +20,14 @@ def read_pptx(path: Path) -> Content:
     omissions = Omissions()
     with open_archive(path, "a PowerPoint file") as archive:
         main = archive.main_part(".pptx")
-        if (presentation := archive.xml(main)) is None:
+        presentation = archive.xml(main)
+        slides = [] if presentation is None else presentation.findall("sldIdLst/sldId")
+        parts = [archive.link(main, entry.get("rid")) for entry in slides]
+        if presentation is None or (parts and not any(part in archive for part in parts)):
             raise InputError("broken, or not a PowerPoint file")
-        slides = presentation.findall("sldIdLst/sldId")
         refuse_above(len(slides), PAGES, "slides")
         template = cache(archive.xml)
-        for page, entry in enumerate(slides, 1):
-            part = archive.link(main, entry.get("rid"))
+        for page, part in enumerate(parts, 1):
             if (slide := archive.xml(part)) is None or (tree := slide.find("cSld/spTree")) is None:
                 omissions.add(page, "a slide that is missing from the file")
             elif slide.get("show") not in ("0", "false"):
@@ -42,10 +43,7 @@ def read_pptx(path: Path) -> Content:
                     omissions.add_picture(page, archive, archive.link(part, link), PAGE_AREA)
                 blocks += _slide_blocks(one_line(reader.title), shapes, page)
                 refuse_above(len(blocks), BLOCKS, "paragraphs")
-    unread = omissions.report(blocks)
-    if unread and not any(block.text for block in blocks):
-        raise InputError("holds only pictures and objects; save it as PDF to have them read")
-    return Content(blocks, unread=unread)
+    return with_text(Content(blocks, unread=omissions.report(blocks)))
 
 
 def _slide_blocks(title: str, shapes: list[Block], page: int) -> list[Block]:

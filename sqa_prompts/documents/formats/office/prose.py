@@ -51,6 +51,12 @@ def as_note(blocks: list[Block]) -> Iterator[Block]:
         yield replace(block, informative=not binds, tied=binds, footnote=True, prominent=False)
 
 
+def running_rules(blocks: Iterable[Block]) -> list[Block]:
+    """Return each rule among the blocks of a document's headers and footers, once."""
+    fields = (text.strip() for block in blocks for text in block.text.split("\t"))
+    return [Block(text) for text in dict.fromkeys(filter(pattern("binding").search, fields))]
+
+
 def arranged(own: list[Block], notes: Iterable[Block], boxes: Iterable[Block]) -> list[Block]:
     """Order a paragraph, its notes and its text boxes. No box parts a lead-in from its list."""
     notes, boxes = list(notes), list(boxes)

@@ -79,8 +79,9 @@ def _lines(sheet: Sheet, sheets: Sheets) -> Iterator[Line]:
                 sheets.omissions.add(None, "a cell that shows an error", where)
                 text = MARK
             continues = at in merged and at not in unseen
+            text, struck = ("", text) if cell.white and not sheet.tinted else (text, cell.struck)
             blocks = cell_blocks(text, cell.bold)
-            line.append(Placed(blocks, at, area.right - at + 1, continues, cell.struck))
+            line.append(Placed(blocks, at, area.right - at + 1, continues, struck))
         unseen.clear()
         yield line
 

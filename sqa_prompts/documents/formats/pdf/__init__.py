@@ -108,7 +108,7 @@ def _seen_on(page: Any, number: int, added: annotations.Annotations) -> Sheet:
         text = PageText(page, sheet, drawing)
         sheet.words = visible_pieces(page, text, drawing, sheet)
     overprint.mark_struck(sheet, added.strokes + drawing.waves, text.letters)
-    overprint.doubt_crossed_out(sheet, drawing.slashes)
+    overprint.doubt_crossed_out(sheet, added.slashes + drawing.slashes)
     return sheet
 
 

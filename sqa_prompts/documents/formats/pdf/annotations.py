@@ -13,7 +13,8 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from sqa_prompts.documents.formats.pdf.drawing import display_matrix
+from sqa_prompts.documents.cues import voiding_stamp
+from sqa_prompts.documents.formats.pdf.drawing import Point, display_matrix
 from sqa_prompts.documents.formats.pdf.sheet import (
     Frame,
     Matrix,
@@ -42,6 +43,7 @@ class Annotations:
     undrawn: list[tuple[str, Rect]] = field(default_factory=list)  # text that flattening omits
     strikes: list[Rect] = field(default_factory=list)
     strokes: list[Rect] = field(default_factory=list)  # the bounds of lines drawn by hand
+    slashes: list[tuple[Point, Point]] = field(default_factory=list)  # the ends of slanted ones
     doubts: list[str] = field(default_factory=list)
 
 
@@ -83,9 +85,13 @@ def _read(raw: Any, page: Any, matrix: Matrix, found: Annotations) -> bool:
     elif kind == pdfium.FPDF_ANNOT_LINE:
         start, end = pdfium.FS_POINTF(), pdfium.FS_POINTF()
         pdfium.FPDFAnnot_GetLine(raw, start, end)
-        found.strokes.append(matrix.rect(start.x, start.y, end.x, end.y))
+        _add_stroke([start, end], matrix, found)
     elif kind == pdfium.FPDF_ANNOT_INK:
-        found.strokes += _ink(raw, matrix)
+        for points in _ink(raw):
+            _add_stroke(points, matrix, found)
+    elif kind in (pdfium.FPDF_ANNOT_STAMP, pdfium.FPDF_ANNOT_WATERMARK):
+        for key in (b"Name", b"Subj", b"Contents"):  # Acrobat's "Void" has the name "SBVoid"
+            found.doubts += voiding_stamp(_string(raw, key).removeprefix("SB"))
     return kind in (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_SQUARE)  # it may cover words
 
 
@@ -132,12 +138,19 @@ def _quads(raw: Any, matrix: Matrix) -> Iterator[Rect]:
         yield matrix.rect(min(xs), min(ys), max(xs), max(ys))
 
 
-def _ink(raw: Any, matrix: Matrix) -> Iterator[Rect]:
+def _ink(raw: Any) -> Iterator[Any]:
     for at in range(pdfium.FPDFAnnot_GetInkListCount(raw)):
         if count := pdfium.FPDFAnnot_GetInkListPath(raw, at, None, ctypes.c_ulong(0)):
             points = (pdfium.FS_POINTF * count)()
             pdfium.FPDFAnnot_GetInkListPath(raw, at, points, count)
-            yield around(matrix.rect(p.x, p.y, p.x, p.y) for p in points)
+            yield points
+
+
+def _add_stroke(points: Any, matrix: Matrix, found: Annotations) -> None:
+    found.strokes.append(around(matrix.rect(p.x, p.y, p.x, p.y) for p in points))
+    start, end = (matrix.point(p.x, p.y) for p in (points[0], points[-1]))
+    if abs(end[0] - start[0]) > 100 and abs(end[1] - start[1]) > _SIZE:
+        found.slashes.append((start, end))
 
 
 # Added text among the printed words.

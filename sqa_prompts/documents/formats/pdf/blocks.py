@@ -11,7 +11,7 @@ from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import GUESSED, PAGE_TURN, Block, Box, Content
 from sqa_prompts.documents.formats import tables
 from sqa_prompts.documents.formats.lines import Line, paragraphs
-from sqa_prompts.documents.formats.pdf.columns import columns_of, without_side_notes
+from sqa_prompts.documents.formats.pdf.columns import columns_of, page_columns, without_side_notes
 from sqa_prompts.documents.formats.pdf.layout import Page
 from sqa_prompts.documents.formats.pdf.sheet import Row, around, rows_of, text_of
 from sqa_prompts.documents.formats.pdf.tables import Grid, aligned_tables
@@ -103,7 +103,7 @@ class _Writer:
         for grid in [*page.grids, None]:
             bottom = grid.top if grid else float("inf")
             above = [row for row in page.rows if top <= row[0].base < bottom]
-            for column in columns_of(above) if above else ():
+            for column in page_columns(above, page.height) if above else ():
                 yield from self._column(column, page, has_footnotes=not (grid or page.aside))
             if grid:
                 yield self._table(grid, page)

@@ -4,11 +4,29 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from sqa_prompts.documents.cues import marker_of
+from sqa_prompts.documents.cues import BULLETS, heads_list, marker_of
 from sqa_prompts.documents.formats.pdf.sheet import Row, rows_of, text_of
 
+OUTER_MARGIN = 0.07  # of a page's height: where ordinary text is not
 _GUTTER = 1.2  # ems; the least gap between short columns
 _LINE_WORDS = 5  # a line with fewer may be a side note
+
+
+def page_columns(rows: list[Row], height: float) -> list[list[Row]]:
+    """Split a page's rows into columns. A header or footer does not come between two of them."""
+    if len(columns := list(columns_of(rows))) < 2 or len(rows) < 4:
+        return columns
+
+    def stands_apart(row: Row, beside: Row) -> bool:
+        base = row[0].base
+        is_outer = min(base, height - base) < OUTER_MARGIN * height
+        return is_outer and abs(base - beside[0].base) > 2.5 * row[0].size
+
+    start = int(rows[0] != columns[0][0] and stands_apart(rows[0], rows[1]))
+    end = len(rows) - (rows[-1] != columns[-1][-1] and stands_apart(rows[-1], rows[-2]))
+    if end - start == len(rows):
+        return columns
+    return list(filter(None, [rows[:start], *columns_of(rows[start:end]), rows[end:]]))
 
 
 def columns_of(rows: list[Row], splits: int = 2) -> Iterator[list[Row]]:
@@ -103,18 +121,24 @@ def _side_by_side(rows: list[Row], top: int) -> tuple[int, list[list[Row]]]:
         for before, at in pairwise(cuts)
         if at - before > 1 or not marker_of(f"{row[before].text} x")
     ]
-    texts = (row[a:b] for a, b in pairwise([0, *cuts]))
-    if len(cuts) < 2 or min(sum(word.text[0].isalpha() for word in text) for text in texts) < 3:
+    texts = [row[a:b] for a, b in pairwise([0, *cuts])]
+    are_lists = all(map(_opens_list, texts))
+    are_short = any(sum(word.text[0].isalpha() for word in text) < 3 for text in texts)
+    if len(cuts) < 2 or (are_short and not are_lists):
         return top, []
     size, x = row[0].size, row[cuts[0]].left - 0.5 * row[0].size
     end = top + 1
     while end < len(rows) and not _crosses(rows[end], x):
         step = rows[end][0].base - rows[end - 1][0].base
-        if step > (2.8 if rows[end][-1].left > x else 1.7) * size:
+        is_item = are_lists and rows[end][0].text in BULLETS
+        if step > (2.8 if rows[end][-1].left > x or is_item else 1.7) * size:
             break
         end += 1
     words = [word for row in rows[top:end] for word in row]
     sides = [rows_of(w for w in words if (w.left < x) == left) for left in (True, False)]
+    if are_lists:
+        # Below "Must  Must not" there may be ticks, which belong to their rows.
+        return end, sides if all(any(len(row) > 1 for row in side[1:]) for side in sides) else []
     wraps = [any(runs_on(a, b) and len(a) > 2 for a, b in pairwise(side)) for side in sides]
     ends = [side[-1][-1].text.endswith(".") for side in sides]
     # If only the right side wraps, the left may be its label, which belongs on the same line.
@@ -122,9 +146,13 @@ def _side_by_side(rows: list[Row], top: int) -> tuple[int, list[list[Row]]]:
     return end, sides if is_prose and (wraps[1] or ends[1] or len(sides[1]) > 1) else []
 
 
+def _opens_list(words: Row) -> bool:
+    return (len(words) > 1 and words[0].text in BULLETS) or heads_list(text_of(words))
+
+
 def _pairs(left: list[Row], right: list[Row]) -> Iterator[tuple[list[Row], list[Row]]]:
     """Cut two columns where both start a paragraph after a gap: they are then a table's rows."""
-    if runs_on(left[-1], right[0]) or marker_of(text_of(left[0])):
+    if runs_on(left[-1], right[0]) or marker_of(text_of(left[0])) or _opens_list(left[0]):
         yield left, right
         return
     level = {round(row[0].base): at for at, row in enumerate(right)}

@@ -17,6 +17,7 @@ _MAX_SEGMENTS = 2_000
 _MAX_DEPTH = 16  # of form objects inside each other
 _THIN = 3.5  # a narrower shape is a line
 _WAVY = 6  # a narrower one may be a wavy line
+_BAND = 8  # a wider line is a background or a highlight
 _MIN_OUTLINES = 150  # segments; so many in letter-sized shapes may be text drawn as curves
 
 # Reused for speed. The lock on PDFium covers them too.
@@ -25,7 +26,7 @@ _CHANNELS = [ctypes.pointer(ctypes.c_uint.from_buffer(_COLOUR, 4 * at)) for at i
 _X, _Y = ctypes.c_float(), ctypes.c_float()
 
 _Name = pdfium.FPDF_WCHAR * 16
-_Point = tuple[float, float]
+Point = tuple[float, float]
 
 
 class Scope(NamedTuple):
@@ -55,7 +56,7 @@ class Drawing:
     rules: list[Rect] = field(default_factory=list)  # horizontal and vertical lines
     white_rules: list[Rect] = field(default_factory=list)
     waves: list[Rect] = field(default_factory=list)
-    slashes: list[tuple[_Point, _Point]] = field(default_factory=list)  # long slanted lines
+    slashes: list[tuple[Point, Point]] = field(default_factory=list)  # long slanted lines
     fills: list[Fill] = field(default_factory=list)  # anything that could hide text
     pictures: list[Picture] = field(default_factory=list)
     outlines: list[tuple[Rect, int]] = field(default_factory=list)  # with their segments
@@ -213,6 +214,8 @@ def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) 
         width = ctypes.c_float()
         pdfium.FPDFPageObj_GetStrokeWidth(raw, width)
         drawing.fills += [Fill(area, order, dark=True)] if width.value > _THIN else []
+        if count == 2 and min(width.value, area.width, area.height) > _BAND:
+            return
     if count > _MAX_SEGMENTS or not is_ruling or not (stroked.value or count > 7):
         return
     for points in _straight_parts(raw, count, _matrix_of(raw).then(scope.matrix)):
@@ -228,9 +231,9 @@ def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) 
                 drawing.slashes.append(((x0, y0), (x1, y1)))
 
 
-def _straight_parts(path: Any, count: int, matrix: Matrix) -> Iterator[list[_Point]]:
+def _straight_parts(path: Any, count: int, matrix: Matrix) -> Iterator[list[Point]]:
     """Yield each run of a path's points that straight lines connect."""
-    points: list[_Point] = []
+    points: list[Point] = []
     x, y = _X, _Y
     for at in range(count):
         segment = pdfium.FPDFPath_GetPathSegment(path, at)

@@ -1,6 +1,5 @@
 """Drop what is in the margins of a PDF's pages: line numbers, running headers and footers."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,13 +9,12 @@ from typing import NamedTuple
 
 from sqa_prompts.documents.cues import has_modal, marker_of, pattern
 from sqa_prompts.documents.formats.lines import page_keys, running_lines
-from sqa_prompts.documents.formats.pdf.columns import runs_on
+from sqa_prompts.documents.formats.pdf.columns import OUTER_MARGIN, runs_on
 from sqa_prompts.documents.formats.pdf.layout import Page
 from sqa_prompts.documents.formats.pdf.sheet import Row, Word, rows_of, text_of
 from sqa_prompts.documents.formats.pdf.tables import Grid, heads_table
 
 MARGIN = 0.12  # of a page's height: where headers and footers can be
-_OUTER_MARGIN = 0.07  # where ordinary text is not
 _STEPS = (1, 2, 3, 4, 5, 10)  # between line numbers
 _MAX_LANES = 40  # columns of numbers that are tested on a page
 
@@ -161,14 +159,15 @@ def drop_running_rows(pages: list[Page], body_size: float) -> list[Page]:
     for page in pages:
         if not page.aside:
             directions[page.direction][page.number] = page
-    noted, notes, first_rows = set(), [], pages[0].rows if pages else []
+    noted: set[str] = set()
+    notes, first_rows = [], pages[0].rows if pages else []
     for own in directions.values():
         rows = [own[n].rows if n in own else [] for n in range(1, max(own) + 1)]
         # `running_lines` spares a rule the first time. Here its place on the page decides.
         rules = pattern("binding")
         edges = running_lines(
             [
-                [(rules.sub("", text_of(row)), round(row[0].base / 6)) for row in page]
+                [(rules.sub("_", text_of(row)), round(row[0].base / 6)) for row in page]
                 for page in rows
             ]
         )
@@ -179,8 +178,10 @@ def drop_running_rows(pages: list[Page], body_size: float) -> list[Page]:
                 if _is_body(page, group, text, body_size, edge.issuperset(range(group[0]))):
                     continue
                 dropped.update(group)
-                if rules.search(text) and (key := re.sub(r"\d", "", text)) not in noted:
-                    noted.add(key)
+                # Only the page's number may differ between two copies of a rule.
+                keys = {key for key in page_keys(text, page.number) if not key.startswith("|")}
+                if rules.search(text) and noted.isdisjoint(keys):
+                    noted |= keys
                     kept = [page.rows[at] for at in group]
                     notes.append(replace(page, rows=kept, grids=[], aside=True))
             page.rows = [row for at, row in enumerate(page.rows) if at not in dropped]
@@ -212,7 +213,7 @@ def _is_body(page: Page, group: list[int], text: str, body_size: float, is_first
     if 0.25 < top < 0.75 or heads_table(rows, group[0]):
         return True
     is_sentence = has_modal(text) or text.endswith((".", ":", ";"))
-    if top < _OUTER_MARGIN or bottom > 1 - _OUTER_MARGIN:
+    if top < OUTER_MARGIN or bottom > 1 - OUTER_MARGIN:
         return False
     in_margin = top < MARGIN or bottom > 1 - MARGIN
     if first.size < 0.93 * body_size:

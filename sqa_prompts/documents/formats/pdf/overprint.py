@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from statistics import median
 
-from sqa_prompts.documents.cues import pattern
+from sqa_prompts.documents.cues import pattern, voiding_stamp
 from sqa_prompts.documents.formats.pdf.sheet import Frame, Rect, Row, Sheet, Word, overlaps
 
 _LOW, _HIGH = 0.13, 0.55  # the heights above the baseline, in ems, at which a line strikes
@@ -132,10 +132,9 @@ def doubt_crossed_out(sheet: Sheet, slashes: Sequence[tuple[tuple[float, float],
         hit = set()
         for word in sheet.words:
             area = word.shown(0.6, 0)
-            x = area.middle[0]
-            if min(x0, x1) < x < max(x0, x1) and area.contains(
-                x, y0 + (x - x0) * (y1 - y0) / (x1 - x0)
-            ):
+            left, right = max(area.left, min(x0, x1)), min(area.right, max(x0, x1))
+            top, bottom = sorted(y0 + (x - x0) * (y1 - y0) / (x1 - x0) for x in (left, right))
+            if left < right and top < area.bottom and bottom > area.top:
                 hit.add(word)
         if len(hit) > 3:
             sheet.doubts.append(_CROSSED)
@@ -160,7 +159,12 @@ def drop_overprint(sheet: Sheet) -> None:
             covering[a].append(b)
             covering[b].append(a)
     words = [word for word in sheet.words if word not in dropped]
-    dropped.update(word for run in _watermarks(words, covering, sheet.area) for word in run)
+    stamps = defaultdict(list)  # the lines and copies of each
+    for run in _watermarks(words, covering, sheet.area):
+        dropped.update(run)
+        stamps[_look(run[0])].append(_run_text(run))
+    for texts in stamps.values():
+        sheet.doubts += voiding_stamp(" ".join(dict.fromkeys(texts)))
     sheet.words = [word for word in words if word not in dropped]
 
 
@@ -190,16 +194,19 @@ def _watermarks(words: list[Word], covering: dict[Word, list[Word]], page: Rect)
     copies = defaultdict(list)
     for run in _free_runs([word for word in words if word.base // 8 in bands], covering):
         copies[_look(run[0]), _run_text(run)].append(run)
+    # Only one line of a rule has its modal verb.
+    in_rules = {look for look, text in copies if pattern("modals").search(text)}
     for (look, text), runs in copies.items():
-        first, is_rule = runs[0][0], bool(pattern("modals").search(text))
+        first, is_rule = runs[0][0], look in in_rules
         is_faint = body is not None and (first.contrast < _FAINT or first.style.artifact)
         places = [run[0].shown().middle for run in runs]
         spread = max(y for _, y in places) - min(y for _, y in places) > 0.3 * page.height
         is_tiled = len(runs) > 2 and len(text) > 4 and spread
-        is_huge = first.size > max(2.5 * (body or 12), 28)
+        is_huge = first.size > max(2.5 * (body or 12), 28) and not is_rule
         if first.frame.direction % 90:
             # Slanted column headings are dark, small and all different.
-            is_mark = first.contrast < _FAINT or first.size > 1.5 * (body or 12) or is_tiled
+            is_large = first.size > 1.5 * (body or 12) and not is_rule
+            is_mark = first.contrast < _FAINT or is_large or is_tiled
         else:
             under = [
                 other
@@ -267,7 +274,7 @@ def drop_recurring_watermarks(sheets: list[Sheet]) -> None:
             for run in runs
             if seen[_run_text(run), key(run[0])] >= max(2, 0.7 * len(sheets))
             if 0.12 < run[0].shown().middle[1] / sheet.area.height < 0.88
-            if not pattern("modals").search(_run_text(run))
+            if not (pattern("modals").search(_run_text(run)) or voiding_stamp(_run_text(run)))
             for word in run
         }
         sheet.words = [word for word in sheet.words if word not in dropped]

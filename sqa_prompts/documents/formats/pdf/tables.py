@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sqa_prompts.documents.formats.pdf.sheet import Rect, Row, Word
+from sqa_prompts.documents.cues import marker_of
+from sqa_prompts.documents.formats.pdf.sheet import Rect, Row, Word, text_of
 
 _NEAR = 3.0  # points; lines that are closer count as one
 _MAX_RULES = 400  # in each direction; a page with more is a chart
@@ -151,7 +152,7 @@ def _spanning_cells(row: _Cells, above: _Cells, across: list[list[float]]) -> di
 
 
 def aligned_tables(rows: list[Row], leading: float) -> Iterator[list[Row] | Grid]:
-    """Yield the rows in order, with each table of three or more columns as a Grid."""
+    """Yield the rows in order, with each table as a Grid."""
     start = at = 0
     while at < len(rows):
         walls, end = _extent(rows, at)
@@ -167,8 +168,9 @@ def aligned_tables(rows: list[Row], leading: float) -> Iterator[list[Row] | Grid
 
 
 def heads_table(rows: list[Row], at: int) -> bool:
-    """Return whether row `at` is the header of a table without ruled lines."""
-    return _extent(rows, at)[1] - at >= _MIN_ROWS
+    """Return whether row `at` is the header of an unruled table of three or more columns."""
+    walls, end = _extent(rows, at)
+    return len(walls) > 1 and end - at >= _MIN_ROWS
 
 
 def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
@@ -176,7 +178,7 @@ def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
     header = rows[top]
     gaps = [(a.right, b.left) for a, b in pairwise(header) if b.left - a.right > 1.1 * b.size]
     titles = sum(word.text[0].isalpha() for word in header)
-    if len(gaps) < 2 or titles <= len(gaps) or len(header) > _HEADER_WORDS * (len(gaps) + 1):
+    if not gaps or titles <= len(gaps) or len(header) > _HEADER_WORDS * (len(gaps) + 1):
         return [], top
     walls, end = [], top
     for at in range(top + 1, len(rows)):
@@ -185,8 +187,17 @@ def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
         if far or any(right - left < 0.6 * header[0].size for left, right in gaps):
             break
         if rows[at][-1].left > gaps[0][0]:
+            if len(gaps) == 1 and not _is_value_pair(rows[at], gaps[0][1] - 1):
+                break
             walls, end = [right - 1 for _, right in gaps], at + 1
-    return walls, end
+    return ([], top) if len(gaps) == 1 and marker_of(text_of(header)) else (walls, end)
+
+
+def _is_value_pair(row: Row, wall: float) -> bool:
+    """Return whether a row has a short name and a quantity. Two other columns may be a list."""
+    value = [word.text for word in row if word.left > wall]
+    is_short = 0 < len(value) < min(len(row), _HEADER_WORDS) and len(row) <= 2 * _HEADER_WORDS
+    return is_short and any(map(str.isdigit, "".join(value[:2])))
 
 
 def _narrowed(gap: _Gap, row: Row) -> _Gap:
