@@ -180,6 +180,8 @@ def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
     titles = sum(word.text[0].isalpha() for word in header)
     if not gaps or titles <= len(gaps) or len(header) > _HEADER_WORDS * (len(gaps) + 1):
         return [], top
+    if len(gaps) == 1 and marker_of(text_of(header)):
+        return [], top
     walls, end = [], top
     for at in range(top + 1, len(rows)):
         gaps = [_narrowed(gap, rows[at]) for gap in gaps]
@@ -190,7 +192,7 @@ def _extent(rows: list[Row], top: int) -> tuple[list[float], int]:
             if len(gaps) == 1 and not _is_value_pair(rows[at], gaps[0][1] - 1):
                 break
             walls, end = [right - 1 for _, right in gaps], at + 1
-    return ([], top) if len(gaps) == 1 and marker_of(text_of(header)) else (walls, end)
+    return walls, end
 
 
 def _is_value_pair(row: Row, wall: float) -> bool:
