@@ -1,5 +1,7 @@
 """Call the wrapped server on behalf of one request, with that request's headers."""
 
+from collections.abc import Sequence
+
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sqa_prompts.gateway.replies import Client, Reply, encode
@@ -17,10 +19,16 @@ class Calls:
     async def pass_through(self) -> None:
         await self._app(self._scope, self._replay(self._raw), self._send)
 
-    async def answer(self, body: Json | None = None, lead: str = "", hold: bool = False) -> Reply:
+    async def answer(
+        self,
+        body: Json | None = None,
+        lead: str = "",
+        hold: bool = False,
+        labels: Sequence[str] = (),
+    ) -> Reply:
         """Send `body`, or else the client's own bytes. The reply is meant for the client."""
         raw = self._raw if body is None else encode(body)
-        return await self._call(self._scope, raw, Reply(self._client, lead, hold))
+        return await self._call(self._scope, raw, Reply(self._client, lead, hold, labels))
 
     async def ask(self, body: Json) -> Reply:
         """Make a chat call whose reply is for the gateway alone."""

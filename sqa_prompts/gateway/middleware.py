@@ -102,6 +102,8 @@ class _Exchange:
             return
         if route != "guarded" and (second := await self._retry(context, reply, reviews)):
             route, (reply, reviews) = "retried", second
+        if self._shorten(plan, reply, reviews):
+            reviews = {0: Review("kept", reviews[0].force, reviews[0].rule, shortened=True)}
         await self._deliver(route, reply, reviews)
 
     def _find_context(self, pattern: regex.Pattern[str] | None) -> Context | None:
@@ -130,7 +132,9 @@ class _Exchange:
         request, calls = self._request, self._calls
         ability = await self._abilities.of(request.model, calls) if plan.guard else None
         if ability and ability.guards and plan.guard:
-            reply = await calls.answer(request.guarded(plan.guard))
+            waits = plan.quotes and plan.leans and request.may_be_shortened
+            labels = [*phrases_for(plan.language).labels.values()] if waits else []
+            reply = await calls.answer(request.guarded(plan.guard), labels=labels)
             if reply.has_sent or b"rcd_guard" not in reply.error:
                 if _began_as_planned(reply, plan):
                     return "guarded", reply
@@ -193,6 +197,16 @@ class _Exchange:
             _DRIFT.labels("corrected").inc()
         return second, reviews
 
+    def _shorten(self, plan: Plan, reply: Reply, reviews: Reviews) -> bool:
+        """Leave out a short conclusion that drifts from the rule which was quoted before it."""
+        review = reviews.get(0)
+        if not (review and review.note and review.rule and self._request.may_be_shortened):
+            return False
+        end = plan.end_of_label(reply.choices[0].text, review.rule)
+        if is_shortened := end is not None and reply.shorten(end):
+            _DRIFT.labels("corrected").inc()
+        return is_shortened
+
     async def _deliver(self, route: str, reply: Reply, reviews: Reviews) -> None:
         if not reviews:
             await self._deliver_unchecked(reply, "the reply holds no answer", None)
@@ -249,6 +263,8 @@ def _result(route: str, reviews: Reviews, choices: int) -> Json:
     worst = min(reviews.values(), key=lambda each: VERDICTS.index(each.verdict))
     result: Json = {"route": route, "verdict": worst.verdict, "force": worst.force}
     result |= {"rule": worst.rule, "findings": worst.findings}
+    if worst.shortened:
+        result["shortened"] = True
     if choices > 1:
         result["verdicts"] = [
             n.verdict if (n := reviews.get(at)) else None for at in range(choices)

@@ -7,7 +7,7 @@ for its last chunks, which wait for the verdict. Whatever needs no change is sen
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,7 @@ from sqa_prompts.gateway.request import Json
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 _DATA = re.compile(rb"^data: ?(.*)", re.MULTILINE)
+LONGEST_CONCLUSION = 600  # characters
 _KEEP_ALIVE_SECONDS = 5  # while a stream is held back
 _OF_THE_BODY = (b"content-length", b"etag", b"content-md5", b"content-digest")
 
@@ -65,14 +66,22 @@ class Reply:
     """The ASGI `send` of one call to the server.
 
     `lead` is text that the server was asked to continue. With `hold`, a stream is kept back until
-    `deliver`, unless it turns out to call a tool.
+    `deliver`, unless it turns out to call a tool. With `labels`, what follows one of them is kept
+    back, while it is no longer than a conclusion.
     """
 
-    def __init__(self, client: Client | None = None, lead: str = "", hold: bool = False) -> None:
+    def __init__(
+        self,
+        client: Client | None = None,
+        lead: str = "",
+        hold: bool = False,
+        labels: Sequence[str] = (),
+    ) -> None:
         self.status, self.body = 0, bytearray()
         self.choices: dict[int, Choice] = {}
         self.is_complete = self.has_sent = self.is_stream = False
         self._client, self.lead, self._hold = client, lead, hold
+        self._labels, self._labelled_at = labels, 0  # the length of the text at the label
         self._start: Message = {}
         self._waiting: list[_Event] = []
         self._latest: Json = {}
@@ -119,10 +128,19 @@ class Reply:
         self._insert([{"index": index, "delta": {"content": text}, "finish_reason": None}])
 
     def replace(self, index: int, text: str) -> None:
-        """Replace an answer of which nothing has been sent."""
+        """Replace what has not been sent of an answer."""
         for at, (event, message) in enumerate(self._messages(index)):
             _set_text(message, "" if at else text)
             event.changed = True
+
+    def shorten(self, length: int) -> bool:
+        """Cut the only answer to `length` characters. Return False if it is too late for that."""
+        text = self.choices[0].text
+        sent = len(text) - sum(len(text_of(message)) for _, message in self._messages(0))
+        if sent > length or len(text) - length > LONGEST_CONCLUSION:
+            return False
+        self.replace(0, text[sent:length])
+        return True
 
     async def deliver(self, result: Json | None = None) -> None:
         """Send the rest of the reply, with `result` as the key `sqa` of its last chunk."""
@@ -150,7 +168,9 @@ class Reply:
             if self._hold and not self.is_held:
                 self._hold, earlier, self._waiting = False, self._waiting, []
                 ready += earlier
-            waits = self._hold or (data and self._is_ending(event))
+            if self._labels and not self._follows_label():
+                ready, self._waiting = [*ready, *self._waiting], []
+            waits = self._hold or self._labelled_at or (data and self._is_ending(event))
             (self._waiting if waits else ready).append(event)
         del self.body[:at]
         if self._client and ready:
@@ -158,6 +178,17 @@ class Reply:
             await self._client.write(self._start, b"".join(map(self._encode, ready)))
         elif self._client and self._hold:
             await self._client.keep_alive(self._start)
+
+    def _follows_label(self) -> bool:
+        """Note where a label ends. Return False when what follows it can be kept back no longer."""
+        answer = self.choices.get(0) or Choice()
+        if not self._labelled_at:
+            recent = "".join(answer.parts[-60:])
+            self._labelled_at = len(answer.text) if any(n in recent for n in self._labels) else 0
+        elif answer.calls_tools or len(answer.text) - self._labelled_at > LONGEST_CONCLUSION:
+            self._labels, self._labelled_at = (), 0
+            return False
+        return True
 
     def _is_ending(self, event: _Event) -> bool:
         """Return whether an event finishes an answer or follows that: usage, an error, [DONE]."""

@@ -69,6 +69,10 @@ class ChatRequest:
         ) != "none"
         return not may_call and not any(map(body.get, _OF_EVERY_TOKEN))
 
+    @property
+    def may_be_shortened(self) -> bool:
+        return self.body.get("n") in (None, 1) and not any(map(self.body.get, _OF_EVERY_TOKEN))
+
     def guarded(self, guard: str) -> Json:
         xargs = _mapping(self.body.get("vllm_xargs"))
         return self.body | {"vllm_xargs": xargs | {"rcd_guard": guard}}

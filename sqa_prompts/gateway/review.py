@@ -33,6 +33,7 @@ class Review:
     force: str | None  # of the provision that the answer restates
     rule: str | None  # that provision
     findings: list[dict[str, str]] = field(default_factory=list)
+    shortened: bool = False  # a conclusion that drifted was left out
     # Only for a drift:
     note: str = ""  # for the reader, to follow the answer
     marked: str | None = None  # the reply with the note inside it, if its end is not shown
@@ -71,7 +72,7 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     messages = [as_text(each.message) for each in drifts]
     complaint = _complaint().render(findings=messages, quote=as_text(rule))
     mended = _mended(answer, drifts[0], words_for(lexicon, language))
-    return Review(found.verdict, force, rule, findings, note, marked, complaint, mended)
+    return Review(found.verdict, force, rule, findings, False, note, marked, complaint, mended)
 
 
 def _mended(answer: str, drift: Finding, words: Words) -> str:

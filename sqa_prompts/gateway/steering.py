@@ -83,6 +83,15 @@ class Plan:
     leans: bool = False  # the question names a force, which the answer is likely to take over
     guard: str | None = None  # the value of `rcd_guard`
 
+    def end_of_label(self, text: str, rule: str) -> int | None:
+        """Return where a reply's conclusion begins, if the quotation before it holds `rule`."""
+        connective = f" {phrases_for(self.language).connective}"
+        for quote, ending in self.quotes.items():
+            at = text.rfind(f' "{quote}"{ending}') if ending.endswith(connective) else -1
+            if at >= 0 and rule in quote:
+                return text.index(connective, at + len(quote))
+        return None
+
 
 class _Quote(NamedTuple):
     text: str

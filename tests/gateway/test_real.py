@@ -24,7 +24,10 @@ VARYING = re.compile(rb'"(id|created)": ?[^,]*|chatcmpl-\w+|"logprob": ?[^,]*')
 def assert_quotes_the_rule(chat, route, key="none"):
     for fields in ({}, {"stream": True, "stream_options": {"include_usage": True}}):
         answer = chat(key, messages=marked(passages=[RULE]), **SETTINGS, **fields)
-        assert answer.text.startswith(START) and answer.text.count("The relevant rule is") == 1
+        assert (
+            answer.text.startswith(START.removesuffix(" Therefore,"))
+            and answer.text.count("The relevant rule is") == 1
+        )
         assert answer.sqa["route"] in route and answer.usage["total_tokens"]
         assert (NOTE in answer.text) == (answer.sqa["verdict"] not in ("kept", "unstated"))
 

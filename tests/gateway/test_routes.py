@@ -54,15 +54,33 @@ def test_the_plugin_gets_a_guard_in_the_one_call(upstream, chat, stream):
     assert chat.count("guarded", route="guarded") == before + 1
 
 
-def test_a_drift_under_the_guard_is_marked_with_no_second_call(upstream, chat, stream):
-    upstream.replies, before = (
-        [f"{START} gloves are optional."],
-        chat.count("drift", outcome="marked"),
-    )
+def test_a_conclusion_that_drifts_is_left_out_with_no_second_call(upstream, chat, stream):
+    upstream.replies = [f"\n{START} gloves are optional."]
+    before = chat.count("drift", outcome="corrected")
     answer = chat("plugin", stream=stream)
+    assert answer.text == f"\n{START}".removesuffix(" Therefore,") and len(upstream.calls) == 1
+    assert outcome(answer) == ("guarded", "kept") and answer.sqa["shortened"]
+    assert chat.count("drift", outcome="corrected") == before + 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "fields"),
+    [
+        (f"{START} gloves are optional." + " The shop is on the left." * 30, {}),
+        (f"{START} gloves are optional.", {"logprobs": True}),
+        (
+            'The relevant rule is: "Visitors may use the canteen." [2] That is a permission, not a '
+            f"requirement. Therefore, eat there. {DRIFTED}",
+            {},
+        ),
+    ],
+    ids=["long", "logprobs", "another rule"],
+)
+def test_any_other_drift_under_the_guard_is_marked(upstream, chat, stream, reply, fields):
+    upstream.replies, before = [reply], chat.count("drift", outcome="marked")
+    answer = chat("plugin", stream=stream, **fields)
     assert outcome(answer) == ("guarded", "weakened") and len(upstream.calls) == 1
-    assert answer.text.startswith(f"{START} gloves are optional.\n\n{NOTE}")
-    assert answer.text.endswith(f"“{RULE}”")
+    assert answer.text.startswith(f"{reply}\n\n{NOTE}") and answer.text.endswith(f"“{RULE}”")
     assert chat.count("drift", outcome="marked") == before + 1
 
 
