@@ -70,7 +70,7 @@ def nearest(paragraphs: Sequence[str], question: str, size: int) -> list[str]:
     """Return up to `size` characters of the paragraphs most like `question`, in their own order."""
     if sum(map(len, paragraphs)) <= size:
         return [*paragraphs]
-    [scores], chosen, used = _scores(paragraphs, [question]), [], 0
+    [scores], chosen, used = _scores(paragraphs, [question]), list[int](), 0
     for at in sorted(range(len(paragraphs)), key=lambda at: -scores[at]):
         if (used := used + len(paragraphs[at])) > size and chosen:
             break
