@@ -29,7 +29,7 @@ class Model(NamedTuple):
     name: str
     switch: str  # the chat template's option for thinking
     closing: str  # the first token of "</think>"
-    parser: str
+    parser: list[str]
 
 
 MODELS = {
@@ -37,13 +37,13 @@ MODELS = {
         "HuggingFaceTB/SmolLM3-3B",
         "enable_thinking",
         "</think>",
-        "qwen3",
+        ["--reasoning-parser=qwen3"],
     ),
     "granite": Model(
         "ibm-granite/granite-3.3-2b-instruct",
         "thinking",
         "</",
-        "granite",
+        ["--reasoning-parser=granite", f"--reasoning-config={MARKS}"],
     ),
 }
 CASES = [
@@ -103,8 +103,7 @@ def main() -> None:
     options = parser.parse_args()
     model = MODELS[options.model]
     arguments = ["--logits-processor=rcd", "--dtype=bfloat16"]
-    if options.parser:
-        arguments += [f"--reasoning-parser={model.parser}", f"--reasoning-config={MARKS}"]
+    arguments += model.parser if options.parser else []
     calls = [*((case, "guarded") for case in CASES), (CASES[0], "thinking off")]
     plain = [(case, "plain") for case in CASES if options.plain]
     with (

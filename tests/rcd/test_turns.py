@@ -229,6 +229,16 @@ def test_the_engines_own_marks(marked):
     assert marked.write("(hm").startswith("No")
 
 
+@pytest.mark.parametrize("forced", ["</think>\n", "... Enough.</think>\n", "Hm.\nNow</think>"])
+def test_the_answer_starts_again_after_thinking_that_was_never_opened(marked, forced):
+    """vLLM's thinking budget can overrule the guard, and close a tag of the system prompt."""
+    prompt, output = marked.prompt(), marked.encode(forced)
+    follower = marked.turns.follower(OPENS, prompt)
+    allowed = [follower.program.script[at] for at in follower.cursor(prompt, output).saying]
+    assert marked.encode("No")[0] in allowed and marked.encode("Yes")[0] not in allowed
+    assert marked.turns.follower(MOVES, prompt).cursor(prompt, output).state == limits.START
+
+
 def test_the_kernel_does_the_same(marked):
     guard = guards.open_guard("kernels", marked.turns.vocabulary, 1)
     thought, thinking = " must</think>\n\n", marked.prompt("<think>So,")

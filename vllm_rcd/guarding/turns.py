@@ -143,9 +143,11 @@ class Turns:
         """
         opened = _with_breaks(self._openings) + self._stems(self._openings)
         closing = self._stems(self._closings)
+        # vLLM's thinking budget can force a closing mark where no thinking was opened.
+        unclosed = [THINKING, *range(ANSWER_STATES)]
         watching = [
             _rule("on", opened, [FRESH if forces else START], THINKING),
-            _rule("on", _with_breaks(self._closings), [THINKING], AFTER if forces else START),
+            _rule("on", _with_breaks(self._closings), unclosed, AFTER if forces else START),
             _rule("on", closing, [THINKING], CLOSING if forces else START),
         ]
         if has_tools:
