@@ -14,10 +14,12 @@ from weakref import WeakValueDictionary
 from sqa_prompts.gateway.calls import Calls
 from sqa_prompts.gateway.replies import Reply, encode
 from sqa_prompts.gateway.request import Json
+from sqa_prompts.gateway.steering import phrases_for
 from sqa_prompts.prompts.thinking import find_answer
 
 _SECONDS = 60  # for which a finding is used, since the server behind an address can change
 _SECONDS_AFTER_A_FAULT = 5
+_PATIENCE = 15  # seconds for a probe, which other requests wait for
 _MOST_MODELS = 256
 _PROBE_MARKER = "vllm-rcd-probe"
 _CONTINUING = ("vllm", "llamacpp", "sglang")  # as `owned_by` names them
@@ -34,7 +36,7 @@ class Abilities:
     """A cache of findings. Inside vLLM they are kept, because the server cannot change."""
 
     def __init__(self, in_vllm: bool) -> None:
-        self._in_vllm = in_vllm
+        self.in_vllm = in_vllm
         self._known: dict[bytes, tuple[Ability, float]] = {}
         self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
@@ -47,7 +49,10 @@ class Abilities:
         async with lock:
             ability, until = self._known.get(key, (Ability(), 0.0))
             if time.monotonic() >= until:
-                found, seconds = await self._find(settings, calls)
+                try:
+                    found, seconds = await asyncio.wait_for(self._find(settings, calls), _PATIENCE)
+                except TimeoutError:
+                    found, seconds = None, _SECONDS_AFTER_A_FAULT
                 ability = found or ability
                 if len(self._known) >= _MOST_MODELS:
                     self._known.clear()
@@ -60,8 +65,8 @@ class Abilities:
 
     async def _find(self, settings: Json, calls: Calls) -> tuple[Ability | None, float]:
         """Return the finding, if there is one, and the seconds until the next probe."""
-        owners = {"vllm"} if self._in_vllm else _owners(await calls.list_models())
-        lasting = math.inf if self._in_vllm else _SECONDS
+        owners = {"vllm"} if self.in_vllm else _owners(await calls.list_models())
+        lasting = math.inf if self.in_vllm else _SECONDS
         if owners.intersection(_NEVER_VLLM):
             return Ability(), lasting
         # The plugin answers this with an error that describes it. Other servers write a few tokens.
@@ -72,7 +77,9 @@ class Abilities:
         may_continue = bool(owners.intersection(_CONTINUING))
         if 0 in reply.choices:
             text = reply.choices[0].text
-            answers = bool(text[find_answer(text, growing=True)])
+            # If the chat template has opened the thinking, only its first words show that.
+            answer = text[find_answer(text, growing=True)]
+            answers = bool(answer) and not answer.startswith(phrases_for("en").musings)
             return Ability(continues=may_continue and answers), lasting
         # The fault may be this client's, such as a wrong key, and must not decide for the others.
         if reply.status in (0, 401, 403) or (may_continue and reply.status < 500):

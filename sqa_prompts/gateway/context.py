@@ -19,6 +19,7 @@ from sqa_prompts.gateway.housekeeping import is_housekeeping
 LONGEST_CONTEXT = 1_000_000  # characters
 LONGEST_QUESTION = 2_000  # characters, from the end
 _SECONDS = 0.1  # for one pattern on one message
+_SAMPLE_LINES = 100
 _DEEPEST = 20  # levels of JSON in a tool's result
 
 _FLAGS = regex.IGNORECASE | regex.DOTALL
@@ -28,6 +29,8 @@ _CUES = {cue for cues, _ in _PROMPTS for cue in cues}
 _FORMAT = regex.compile("|".join(_LISTS["formats"]), regex.IGNORECASE)
 _QUESTION_TAG = regex.compile(r"<(user_query|question)>([^<]*)</\1>")
 _QUESTION_LABEL = regex.compile(r"\A\s*(?:question|query):|\n\s*answer:\s*\Z", regex.IGNORECASE)
+_REFINING = regex.compile(r"(?:existing|original) answer", regex.IGNORECASE)
+_CODE_LINE = regex.compile(r"""(?m)[{}]|\w_\w|[a-z]\([a-z_"')]| = |^\s*(?://|import |return )""")
 _NUMBERED = regex.compile(r'<source id="(\d{1,4})"')
 _METADATA = regex.compile(r"<source_id>[^<]*</source_id>|</?source_context>")
 _PRINTED = regex.compile(r"""\A\[['"]|page_content=['"]|['"]\)?(?:, ['"]?|\]\Z)""")
@@ -40,6 +43,7 @@ class Context:
     passages: list[str]
     citations: list[str]  # for each passage: "", or "[2]" for <source id="2">
     is_for_a_program: bool  # the reply is JSON or the like, or one step of a chain
+    has_sources: bool = False  # the client cuts the reply at "SOURCES:"
 
 
 class _Found(NamedTuple):
@@ -75,24 +79,32 @@ def find_context(messages: Any, pattern: regex.Pattern[str] | None = None) -> Co
     own = _read_message(last, pattern)
     found = [own, *(_read_message(each, pattern) for each in system)]
     passages = [passage for each in found for passage in each.passages]
+    size = 0
     for start, end in reversed([*zip(asked, [*asked[1:], len(messages)], strict=False)]):
         if start != asked[-1]:
             passages += _read_message(text_of(messages[start]), pattern).passages
-        for message in messages[start:end]:
-            if message.get("role") in ("tool", "function"):
-                passages += _read_tool_result(text_of(message))
+        results = [text_of(m) for m in messages[start:end] if m.get("role") in ("tool", "function")]
+        if (size := size + sum(map(len, results))) > LONGEST_CONTEXT:
+            passages += results  # too long to check, and so not worth parsing
+        else:
+            passages += _read_tool_result(results)
         if passages:
             break
     if not passages:
         return None
     # A chain that refines an answer has the question in an earlier message.
-    rest = text_of(messages[asked[-2]]) if own.passages and asked[1:] else own.rest
+    rest = (
+        text_of(messages[asked[-2]])
+        if asked[1:] and own.passages and _REFINING.search(own.rest)
+        else own.rest
+    )
     question = own.question or rest or next((f.question for f in found if f.question), "")
     return Context(
         _QUESTION_LABEL.sub("", question[-LONGEST_QUESTION:]).strip(),
         passages,
         _citations(passages, [last, *system]),
         any(_FORMAT.search(each.rest, timeout=_SECONDS) for each in found),
+        any("SOURCES" in each.rest for each in found),
     )
 
 
@@ -136,8 +148,8 @@ def _read_matches(text: str, pattern: regex.Pattern[str]) -> _Found | None:
 def _read_tags(text: str) -> _Found | None:
     """Read `<source id="1">` elements, or else `<context>` elements."""
     contexts = [*_elements(text, "<context>", "</context>")]
-    # A bare <source> outside a context belongs to some other XML, such as a Maven file.
-    sources = [*_elements(text, "<source" if contexts else "<source ", "</source>")]
+    # A <source> with no id outside a context belongs to some other XML, such as a Maven file.
+    sources = [*_elements(text, "<source" if contexts else "<source id=", "</source>")]
     if not (spans := contexts + sources):
         return None
     passages = [_METADATA.sub("", text[start:end]) for start, end in sources or contexts]
@@ -189,11 +201,17 @@ def _read_tool_result(value: Any, depth: int = 0) -> Iterator[str]:
     """Yield the prose in a tool's result, which is often JSON."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{", '"'):
         with suppress(ValueError, RecursionError):
-            value = json.loads(value) if len(value) <= LONGEST_CONTEXT else value
+            value = json.loads(value)
     if isinstance(value, str):
         tagged = _read_tags(value)
         texts = tagged.passages if tagged else [_as_prose(value)]
-        yield from (each.strip() for each in texts if " " in each.strip())
+        yield from (each.strip() for each in texts if " " in each.strip() and not _is_code(each))
     elif isinstance(value, dict | list) and depth < _DEEPEST:
         for each in value.values() if isinstance(value, dict) else value:
             yield from _read_tool_result(each, depth + 1)
+
+
+def _is_code(text: str) -> bool:
+    """Return whether a tool's result is a program, whose comments are no rules for the reader."""
+    lines = [line[:200] for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+    return len(lines) > 2 and 2 * sum(bool(_CODE_LINE.search(each)) for each in lines) > len(lines)

@@ -12,6 +12,8 @@ prompts:
       - use the given context to answer
       - use the following context in your response
     pattern: '.{0,800}?\bquestion:(?P<question>.{0,4000}?)\s+context:(?P<context>.*)\sanswer:\s*\Z'
+  - cues: *langchain
+    pattern: '.{0,800}?\nquestion:(?P<question>.{0,4000}?)\n\s*context:(?P<context>.*)'
   # LangChain: the question comes last, as in RetrievalQA for a completion model.
   - cues: *langchain
     pattern: '.{0,800}?(?:\n\s*\n|\n-{3,}\n)(?P<context>.*)\n *question:(?P<question>[^\n]{0,4000}|.{0,4000}?(?=\n\s*(?:helpful )?answer:\s*\Z))(?:\n\s*(?:helpful )?answer:)?\s*\Z'
@@ -41,7 +43,7 @@ prompts:
 
 # An instruction that the reply is for a program. Such a reply is checked, but not steered.
 formats:
-  - '\b(?:respond|reply|answer|response|output|return|format|give)\w*\b[^.?\n]{0,60}\b(?:json|yaml|csv)\b(?![^.\n]{0,100}\?)'
+  - '\b(?:respond|reply|answer|response|output|return|format|give)\w*\b[^.?\n]{0,60}\b(?:json|yaml|csv|html|xml)\b(?![^.\n]{0,100}\?)'
   - '\bjson (?:object|schema|instance)\b[^?\n]*(?:\n|\Z)'
   - '\b(?:respond|reply|answer)\b[^.?\n]{0,20}\b(?:(?:one|a single) word|(?:only|just)(?: with)? \W?yes\W? or)\b'
   - '\naction input:' # a ReAct agent

@@ -102,7 +102,7 @@ class _Exchange:
             return
         if route != "guarded" and (second := await self._retry(context, reply, reviews)):
             route, (reply, reviews) = "retried", second
-        if self._shorten(plan, reply, reviews):
+        if not context.has_sources and self._shorten(plan, reply, reviews):
             reviews = {0: Review("kept", reviews[0].force, reviews[0].rule, shortened=True)}
         await self._deliver(route, reply, reviews)
 
@@ -124,6 +124,7 @@ class _Exchange:
             may_steer=self._request.may_be_steered and not context.is_for_a_program,
             may_quote=self._request.may_quote,
             citations=context.citations,
+            room=self._request.room,
         )
         return Plan(**plan) if plan else None
 
@@ -133,20 +134,29 @@ class _Exchange:
         ability = await self._abilities.of(request.model, calls) if plan.guard else None
         if ability and ability.guards and plan.guard:
             waits = plan.quotes and plan.leans and request.may_be_shortened
-            labels = [*phrases_for(plan.language).labels.values()] if waits else []
-            reply = await calls.answer(request.guarded(plan.guard), labels=labels)
+            labels = (
+                [*phrases_for(plan.language).labels.values()]
+                if waits and not context.has_sources
+                else []
+            )
+            guarded = request.guarded(plan.guard)
+            reply = await calls.answer(guarded, hold=context.has_sources, labels=labels)
             if reply.has_sent or b"rcd_guard" not in reply.error:
                 if _began_as_planned(reply, plan):
-                    return "guarded", reply
+                    # With no forced opening, a reply does not show that a server used the guard.
+                    is_shown = plan.starts or self._abilities.in_vllm
+                    return "guarded" if is_shown else "checked", reply
                 self._abilities.forget()  # another server may have taken over the address
                 return "checked", reply
             log.warning("the server refused a guard, so the answer is only checked")
         may_start = ability and ability.continues and plan.lead and request.may_be_started
         if may_start and (start := await self._choose_start(plan)):
-            reply = await calls.answer(continuing(request.body, start), lead=start, hold=plan.leans)
+            hold = plan.leans or context.has_sources
+            reply = await calls.answer(continuing(request.body, start), lead=start, hold=hold)
             if reply.status != 400:  # the start may have made the prompt too long
                 return "started", reply
-        hold = plan.is_question or request.is_formatted or context.is_for_a_program
+        is_parsed = request.is_formatted or context.is_for_a_program or context.has_sources
+        hold = plan.is_question or is_parsed
         return "checked", await calls.answer(hold=hold and request.prefill is None)
 
     async def _choose_start(self, plan: Plan) -> str | None:
@@ -216,7 +226,7 @@ class _Exchange:
                 _DRIFT.labels("marked").inc()
                 if review.marked and not reply.has_sent and not self._request.prefill:
                     reply.replace(index, review.marked)
-                else:
+                elif not self._request.is_formatted:  # a note would break its choice or grammar
                     reply.append(index, review.note)
         for each in self._unused:
             reply.add_usage(each)

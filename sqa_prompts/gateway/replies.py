@@ -7,7 +7,8 @@ for its last chunks, which wait for the verdict. Whatever needs no change is sen
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,16 +86,24 @@ class Reply:
         self._start: Message = {}
         self._waiting: list[_Event] = []
         self._latest: Json = {}
+        self._inflate: Callable[[bytes], bytes] = bytes
 
     async def __call__(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = {name.lower(): value for name, value in message.get("headers", ())}
             self.status, self._start = message["status"], message
             self.is_stream = b"text/event-stream" in headers.get(b"content-type", b"")
-            if self.is_stream:
+            if headers.get(b"content-encoding") in (b"gzip", b"deflate"):  # though it was not asked
+                self._inflate = zlib.decompressobj(32 + zlib.MAX_WBITS).decompress
+                kept = [each for each in message["headers"] if each[0] != b"content-encoding"]
+                self._start = {**message, "headers": kept}
+            if self.is_stream or self._inflate is not bytes:
                 self._set_length(None)
             return
-        self.body += message.get("body", b"")
+        self.body += self._inflate(message.get("body", b""))
+        if not self.is_stream and self.body.startswith(b"data:"):  # under another content type
+            self.is_stream = True
+            self._set_length(None)
         self.is_complete = not message.get("more_body")
         if self.is_stream:
             await self._read_events()

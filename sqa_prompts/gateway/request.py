@@ -7,7 +7,7 @@ from sqa_prompts.gateway.context import text_of
 
 Json = dict[str, Any]
 
-_FEWEST_TOKENS = 24  # a shorter reply has no room for a quotation
+_LEAD_TOKENS, _CHARACTERS_A_TOKEN = 8, 3
 # Fields that fix the form of a reply, in vLLM, SGLang and llama.cpp. So does `response_format`.
 _FORMATS = (
     *("structured_outputs", "guided_json", "guided_regex", "guided_choice", "guided_grammar"),
@@ -56,9 +56,15 @@ class ChatRequest:
         return not (self.is_formatted or self.body.get("use_beam_search") or has_guard)
 
     @property
-    def may_quote(self) -> bool:
+    def room(self) -> int | None:
+        """How many characters of a quotation the reply surely has room for, if it is limited."""
         limit = self.body.get("max_completion_tokens") or self.body.get("max_tokens")
-        return self.prefill is None and not (type(limit) is int and 0 < limit < _FEWEST_TOKENS)
+        is_limited = type(limit) is int and limit > 0
+        return _CHARACTERS_A_TOKEN * (limit - _LEAD_TOKENS) if is_limited and limit else None
+
+    @property
+    def may_quote(self) -> bool:
+        return self.prefill is None
 
     @property
     def may_be_started(self) -> bool:

@@ -12,17 +12,20 @@ from jinja2 import Template
 
 from sqa_prompts.answers.openings import Words, words_for
 from sqa_prompts.checks import VERDICTS, Check, Finding, Verdict, check
-from sqa_prompts.forces import Lexicon
+from sqa_prompts.checks.findings import BINDING, make_finding
+from sqa_prompts.documents.cues import makes_exception
+from sqa_prompts.forces import Lexicon, Provision, read_forces
+from sqa_prompts.forces.questions import cues_for
 from sqa_prompts.gateway.paragraphs import restated, split_paragraphs
 from sqa_prompts.gateway.steering import phrases_for
 from sqa_prompts.prompts.method import as_text
-from sqa_prompts.prompts.thinking import without_thinking
+from sqa_prompts.prompts.thinking import before_thinking, without_thinking
 
 DRIFTS = ("reversed", "weakened", "strengthened")
 
 _PIECE = 5_000  # characters of an answer that are checked together
 _LONGEST_QUOTE = 700
-_CUT_OFF = re.compile(r"\s+SOURCES?:|\nScore: \d")  # LangChain ends an answer here
+_CUT_OFF = re.compile(r"\s+SOURCES?:|\nScore: \d", re.IGNORECASE)  # LangChain ends an answer here
 _FENCED = re.compile(r"(?:```(?:json)?\s*)?([\[{].*[\]}])\s*(?:```)?", re.DOTALL)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')  # group 1 is there for a key
 
@@ -43,14 +46,18 @@ class Review:
 
 def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon) -> Review | None:
     """Return the verdict on a reply, or None if it holds no answer."""
-    if not (answer := without_thinking(reply)):
+    parts = [*dict.fromkeys(filter(None, (before_thinking(reply), without_thinking(reply))))]
+    if not parts:
         return None
-    values = _json_values(answer)
-    text = "\n\n".join(json.loads(each[0]) for each in values) if values else answer
+    answer, values = parts[-1], _json_values(parts[-1])
+    if values is not None:
+        parts[-1:] = [json.loads(each[0]) for each in values]
+    text = "\n\n".join(parts)
     paragraphs = split_paragraphs(passages)
     checks = [_check(question, paragraphs, piece, lexicon) for piece in _pieces(text)]
     if not checks:
         return None
+    checks[0] = _with_softened_conclusion(checks[0], question, text, lexicon)
     drifted = [each for each in checks if each.verdict in DRIFTS]
     found = min(drifted, key=lambda each: VERDICTS.index(each.verdict), default=checks[0])
     findings = [{"kind": each.kind, "message": each.message} for each in found.findings]
@@ -65,8 +72,12 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     note = f"\n\n{phrases_for(language).drifted} “{rule}”"
     marked, start = None, reply.rfind(answer)
     if values:
-        end = start + max(values, key=lambda each: len(each[0])).end() - 1
-        marked = reply[:end] + json.dumps(note, ensure_ascii=False)[1:-1] + reply[end:]
+        said = drifts[0].response_words or ""
+        holder = max(values, key=lambda v: (said in json.loads(v[0]), v[0].count(" ")))
+        end = start + holder.end() - 1
+        # A single word may be one of a schema's choices, so it stays as it is.
+        inside = json.dumps(note, ensure_ascii=False)[1:-1] if " " in holder[0] else ""
+        marked = reply[:end] + inside + reply[end:]
     elif cut_off := _CUT_OFF.search(reply, start):
         marked = reply[: cut_off.start()] + note + reply[cut_off.start() :]
     messages = [as_text(each.message) for each in drifts]
@@ -89,13 +100,58 @@ def _mended(answer: str, drift: Finding, words: Words) -> str:
 def _check(question: str, paragraphs: Sequence[str], text: str, lexicon: Lexicon) -> Check:
     near = restated(paragraphs, question, text)
     found = check(question, near, text, lexicon=lexicon, meaning=False)
-    # After a quoted exemption, "you need not" does not weaken the rule that it exempts from.
-    if any(each.force == "exemption" and each.sentence.text in text for each in found.provisions):
-        findings = tuple(each for each in found.findings if each.response_force != "exemption")
-        kinds = {each.kind for each in findings}
-        verdict: Verdict = next((each for each in VERDICTS if each in kinds), "kept")
-        return replace(found, verdict=verdict, findings=findings)
+    quoted = [p for p in found.provisions if p.force == "exemption" and p.sentence.text in text]
+
+    def is_excused(finding: Finding) -> bool:
+        """After a quoted exemption, "you need not" does not weaken the rule that it is from."""
+        rules = (p for p in found.provisions if (finding.provision_words or "") in p.quote)
+        return finding.response_force == "exemption" and any(
+            _exempts_from(exemption, rule, lexicon) for rule in rules for exemption in quoted
+        )
+
+    if not any(map(is_excused, found.findings)):
+        return found
+    findings = tuple(each for each in found.findings if not is_excused(each))
+    kinds = {each.kind for each in findings}
+    verdict: Verdict = next((each for each in VERDICTS if each in kinds), "kept")
+    return replace(found, verdict=verdict, findings=findings)
+
+
+def _with_softened_conclusion(found: Check, question: str, text: str, lexicon: Lexicon) -> Check:
+    """Fault a conclusion from a binding rule that has words of advice, and none that bind.
+
+    The check accepts "I would advise it" beside the rule, but a reader acts on the last sentence.
+    """
+    language = lexicon.language_of(f"{question} {text}")
+    phrases, cues = phrases_for(language), cues_for(lexicon, language)
+    for rule in (each for each in found.provisions if each.force in BINDING and phrases.labels):
+        quoted, label, rest = text.partition(f" {phrases.labels[rule.force]} {phrases.connective}")
+        if found.verdict in DRIFTS or not (label and rule.sentence.text in quoted):
+            continue
+        conclusion = re.split(r"(?<=[.!?])\s|\n", rest.strip())[0]
+        soft = cues["advised"].search(conclusion) or cues["discouraged"].search(conclusion)
+        forces = read_forces(conclusion, lexicon=lexicon, language=language)
+        binds = set(forces) & set(BINDING) or cues["required"].search(conclusion)
+        if soft and not binds and soft[0].lower() not in quoted.lower():
+            finding = make_finding(
+                "weakened",
+                rule,
+                message="drift",
+                said="recommendation",
+                words=soft[0],
+                clause=conclusion,
+            )
+            return replace(found, verdict="weakened", findings=(finding, *found.findings))
     return found
+
+
+def _exempts_from(exemption: Provision, rule: Provision, lexicon: Lexicon) -> bool:
+    """Whether it names the rule's action, or is an exception in the rule's paragraph."""
+    sentence = exemption.sentence
+    action = set(lexicon.terms(sentence.text[exemption.modal.end :], sentence.language))
+    is_bare = not action or makes_exception(sentence.text)
+    is_beside = exemption.passage_index == rule.passage_index
+    return (is_bare and is_beside) or not action.isdisjoint(lexicon.terms(rule.quote))
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -106,15 +162,15 @@ def _pieces(text: str) -> Iterator[str]:
         text = text[cut:]
 
 
-def _json_values(answer: str) -> list[re.Match[Any]]:
-    """Return the strings, other than keys, of an answer that is JSON."""
+def _json_values(answer: str) -> list[re.Match[Any]] | None:
+    """Return the strings, other than keys, of an answer that is JSON, and None for any other."""
     try:
         if match := _FENCED.fullmatch(answer):
             json.loads(match[1])
             return [each for each in _STRING.finditer(answer) if not each[1]]
     except (ValueError, RecursionError):
         pass
-    return []
+    return None
 
 
 @cache

@@ -63,6 +63,7 @@ class Phrases(BaseModel):
     enquiries: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
     requests: tuple[str, ...] = ()
+    musings: tuple[str, ...] = ()
 
 
 @cache
@@ -107,8 +108,9 @@ def plan(
     may_quote: bool,
     lexicon: Lexicon,
     citations: Sequence[str] = (),
+    room: int | None = None,
 ) -> Plan | None:
-    """Return the plan, or None if the context has no rule."""
+    """Return the plan, or None if the context has no rule. A quotation fits in `room`."""
     every = split_paragraphs(passages)
     offered = nearest(every, question, OFFERED)
     paragraphs = nearest(offered, question, READ)
@@ -125,11 +127,15 @@ def plan(
         update = {"lead": words.lead or "", "abstentions": words.abstentions}
         phrases = phrases.model_copy(update=update) if phrases.lead else phrases
     quotes = []
+    may_quote = may_quote and not _may_need_a_table(question, offered, language, lexicon)
     if is_question and may_steer and may_quote and phrases.lead:
         quotes = _quotes(question, paragraphs, reading, lexicon)
         for paragraph in (each for each in offered if quotes and each not in paragraphs):
             texts = filter(None, map(_as_quoted, rough_sentences(paragraph)))
             quotes += [_Quote(text, paragraph, None, 0) for text in texts]
+        if room is not None:  # a rule that is cut off may say the opposite
+            fitting = [each for each in quotes if len(each.text) <= room]
+            quotes = fitting if fitting[:1] == quotes[:1] else []
         quotes = [*_within_limits(quotes)]
     marks = {each: _citation(each, passages, citations) for each in {q.paragraph for q in quotes}}
     endings = {q.text: (marks[q.paragraph], _label(q, phrases, lexicon)) for q in quotes}
@@ -177,6 +183,8 @@ def _kind_of(
     if reading.stance and reading.shared:
         return True, True
     rule, fact = _shares(question, paragraphs, reading.language, lexicon)
+    if not rule and question.lower().startswith(phrases_for(reading.language).requests):
+        return False, False  # "Can you fix this?" asks for work, not for permission
     if reading.stance:  # "Where can I find…" has a modal, and may still want a fact
         return rule > 0 or reading.polar or fact < 0.5, rule > 0
     return rule > 0 and rule >= fact, rule > 0
@@ -205,6 +213,16 @@ def _shares(
         is_rule = bool(sentence.forces)
         best[is_rule] = max(best[is_rule], matcher.share(asked, matcher.terms(sentence.text)))
     return best[True], best[False]
+
+
+def _may_need_a_table(
+    question: str, paragraphs: Sequence[str], language: str, lexicon: Lexicon
+) -> bool:
+    """A table cannot be quoted, so a forced quotation would be of another rule."""
+    tables = " ".join(each for each in paragraphs if " | " in each)
+    return bool(
+        tables and {*lexicon.terms(question, language)} & {*lexicon.terms(tables, language)}
+    )
 
 
 def _quotes(

@@ -14,6 +14,7 @@
 #   tasks        ask for a piece of writing, which does not begin with a quotation
 #   ties         tie a sentence to the one before it, so that the two are read together
 #   requests     first words of a question that is such a task
+#   musings      first words of a model that is thinking
 en:
   lead: "The relevant rule is:"
   abstentions: ["I don't know", I do not know]
@@ -47,6 +48,7 @@ en:
   enquiries: [tell me, i wonder, i was wondering, i want to know, i need to know, "i'd like to know"]
   tasks: [summarise, summarize, summary, translate, rewrite, rephrase, draft, compose, write an, write a,
           write me, list all, compare, outline]
+  musings: [Okay, Alright, Hmm, We need, We are asked, The user, "First, ", "So, "]
   requests: [can you, could you, would you, will you]
   ties: [it, they, this, these, such, however, but, except, exception, unless, otherwise, nevertheless]
 

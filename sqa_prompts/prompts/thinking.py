@@ -62,6 +62,14 @@ def find_answer(text: str, *, growing: bool = False) -> slice:
     return _stripped(text, tag.end(), closed.start()) if closed.end() == whole.stop else whole
 
 
+def before_thinking(text: str) -> str:
+    """Return what a response says before it opens its thinking. A reader sees that too."""
+    opened = _OPENING.search(text)
+    if not opened or _OPENING_WORDS.match(text) or _CLOSING.search(text, 0, opened.start()):
+        return ""
+    return without_thinking(text[: opened.start()])
+
+
 def has_thinking(text: str) -> bool:
     """Return whether `text` has a mark of thinking."""
     return bool(_OPENING_WORDS.match(text) or _OPENING.search(text) or _CLOSING.search(text))

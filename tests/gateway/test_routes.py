@@ -1,5 +1,6 @@
 """Requests with marked context, through `sqa gateway` to each kind of endpoint."""
 
+import gzip
 import json
 import random
 from itertools import pairwise
@@ -322,3 +323,103 @@ def test_a_worker_that_dies_is_replaced_and_none_loads_torch(upstream, chat):
 
     upstream.replies = [kill_and_answer, KEPT]
     assert outcome(chat()) == ("retried", "kept")
+
+
+# What could hide a drift, or spoil a right answer.
+
+
+def test_an_exemption_excuses_only_its_own_rule(upstream, chat):
+    rules = [
+        "Every guest shall pay the fee. Snorkellers need not pay.",
+        "Divers shall log each dive.",
+    ]
+    asked = marked("Summarise the rules.", passages=rules)
+    upstream.replies = ["Snorkellers need not pay. Divers need not log each dive."] * 2
+    assert chat(messages=asked).sqa["verdict"] == "weakened"
+    upstream.replies = ["Snorkellers need not pay. So you need not pay the fee."] * 2
+    assert chat(messages=asked).sqa["verdict"] == "kept"
+
+
+@pytest.mark.parametrize("answer", [DRIFTED, f"<answer>{DRIFTED}</answer>"])
+@pytest.mark.parametrize("after", ["", "\nConfidence: high"])
+def test_an_answer_before_its_reasoning_is_checked(upstream, chat, answer, after):
+    upstream.replies = [f"{answer}\n<reasoning>I read it.</reasoning>{after}"] * 2
+    assert NOTE in chat().text
+
+
+def test_a_note_goes_only_where_it_is_read_and_breaks_no_format(upstream, chat):
+    as_json = {"response_format": {"type": "json_object"}}
+    link = "https://example.com/" + "a" * 200
+    upstream.replies = [json.dumps({"answer": DRIFTED, "link": link})] * 2
+    value = json.loads(chat(**as_json).text)
+    assert NOTE in value["answer"] and value["link"] == link
+    upstream.replies = ['{"required": false}']
+    assert outcome(chat(**as_json)) == ("unguarded", None)
+    upstream.replies = [DRIFTED] * 2
+    answer = chat(structured_outputs={"choice": [DRIFTED, KEPT]})
+    assert (answer.text, answer.sqa["verdict"]) == (DRIFTED, "weakened")
+    upstream.replies = [f"{START} gloves are optional.\nSources: a.pdf"]
+    told = [{"role": "system", "content": 'End with a "SOURCES" part.'}, *marked()]
+    assert chat("plugin", stream=True, messages=told).text.endswith("”\nSources: a.pdf")
+
+
+def test_a_guard_that_leaves_no_trace_is_not_claimed_by_the_proxy(upstream, chat):
+    upstream.replies = [KEPT]
+    assert outcome(chat("plugin", messages=marked("Summarise the rules."))) == ("checked", "kept")
+
+
+@pytest.mark.parametrize("way", ["compressed", "as plain text"])
+def test_a_reply_in_an_unexpected_form_is_still_checked(upstream, chat, way):
+    async def reply(request):
+        data = event(chunk({"content": DRIFTED})) + event(chunk({}, "stop")) + event("[DONE]")
+        if way == "compressed":
+            headers = {"content-encoding": "gzip", "content-type": "text/event-stream"}
+            return web.Response(body=gzip.compress(data), headers=headers)
+        return web.Response(body=data, content_type="text/plain")
+
+    upstream.replies = [reply, reply]
+    assert NOTE in chat.http.send(chat.request(stream=True)).text
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"messages": marked("Can you tell me a joke?")}, {"max_tokens": 12}],
+    ids=["joke", "short"],
+)
+def test_no_quotation_is_forced_where_it_has_no_place(upstream, chat, fields):
+    upstream.replies = [KEPT]
+    chat("plugin", **fields)
+    assert "relevant rule" not in str(upstream.calls[0].body) and "passage" not in str(
+        upstream.calls[0].body.get("vllm_xargs")
+    )
+
+
+def test_source_code_and_other_xml_are_no_context(upstream, chat):
+    code = "def parse(x):\n    # x must be a string\n    value = int(x)\n    return value"
+    asked = {"role": "user", "content": "Why must x be a string?"}
+    xliff = {"role": "user", "content": f'Soften this: <source xml:lang="en">{RULE}</source>'}
+    for messages in ([asked, {"role": "tool", "content": code}], [xliff]):
+        upstream.replies = [DRIFTED]
+        assert chat(messages=messages).sqa is None
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "is_kept"),
+    [
+        ("I would advise wearing them.", False),
+        ("it is smart to wear gloves there.", False),
+        ("it is required, and not just advisable.", True),
+        ("wear them. It is also wise to bring a spare pair of socks.", True),
+    ],
+)
+def test_a_conclusion_that_only_advises_is_left_out(upstream, chat, stream, conclusion, is_kept):
+    upstream.replies = [f"{START} {conclusion}"]
+    text = chat("plugin", stream=stream).text
+    assert text == (f"{START} {conclusion}" if is_kept else START.removesuffix(" Therefore,"))
+
+
+def test_no_quotation_is_forced_if_a_table_may_hold_the_answer(upstream, chat):
+    passages = ["Trucks shall stop at the yard gate.", "Area | Limit\nYard | 15 km/h"]
+    upstream.replies = ["Yes, the limit in the yard is 15 km/h."]
+    chat("plugin", messages=marked("Can I drive at 12 km/h in the yard?", passages=passages))
+    assert "relevant rule" not in str(upstream.calls[0].body)
