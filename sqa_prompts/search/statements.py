@@ -27,15 +27,16 @@ class IndexedStatement:
     end: int
     text: str  # with its caption and lead-ins, or with its list
     terms: str  # the stems of its text and headings, separated by spaces
-    ruling: bool  # it has a force other than possibility
+    ruling: bool  # it has a force other than possibility, and is no aside
     addressing: bool  # it is part of a prompt injection
 
 
 def searchable_statements(document: Document) -> Iterator[IndexedStatement]:
     lexicon = Lexicon.load().with_meanings(document.meanings, capitals_only=document.capitals_only)
     abbreviations = _Abbreviations(document.abbreviations, document.language)
-    for number, passage in enumerate(document.passages):
-        sentences = read_sentences(passage.text, lexicon, document.language)
+    read = [read_sentences(each.text, lexicon, document.language) for each in document.passages]
+    asides = _asides([sentence for sentences in read for sentence in sentences])
+    for number, (passage, sentences) in enumerate(zip(document.passages, read, strict=True)):
         injected, heading = injections(passage.text), heading_of(passage)
         found = list(_with_context(sentences)) or [(0, len(passage.text), passage.text.split(), ())]
         for start, end, words, forces in found:
@@ -43,8 +44,26 @@ def searchable_statements(document: Document) -> Iterator[IndexedStatement]:
             terms = lexicon.terms(" ".join([*words, heading]), document.language)
             terms += abbreviations.other_forms(f"{text} {heading}", terms)
             ruling = any(force != "possibility" for force in forces)
+            ruling = ruling and passage.text[start:end] not in asides
             addressing = any(first < end and start < last for first, last in injected)
             yield IndexedStatement(number, start, end, text, " ".join(terms), ruling, addressing)
+
+
+def _asides(sentences: Sequence[Sentence]) -> set[str]:
+    """Return the sentences with only a lower-case "can" or "may", if most rules use capitals.
+
+    In such a document they usually describe, so they get no advantage over its rules.
+    """
+    binding = [m.words.isupper() for s in sentences for m in s.modals if m.force == "obligation"]
+    if 2 * sum(binding) <= len(binding):
+        return set()
+    return {
+        each.text
+        for each in sentences
+        if each.modals
+        and not each.inherited
+        and all(m.words.islower() and m.force in ("permission", "possibility") for m in each.modals)
+    }
 
 
 def heading_of(passage: Passage) -> str:

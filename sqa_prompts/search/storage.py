@@ -34,7 +34,7 @@ from sqa_prompts.search import models
 from sqa_prompts.search.statements import IndexedStatement, heading_of, searchable_statements
 
 FORMAT_VERSION = 1
-ENTRY_VERSION = 3  # increase it when the same passages would give other statements or terms
+ENTRY_VERSION = 4  # increase it when the same passages would give other statements or terms
 _FILE = "index.sqlite"
 _APPLICATION_ID = 0x53514131  # "SQA1"
 _BUSY_SECONDS = 120

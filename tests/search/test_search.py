@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rcd_io.errors import InputError
+from sqa_prompts import read_document
+from sqa_prompts.search.statements import searchable_statements
 from sqa_prompts.search.words import references
 
 
@@ -130,3 +132,12 @@ def test_initials_stand_for_a_term_that_a_document_spells_out(
     assert embedded[-1] == f"Our {initials}{' (fire safety officer)' * found}?"
     index.search(f"Our {initials}?", within="lifting")
     assert embedded[-1] == f"Our {initials}?"
+
+
+@pytest.mark.parametrize(
+    ("modal", "ruling"), [("SHALL", [True, True, False]), ("shall", [True] * 3)]
+)
+def test_a_lower_case_may_among_rules_in_capitals_gets_no_advantage(tmp_path, modal, ruling):
+    text = f"Staff {modal} sign in. Guests {modal} wait outside. Readers may skip the annex."
+    (file := tmp_path / "rules.md").write_text(text)
+    assert [each.ruling for each in searchable_statements(read_document(file))] == ruling
