@@ -4,7 +4,7 @@ Formatting changes what text says: "m" in the Symbol font is µ, and 10 with a r
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rcd_io.text import read_packaged
 
 UNKNOWN = "\ufffd"  # stands for a character that only its own font can show
+UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}  # as people type these signs
 _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _SYMBOL_AREA = 0xF000  # programs store a symbol font's byte either as it is, or added to this
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
@@ -22,12 +23,13 @@ class Run(NamedTuple):
     text: str
     bold: bool = False
     shift: int = 0  # 1 in a superscript, -1 in a subscript
+    underlined: bool = False
 
 
 def join(runs: Iterable[Run]) -> str:
     """Return the runs as one text, in which no raised or lowered digit becomes part of a number."""
     parts = [""]
-    shifts = groupby((run for run in runs if run.text), key=lambda run: run.shift)
+    shifts = groupby(_with_signs(runs), key=lambda run: run.shift)
     texts = [(shift, "".join(run.text for run in alike)) for shift, alike in shifts]
     for at, (shift, text) in enumerate(texts):
         after_digit = parts[-1][-1:].isdigit()
@@ -40,6 +42,15 @@ def join(runs: Iterable[Run]) -> str:
             text = text.translate(_LOWERED)
         parts.append(text)
     return "".join(parts).replace("\u2011", "-")
+
+
+def _with_signs(runs: Iterable[Run]) -> Iterator[Run]:
+    """Yield the runs that have text. A sign that is underlined by itself is another sign."""
+    for underlined, alike in groupby((run for run in runs if run.text), lambda run: run.underlined):
+        own = list(alike)
+        if underlined and (sign := "".join(run.text for run in own).strip()) in UNDERLINED:
+            own = [run._replace(text=run.text.replace(sign, UNDERLINED[sign])) for run in own]
+        yield from own
 
 
 def _is_denominator(texts: list[tuple[int, str]]) -> bool:

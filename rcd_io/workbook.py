@@ -171,7 +171,9 @@ def _area(reference: str | None) -> Area:
 
 def _live(cell: Any, is_struck: bool) -> Cell:
     """Return a cell without its struck text. A run with a font of its own ignores the cell's."""
-    value, font = cell.value, cell.font
+    value, font, border = cell.value, cell.font, cell.border
+    is_crossed = border.diagonalUp and border.diagonalDown  # one diagonal only divides a header
+    is_struck |= bool(is_crossed and getattr(border.diagonal, "style", None))
     if cell.data_type == "e":
         value = ErrorCell(value)
     if cell.data_type == "s":
@@ -181,7 +183,8 @@ def _live(cell: Any, is_struck: bool) -> Cell:
             name = font.name if own is font else own.rFont
             text = re.sub(r"\r\n?", "\n", unescape(str(part)))
             if not (own.strike or is_struck):
-                runs.append(Run(in_font(text, name), shift=_SHIFTS.get(own.vertAlign, 0)))
+                shift = _SHIFTS.get(own.vertAlign, 0)
+                runs.append(Run(in_font(text, name), shift=shift, underlined=bool(own.u)))
         value = join(runs)
         # Authors often miss the full stop when they select the text to strike.
         is_struck = not re.search(r"[^\s.,;:]", value) and value != str(cell.value)

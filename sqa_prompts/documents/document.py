@@ -11,7 +11,7 @@ from typing import Literal
 from sqa_prompts.forces import Force
 
 # Increase this whenever a file would give different passages, so that indexes read it again.
-READER_VERSION = 11
+READER_VERSION = 12
 
 # Limits on a document, well above real use. docs/documents.md lists them.
 PACKED_BYTES = 200_000_000  # a PDF or a DOCX, which may contain pictures

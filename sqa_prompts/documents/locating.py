@@ -42,9 +42,8 @@ class _Printed:
         for text, box in sorted(lines, key=lambda line: line[1].page):
             if words := list(map(_letters, _WORD.findall(unicodedata.normalize("NFC", text)))):
                 texts.append("".join(words))
-                sides = box.left, box.top, box.right, box.bottom
-                self._boxes.append(Box(box.page, *(round(side, 4) for side in sides)))
-                self._opens_word += b"".join(b"\1".ljust(len(word), b"\0") for word in words)
+                self._boxes.append(box)
+                self._opens_word += b"".join([b"\1".ljust(len(word), b"\0") for word in words])
         self._text = "".join(texts)
         self._starts = [0, *accumulate(map(len, texts))]  # of each line, and the end of the last
         self._pages = [box.page for box in self._boxes]

@@ -12,6 +12,7 @@ from itertools import pairwise
 from sqa_prompts.documents.cues import (
     BULLETS,
     ends_mid_phrase,
+    has_modal,
     heads_list,
     marker_of,
     opens_item,
@@ -103,6 +104,9 @@ def _starts_paragraph(held: list[Line], line: Line) -> bool:
         )
     if closed and len(held) > 1 and abs(line.indent - last.indent) > 1:
         return True
+    goes_on |= (
+        line.text.startswith(("__", "---")) and has_modal(last.text) and not closed
+    )  # a blank
     return short and last.room > 16 and not goes_on and not last.text.endswith((",", "-"))
 
 

@@ -29,9 +29,14 @@ _BLANK = re.compile(
     r"(?<![^\W_])(?<![\\_\n])_{2,}+(?![^\W_])(?=[/:-]_)|(?<=_[/:-])_{2,}|(?<![\\_\n])_{4,}"
     r"|(?<=[a-z]\n)_{3,}(?= *\n *[a-z])"
 )
+_FORMULA = re.compile(
+    r"(?<![\\$])\$(?=[^\s$])[^$\n]{0,200}?\\[^$\n]{0,200}(?<=[^\s\\])\$"
+)  # in TeX
 _FENCE = re.compile(r" *(?:```|~~~)")
-# Unicode noncharacters that replace a literal <, * and _ in parsing. Escapes would show in code.
-_LESS, _STAR, _LINE = "\ufdd0", "\ufdd1", "\ufdd2"
+# Unicode noncharacters that replace a literal <, *, _ and \ in parsing. Escapes show in code.
+_LESS, _STAR, _LINE, _BACK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_PROTECTED = str.maketrans({"*": _STAR, "_": _LINE, "\\": _BACK})
+_RESTORED = str.maketrans({_LESS: "&lt;", _STAR: "*", _LINE: "_", _BACK: "\\"})
 
 
 def read_markdown(path: Path) -> Content:
@@ -49,13 +54,12 @@ def read_markdown(path: Path) -> Content:
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable("code")
     text = _BLANK.sub(lambda blank: _LINE * len(blank[0]), _with_pipe_tables(text))
+    text = _FORMULA.sub(lambda formula: formula[0].translate(_PROTECTED), text)
     tokens = _parse_markdown(parser, _TIMES.sub(_STAR, _escape_placeholders(text)))
     refuse_above(max((t.level for t in tokens), default=0), _NESTING, "levels of nesting")
     _keep_numbers(tokens)
     html = parser.renderer.render(tokens, parser.options, {})
-    content = parse_html(
-        "<body>" + html.replace(_LESS, "&lt;").replace(_STAR, "*").replace(_LINE, "_")
-    )
+    content = parse_html("<body>" + html.translate(_RESTORED))
     content.title = title
     return content
 

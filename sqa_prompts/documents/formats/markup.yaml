@@ -48,6 +48,7 @@ html_styles:
   strong: {font-weight: bold}
   s: {text-decoration-line: line-through}
   strike: {text-decoration-line: line-through}
+  u: {text-decoration-line: underline}
   sup: {vertical-align: super}
   sub: {vertical-align: sub}
   ol: {list-style-type: decimal}

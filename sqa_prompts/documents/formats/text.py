@@ -9,6 +9,7 @@ from rcd_io.limits import refuse_above, refuse_long_sentence
 from rcd_io.text import read_text
 from sqa_prompts.documents.cues import (
     ends_mid_phrase,
+    has_modal,
     marker_of,
     pattern,
 )
@@ -190,8 +191,11 @@ def _lines(
 
 def _is_underline(text: str, above: str, below: str) -> bool:
     """Return whether a row is a line, and not a blank to fill in that a sentence runs across."""
-    in_sentence = ends_mid_phrase(above) or (bool(above) and below.lstrip()[:1].islower())
-    return bool(_UNDERLINE.fullmatch(text)) and not (text[0] == "_" and in_sentence)
+    if not _UNDERLINE.fullmatch(text):
+        return False
+    if text[0] == "_":
+        return not (ends_mid_phrase(above) or (above and below.lstrip()[:1].islower()))
+    return not (text[0] == "-" and has_modal(above) and _goes_on(above, below))
 
 
 def _cell_blocks(cell: str, page: int | None) -> list[Block]:

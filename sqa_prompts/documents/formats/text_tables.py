@@ -17,6 +17,7 @@ _BOX_DRAWING = str.maketrans(
 )
 _RULE = re.compile(r"(?=.*[-=_]{3})[-=_+|:.' ]+")
 _BORDER = re.compile(r"(?<!\\)\||(?<=[-=]{2})\+|\+(?=[-=]{2})")
+_PSQL_RULE = re.compile(r"-+(?:\+-+)+")
 _FIELD = re.compile(r"\S+(?: \S+)*")
 _ARROW = re.compile(r"--+>|<--|\+-\+-\+|\\__|__/")
 _TICKS = re.compile(r"\|.?\|.?\|.?\|")
@@ -72,6 +73,8 @@ def _barred(lines: Sequence[str], start: int) -> tuple[int, TextTable | None]:
         end += 1
     refuse_above(end - start, BLOCKS, "lines in a table")
     region = [line.expandtabs() for line in lines[start:end]]
+    if len(region) > 2 and _PSQL_RULE.fullmatch(region[1]):
+        region[2:] = [_without_wrap_marks(line, region[1]) for line in region[2:]]
     texts = [line for line in region if not _RULE.fullmatch(line)]
     is_closed = all(line.lstrip().startswith(("|", "+")) for line in texts)
     is_ticked = not is_closed and sum(bool(_TICKS.search(t)) for t in texts) > len(texts) / 2
@@ -87,6 +90,17 @@ def _barred(lines: Sequence[str], start: int) -> tuple[int, TextTable | None]:
     columns = max(bars, key=len)
     cells = [_between_bars(line, columns, is_closed) for line in region]
     return end, TextTable(start, end, _join_wrapped(cells), drawn=True)
+
+
+def _without_wrap_marks(line: str, rule: str) -> str:
+    """Remove the "+" that psql puts in a cell's right padding if the cell goes on below."""
+    if not line.startswith(" "):  # the cells have no padding
+        return line
+    return re.sub(
+        r"\+",
+        lambda at: " " if rule[at.end() :][:1] in "+" and at.end() <= len(rule) else "+",
+        line,
+    )
 
 
 def _between_bars(line: str, columns: tuple[int, ...], is_closed: bool) -> _Cells:

@@ -26,6 +26,8 @@ def usual_style(tag: str, attributes: Attributes) -> Style:
         first = attributes["type"]
         named = (name for name, each in markup()["css_list_styles"].items() if each == first)
         style["list-style-type"] = next(named, "decimal" if tag == "ol" else "disc")
+    if tag == "menclose" and "strike" in attributes.get("notation", ""):
+        style["text-decoration-line"] = "line-through"
     if tag == "a" and "href" in attributes and "color" not in style:
         style["color"] = "blue"
     return style

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rcd_io.limits import refuse_above
-from rcd_io.runs import in_font, is_symbol_font
+from rcd_io.runs import UNDERLINED, in_font, is_symbol_font
 from sqa_prompts.documents.cues import marker_of
 from sqa_prompts.documents.document import DEPTH
 from sqa_prompts.documents.formats.html.appearance import Look, draws_strike, is_concealed
@@ -280,6 +280,9 @@ class Rendering:
             text = " "
         if is_symbol_font(look.font):
             text = in_font(text.replace("\n", " "), look.font)
+        is_sign = (sign := text.strip()) in UNDERLINED and opened.node.tag != "a"
+        if is_sign and "underline" in opened.style.get("text-decoration-line", ""):
+            text = text.replace(sign, UNDERLINED[sign])
         if self._waiting and re.match(r"\s*[\w.,;]", text):
             self.pictures += self._waiting
             text, self._waiting = f" […] {text}", []

@@ -59,6 +59,7 @@ _NESTED_DOCUMENTS = 4
 _OBJECTS = {"OLEObject": "", "objectEmbed": "", "control": "a form control", "chart": "a chart"}
 _PICTURES = ("blip", "imagedata")
 _DRAWN = ("txbxContent", "relIds", "textpath", "ln", *_OBJECTS, *_PICTURES)
+_CROSSED = "tcPr/tcBorders[count((tl2br|tr2bl)[@val!='nil' and @val!='none'])=2]"
 _MIME = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,20}?(?:mime-version|content-type):", re.I)
 
 
@@ -174,8 +175,13 @@ class _Reader:
         return running_rules(blocks)
 
     def _runs_on(self, element: Element, following: Element | None) -> bool:
-        """Return whether the paragraph's end is deleted or hidden, so that the next joins it."""
-        if following is None or following.tag != "p" or (mark := element.find("pPr/rPr")) is None:
+        """Return whether the next paragraph joins this: a drop capital, or its end is not shown."""
+        if following is None or following.tag != "p":
+            return False
+        frame = element.find("pPr/framePr")
+        if frame is not None and frame.get("dropCap") in ("drop", "margin"):
+            return True
+        if (mark := element.find("pPr/rPr")) is None:
             return False
         is_alike = value_at(element, "pPr/pStyle") == value_at(following, "pPr/pStyle")
         is_deleted = mark.find("del") is not None or mark.find("moveFrom") is not None
@@ -199,6 +205,8 @@ class _Reader:
                     continues = value_at(cell, "tcPr/vMerge") in ("", "continue")
                     self.struck.clear()
                     blocks = self.blocks(cell)
+                    if cell.xpath(_CROSSED):
+                        blocks, self.struck = [], [block.text for block in blocks]
                     struck = "" if blocks else "".join(self.struck)
                     line.append(Placed(blocks, column, width, continues, struck))
                 column += width
@@ -335,10 +343,12 @@ class _Reader:
 
     def _is_on_white(self, run: Element) -> bool:
         """Return whether it is certain that nothing is behind a run."""
-        if run.xpath("ancestor::tc|ancestor::txbxContent|ancestor::p/pPr/framePr"):
+        if run.xpath("ancestor::txbxContent|ancestor::p/pPr/framePr"):
             return False
-        styles = self.styles.chain("".join(run.xpath("ancestor::p/pPr/pStyle/@val")))
-        shades = [*run.xpath("ancestor::p/pPr/shd"), *(e for s in styles for e in s.iter("shd"))]
+        settings = "(ancestor::p/pPr|ancestor::tc/tcPr|ancestor::tr/tblPrEx|ancestor::tbl/tblPr)"
+        names = run.xpath(f"{settings}/*[self::pStyle or self::tblStyle]/@val")
+        styles = (style for name in names for style in self.styles.chain(name))
+        shades = [*run.xpath(f"{settings}/shd"), *(e for s in styles for e in s.iter("shd"))]
         return not any(map(has_shade, shades)) and not self._has_backdrop
 
     def _read_run(self, run: Element, look: Look, is_live: bool, paragraph: _Paragraph) -> None:
@@ -366,7 +376,7 @@ class _Reader:
                 paragraph.notes += [] if note is None else [note]
             else:
                 text = _run_text(child, look, capitals=look.capitals and not paragraph.is_title)
-                paragraph.runs.append(Run(text, look.bold, look.shift))
+                paragraph.runs.append(Run(text, look.bold, look.shift, look.underlined))
 
     def _field_mark(self, mark: Element, is_live: bool, paragraph: _Paragraph) -> None:
         kind, fields = mark.get("fldCharType"), paragraph.fields

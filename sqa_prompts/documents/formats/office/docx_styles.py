@@ -36,6 +36,7 @@ class Look(NamedTuple):
     bold: bool
     capitals: bool
     shift: int
+    underlined: bool
     fonts: tuple[str | None, str | None]  # for ASCII, and for other characters
 
 
@@ -103,6 +104,7 @@ class Styles:
             bold=is_on(first("b")),
             capitals=toggled("caps"),
             shift=shift or int(height > 3),
+            underlined=first("u") not in (None, "none"),
             fonts=self._fonts([e for e in settings if e.tag == "rFonts"]),
         )
 

@@ -26,6 +26,10 @@ _OPAQUE = (  # an upright rectangle with a solid fill, of its own or from its st
     "self::sp[spPr/prstGeom/@prst='rect' and not(spPr/xfrm/@rot!=0 or spPr//alpha)]"
     "[spPr/solidFill or (style/fillRef/@idx>0 and not(spPr/*[contains(name(), 'Fill')]))]"
 )
+_PAINTED = (
+    ".//pic|.//graphicFrame|.//cxnSp"
+    "|.//sp[style or spPr/*[contains(name(), 'Fill') and not(self::noFill)]]"
+)
 _CELL = (64 * EMU, 15 * EMU)  # the usual width and height of a sheet's cell
 
 
@@ -49,7 +53,8 @@ class Drawings:
     """Reads the shapes in one part of a file.
 
     `inherited` gives the elements from which a placeholder takes its place and its list style,
-    nearest first. Shapes outside `canvas` are not seen.
+    nearest first. Shapes outside `canvas` are not seen, and nor is text in one of the colours that
+    `unseen` gives for its shape's frame.
     """
 
     def __init__(
@@ -62,10 +67,11 @@ class Drawings:
         where: str = "",
         canvas: Frame | None = None,
         inherited: Callable[[Element], list[Element]] = lambda _: [],
+        unseen: Callable[[Frame], set[str]] = lambda _: set(),
     ) -> None:
         self.archive, self.part, self.omissions = archive, part, omissions
         self.page, self.where, self.canvas, self.inherited = page, where, canvas, inherited
-        self.title = ""
+        self.unseen, self.title = unseen, ""
 
     def read(self, tree: Element) -> list[Block]:
         """Return the blocks of all shapes but the title, which goes into `self.title`."""
@@ -119,6 +125,12 @@ class Drawings:
             area = (frame.right - frame.left) * (frame.bottom - frame.top) / EMU**2
             part = self.archive.link(self.part, picture.get("rembed"))
             self.omissions.add_picture(self.page, self.archive, part, area, self.where)
+        for run in shape.xpath(
+            "txBody/p/r[rPr[solidFill and not(highlight|ln/solidFill|effectLst/*)]]"
+        ):
+            if colour_name(run.find("rPr/solidFill")) in self.unseen(frame):
+                for text in run.iter("t"):
+                    text.text = " "
         styles = [e.find("txBody/lstStyle") if e.tag == "sp" else e for e in (shape, *above)]
         return self._text(shape.find("txBody"), [e for e in styles if e is not None])
 
@@ -181,6 +193,22 @@ class Drawings:
         return blocks
 
 
+def colour_name(fill: Element | None) -> str:
+    """Return a plain colour as the file names it, such as "ffffff" or "bg1", or else nothing."""
+    if fill is None or len(fill) != 1 or len(fill[0]):
+        return ""
+    name: str = fill[0].get("lastClr") or fill[0].get("val", "")
+    return name.lower().replace("white", "ffffff")
+
+
+def painted_frames(tree: Element, canvas: Frame) -> list[Frame]:
+    """Return the places of the shapes that may have a colour. An unknown place is the canvas."""
+    return [
+        canvas if shape.xpath("ancestor::grpSp|*/xfrm[@rot!=0]") else _frame(shape) or canvas
+        for shape in tree.xpath(_PAINTED)
+    ]
+
+
 def is_arrow(line: Element) -> bool:
     """Return whether a shape's outline has an arrowhead, as in a flow chart."""
     return bool(line.xpath("headEnd[@type!='none']|tailEnd[@type!='none']"))
@@ -231,7 +259,8 @@ def _run(run: Element, defaults: list[Element]) -> Run:
     fonts = (latin, symbol if is_symbol_font(symbol) else latin)
     text = "".join(in_font(piece, fonts[at % 2]) for at, piece in enumerate(pieces))
     baseline = _length(settings.get("baseline", "").rstrip("%"))
-    return Run(text, settings.get("b") in ("1", "true"), (baseline > 0) - (baseline < 0))
+    bold, shift = settings.get("b") in ("1", "true"), (baseline > 0) - (baseline < 0)
+    return Run(text, bold, shift, settings.get("u", "none") != "none")
 
 
 # Places, and the order of reading.

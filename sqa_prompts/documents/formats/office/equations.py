@@ -21,6 +21,7 @@ _STRUCTURES = {
     *("f", "rad", "d", "nary", "func", "sSup", "sSub", "sSubSup", "sPre", "limLow", "limUpp"),
     *("acc", "bar", "eqArr", "mr", "phant"),
 }
+_STRIKES = "borderBoxPr/*[starts-with(name(), 'strike')][not(@val=0 or @val='off' or @val='false')]"
 _EDGE = "\ufdd2"  # a noncharacter that marks the ends of an equation until `spaced` is called
 
 
@@ -34,7 +35,8 @@ def office_math(equation: Element, text_of: Callable[[Element], str]) -> Run:
         tag = element.tag
         if tag == "r":
             return text_of(element)
-        if tag.endswith("Pr") or tag in ("del", "moveFrom"):
+        is_struck = tag == "borderBox" and element.xpath(_STRIKES)
+        if is_struck or tag.endswith("Pr") or tag in ("del", "moveFrom"):
             return ""
         parts = [(child.tag, inside(child)) for child in element] if tag in _STRUCTURES else []
         if not parts:
@@ -85,7 +87,11 @@ def mathml(equation: Element) -> Run:
 
     def one(element: Element) -> str:
         tag = element.tag
-        if tag.startswith("annotation") or tag == "mphantom":
+        if (
+            tag.startswith("annotation")
+            or tag == "mphantom"
+            or "strike" in element.get("notation", "")
+        ):
             return ""
         if not len(element):
             text = " " if tag == "mspace" else element.text or ""

@@ -275,7 +275,8 @@ class _Reader:
             paragraph.cut += text
         elif text and not (look.hidden or self.deleting or (look.white and not look.shaded)):
             shown = text if text in _CHARACTERS.values() else re.sub(r"[ \t\r\n]+", " ", text)
-            paragraph.runs.append(Run(in_font(shown, look.font), look.bold, look.shift))
+            shown = in_font(shown, look.font)
+            paragraph.runs.append(Run(shown, look.bold, look.shift, look.underlined))
 
     def _fixed_text(self, element: Element) -> str | None:
         """Return the text of a space, a form field or a placeholder, or None for other elements."""
@@ -390,6 +391,7 @@ class _Reader:
     ) -> Iterator[tuple[Placed, int]]:
         """Yield a row's cells, each with the number of rows that it covers."""
         at, top, bottom = 0, self.page, self.page
+        behind = Look(shaded=self.styles.is_tinted(row))
         for cell in row:
             repeats = min(whole_number(cell.get("number-columns-repeated"), 1), COLUMNS - at)
             is_read = cell.tag == "table-cell" and (len(cell) or not is_sheet)
@@ -398,9 +400,12 @@ class _Reader:
                 if column.get("visibility", "visible") != "visible":
                     continue
                 usual = row.get("default-cell-style-name") or column.get("default-cell-style-name")
-                look = self.styles.look("table-cell", cell.get("style-name", usual), Look())
+                style = cell.get("style-name", usual)
+                look = self.styles.look("table-cell", style, behind)
+                look = look if is_sheet else Look(shaded=look.shaded)
+                look = look._replace(struck=True) if self.styles.is_crossed(style) else look
                 self.page, self.cut = top, ""
-                blocks = self.blocks(cell, look if is_sheet else None)
+                blocks = self.blocks(cell, look)
                 bottom = bottom and self.page and max(bottom, self.page)
                 width = whole_number(cell.get("number-columns-spanned"), 1) or 1
                 placed = Placed(blocks, left, width, struck="" if blocks else self.cut)

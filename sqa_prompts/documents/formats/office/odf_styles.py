@@ -14,10 +14,12 @@ _BEHIND = (
     "section-properties",
     "graphic-properties",
 )
+_TINTS = "body/spreadsheet/table/conditional-formats|body/spreadsheet//*[@table-background]"
 _MARGINS = (
     "master-styles/master-page/*[not(@display='false')]"
     "[starts-with(name(), 'header') or starts-with(name(), 'footer')]"
 )
+_DIAGONALS = ("diagonal-bl-tr", "diagonal-tl-br")
 _LINE_THROUGH = ("text-line-through-style", "text-line-through-type")
 
 
@@ -29,6 +31,7 @@ class Look(NamedTuple):
     bold: bool = False
     shift: int = 0
     font: str | None = None
+    underlined: bool = False
     white: bool = False
     shaded: bool = True  # something may be behind it
 
@@ -43,8 +46,8 @@ class Styles:
         self.outline: Element | None = None
         # The headers and footers that are shown.
         self.margins = [e for root in roots for e in root.xpath(_MARGINS)]
-        # Whether a page or a section has a colour, or a shape may be behind the text.
-        self.has_backdrop = any(
+        # Whether a page or a section has a colour, or a shape or a condition may add one.
+        self.has_backdrop = any(root.xpath(_TINTS) for root in roots) or any(
             e.get("run-through") == "background" if e.tag == "graphic-properties" else _has_shade(e)
             for root in roots
             for each in root.iterfind("automatic-styles")
@@ -90,6 +93,18 @@ class Styles:
             self._looks[family, name, outer] = look
         return self._looks[family, name, outer]
 
+    def is_tinted(self, row: Element) -> bool:
+        """Return whether a colour may be behind a table's row."""
+        return self.has_backdrop or any(
+            outer.tag in ("text-box", "custom-shape")
+            or self.look(outer.tag, outer.get("style-name"), Look(shaded=False)).shaded
+            for outer in (row, *row.iterancestors())
+        )
+
+    def is_crossed(self, cell_style: str | None) -> bool:
+        lines = (self.get("table-cell", cell_style, side) for side in _DIAGONALS)
+        return all(line not in (None, "none") for line in lines)
+
     def _changed(self, look: Look, settings: dict[str, str]) -> Look:
         if lines := [settings[k] for k in _LINE_THROUGH if k in settings]:
             look = look._replace(struck="none" not in lines)
@@ -98,6 +113,8 @@ class Styles:
             look = look._replace(
                 white=settings.get("color", "").lower() == _WHITE and not is_automatic
             )
+        if line := settings.get("text-underline-style"):
+            look = look._replace(underlined=line != "none")
         if "display" in settings:
             look = look._replace(hidden=settings["display"] == "none")
         if "font-weight" in settings:
@@ -119,7 +136,8 @@ def _has_shade(properties: Element) -> bool:
     has_fill = properties.get("fill", "none") != "none" or bool(
         properties.xpath("background-image[@href or *]")
     )
-    return has_fill or colour not in (_WHITE, "transparent")
+    is_conditional = properties.tag == "map" and "condition" in properties.attrib
+    return has_fill or is_conditional or colour not in (_WHITE, "transparent")
 
 
 class Counter:

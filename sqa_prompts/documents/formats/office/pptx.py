@@ -1,6 +1,7 @@
 """Read PowerPoint files as the audience sees them: without hidden slides and speaker notes."""
 
 import re
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +10,13 @@ from rcd_io.errors import InputError
 from rcd_io.limits import refuse_above
 from sqa_prompts.documents.document import BLOCKS, GUESSED, PAGES, Block, Content, one_line
 from sqa_prompts.documents.formats.office.archive import open_archive
-from sqa_prompts.documents.formats.office.drawings import TITLES, Drawings, Frame
+from sqa_prompts.documents.formats.office.drawings import (
+    TITLES,
+    Drawings,
+    Frame,
+    colour_name,
+    painted_frames,
+)
 from sqa_prompts.documents.formats.office.omissions import PAGE_AREA, Omissions, with_text
 from sqa_prompts.documents.formats.tree import Element
 
@@ -35,8 +42,16 @@ def read_pptx(path: Path) -> Content:
                 master = "".join(archive.linked(layout, "slideMaster")[:1])
                 inherited = partial(_inherited, template(layout), template(master))
                 canvas = _canvas(presentation)
+                theme = template("".join(archive.linked(master, "theme")[:1]))
+                unseen = _unseen([slide, template(layout), template(master)], theme, canvas)
                 reader = Drawings(
-                    archive, part, omissions, page=page, canvas=canvas, inherited=inherited
+                    archive,
+                    part,
+                    omissions,
+                    page=page,
+                    canvas=canvas,
+                    inherited=inherited,
+                    unseen=unseen,
                 )
                 shapes = reader.read(tree)
                 for link in slide.xpath("cSld/bg//blip/@rembed"):
@@ -63,6 +78,35 @@ def _canvas(presentation: Element) -> Frame | None:
         return None
     size = presentation.find("sldSz")
     return Frame(0, 0, float(size.get("cx")), float(size.get("cy")))
+
+
+def _unseen(
+    layers: list[Element | None], theme: Element | None, canvas: Frame | None
+) -> Callable[[Frame], set[str]]:
+    """Return a function that names the background's colour, for a frame with nothing else in it.
+
+    `layers` are a slide, its layout and its master.
+    """
+    roots = [layer for layer in layers if layer is not None]
+    backgrounds = [e for root in roots for e in root.iterfind("cSld/bg")]
+    fills = backgrounds[0].xpath("bgPr/solidFill|bgRef[@idx=1001]") if backgrounds else []
+    maps = [e for root in roots for e in root.xpath("clrMapOvr/overrideClrMapping|clrMap")]
+    if not (fills and maps and canvas) or theme is None:
+        return lambda _: set()
+    values = {e.tag: colour_name(e) for e in theme.iterfind("themeElements/clrScheme/*")}
+    values |= {name: values.get(meant, "") for name, meant in maps[0].items()}
+    colour = values.get(name := colour_name(fills[0]), name)
+    names = {colour, *(name for name, value in values.items() if value == colour)}
+    painted = [frame for root in roots for frame in painted_frames(root, canvas)]
+
+    def at(frame: Frame) -> set[str]:
+        is_bare = frame.right > frame.left and not any(
+            all(other[n] <= frame[n + 2] and frame[n] <= other[n + 2] for n in (0, 1))
+            for other in painted
+        )
+        return names if colour and is_bare else set()
+
+    return at
 
 
 def _inherited(layout: Element | None, master: Element | None, holder: Element) -> list[Element]:

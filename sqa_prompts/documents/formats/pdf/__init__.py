@@ -5,7 +5,7 @@ PDFium parses the file, and RapidOCR reads pictures. First each page becomes a `
 - `annotations` adds form values, `drawing` lists lines and pictures, and `words` gets the text,
   with `fonts` for glyphs that the file does not explain;
 - `visibility` drops hidden words, and `overprint` finds struck words and watermarks;
-- `scans` has `ocr` read what is left.
+- `formulas` joins fractions, and `scans` has `ocr` read what is left.
 
 Then `layout`, `columns` and `tables` arrange the words, `margins` and `outline` drop what belongs
 to the page and not to the text, and `blocks` makes paragraphs.
@@ -32,6 +32,7 @@ from sqa_prompts.documents.formats.pages import (
 from sqa_prompts.documents.formats.pdf import annotations, margins, outline, overprint, scans
 from sqa_prompts.documents.formats.pdf.blocks import body_size, content_of
 from sqa_prompts.documents.formats.pdf.drawing import read_drawing
+from sqa_prompts.documents.formats.pdf.formulas import join_formulas
 from sqa_prompts.documents.formats.pdf.layout import Page, pages_of, take_tables
 from sqa_prompts.documents.formats.pdf.sheet import Rect, Sheet, text_of
 from sqa_prompts.documents.formats.pdf.visibility import (
@@ -88,6 +89,7 @@ def _read_sheet(source: Any, number: int) -> Sheet:
         return Sheet(number, Rect(0, 0, 1, 1), doubts=["broken"])
     annotations.place_typed(sheet, added)
     overprint.drop_overprint(sheet)
+    join_formulas(sheet)
     sheet.words = join_pieces(sheet.words)
     return sheet
 

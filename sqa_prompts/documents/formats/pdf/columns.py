@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from sqa_prompts.documents.cues import BULLETS, heads_list, marker_of
+from sqa_prompts.documents.cues import BULLETS, ends_mid_phrase, heads_list, marker_of
 from sqa_prompts.documents.formats.pdf.sheet import Row, rows_of, text_of
 
 OUTER_MARGIN = 0.07  # of a page's height: where ordinary text is not
@@ -96,6 +96,12 @@ def _short_columns(rows: list[Row]) -> Iterator[list[Row]]:
         if not sides:
             at += 1
             continue
+        left_edge = min(row[0].left for row in sides[1]) - rows[at][0].size
+        while (
+            at > start and rows[at - 1][0].left > left_edge and runs_on(rows[at - 1], sides[1][0])
+        ):
+            at -= 1  # the right column starts higher
+            sides[1].insert(0, rows[at])
         if at > start:
             yield rows[start:at]
         for left, right in _pairs(*sides):
@@ -108,7 +114,10 @@ def _short_columns(rows: list[Row]) -> Iterator[list[Row]]:
 
 def _side_by_side(rows: list[Row], top: int) -> tuple[int, list[list[Row]]]:
     """Return the end of the columns that start at this row, and the rows on their two sides."""
-    row = rows[top]
+    row, below = rows[top : top + 2]
+    is_beside = below[0].left > row[-1].right or below[-1].right < row[0].left
+    if is_beside and below[0].base - row[0].base < 0.9 * row[0].size:  # their lines are not level
+        row = sorted(row + below, key=lambda word: word.left)
     gaps = (
         at for at in range(1, len(row)) if row[at].left - row[at - 1].right > _GUTTER * row[at].size
     )
@@ -139,7 +148,12 @@ def _side_by_side(rows: list[Row], top: int) -> tuple[int, list[list[Row]]]:
     if are_lists:
         # Below "Must  Must not" there may be ticks, which belong to their rows.
         return end, sides if all(any(len(row) > 1 for row in side[1:]) for side in sides) else []
-    wraps = [any(runs_on(a, b) and len(a) > 2 for a, b in pairwise(side)) for side in sides]
+    wraps = [
+        any(
+            len(a) > 2 and (runs_on(a, b) or ends_mid_phrase(text_of(a))) for a, b in pairwise(side)
+        )
+        for side in sides
+    ]
     ends = [side[-1][-1].text.endswith(".") for side in sides]
     # If only the right side wraps, the left may be its label, which belongs on the same line.
     is_prose = wraps[0] or (wraps[1] and ends[0]) or (all(ends) and min(map(len, sides)) > 1)

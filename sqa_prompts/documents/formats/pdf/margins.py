@@ -1,5 +1,6 @@
 """Drop what is in the margins of a PDF's pages: line numbers, running headers and footers."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from sqa_prompts.documents.cues import has_modal, marker_of, pattern
+from sqa_prompts.documents.cues import ends_mid_phrase, has_modal, marker_of, pattern
 from sqa_prompts.documents.formats.lines import page_keys, running_lines
 from sqa_prompts.documents.formats.pdf.columns import OUTER_MARGIN, runs_on
 from sqa_prompts.documents.formats.pdf.layout import Page
@@ -16,6 +17,7 @@ from sqa_prompts.documents.formats.pdf.tables import Grid, heads_table
 
 MARGIN = 0.12  # of a page's height: where headers and footers can be
 _STEPS = (1, 2, 3, 4, 5, 10)  # between line numbers
+_NUMBER = re.compile(r"[\[(L]?(\d{1,5})[\]).:|]?")
 _MAX_LANES = 40  # columns of numbers that are tested on a page
 
 
@@ -38,23 +40,36 @@ def drop_line_numbers(pages: list[Page]) -> None:
         for page, own in zip(pages, lanes, strict=True)
     ]
     # A page with few lines proves nothing itself, but has its numbers where other pages do.
-    known = {(lane.on_left, round(lane.x), _size(lane)) for own in counting for lane in own}
+    known = {_place(lane) for own in counting for lane in own}
     for page, own, proved in zip(pages, lanes, counting, strict=True):
+        following = {_value(lane.numbers[-1]) + 1 for lane in proved}  # in the other margin
         dropped = {
             number
             for lane in own
             if lane in proved
-            or any(
-                (lane.on_left, round(lane.x) + near, _size(lane)) in known for near in range(-3, 4)
-            )
+            or (len(lane.numbers) > 14 and _value(lane.numbers[0]) in following)
+            or any(_place(lane, near) in known for near in range(-3, 4))
             for number in lane.numbers
         }
         if dropped:
-            page.remove(dropped)
+            bars = {
+                row[1] for row in page.rows if row[0] in dropped and text_of(row[1:2] or row) == "|"
+            }
+            page.remove(dropped | bars)
 
 
-def _size(lane: _Lane) -> int:
-    return round(lane.numbers[0].size)
+def _place(lane: _Lane, shift: int = 0) -> tuple[object, ...]:
+    first = lane.numbers[0]
+    return (
+        lane.on_left,
+        round(lane.x) + shift,
+        round(first.size),
+        first.text.strip("0123456789")[-1:],
+    )
+
+
+def _value(number: Word) -> int:
+    return int(number.text.strip("[(L]).:|"))
 
 
 def _lanes(page: Page) -> Iterator[_Lane]:
@@ -62,24 +77,36 @@ def _lanes(page: Page) -> Iterator[_Lane]:
         word
         for row in page.rows
         for at, word in enumerate(row)
-        if word.text.isdecimal() and len(word.text) < 6 and word.text[0] != "0"
+        if (word.text.isdecimal() and len(word.text) < 6)
+        or (at == 0 and _NUMBER.fullmatch(word.text))
         if at == 0 or word.left - row[at - 1].right > 0.4 * word.size
-        if at == len(row) - 1 or row[at + 1].left - word.right > 0.4 * word.size
+        if at == len(row) - 1
+        or row[at + 1].text == "|"
+        or row[at + 1].left - word.right > 0.4 * word.size
     ]
     groups: list[list[Word]] = []
     for word in sorted(numbers, key=lambda word: word.left):
         if not groups or word.left > groups[-1][0].right + 0.7 * word.size:
             groups.append([])
         groups[-1].append(word)
+    counted = set(numbers)
+    texts = (
+        [w for w in page.words if not (w.text.isdecimal() or w.text == "|" or w in counted)]
+        if groups
+        else []
+    )
+    uprights = [rule for rule in page.rules if rule.height > 5] if groups else []
     for group in groups[:_MAX_LANES]:
         group = _longest_count(sorted(group, key=lambda word: word.base))
         left, right = min(word.left for word in group), max(word.right for word in group)
         top, bottom = group[0].base - 4 * group[0].size, group[-1].base + 3 * group[0].size
-        near = [w for w in page.words if top < w.base < bottom and not w.text.isdecimal()]
-        crossing = {round(word.base) for word in near if word.left < right and word.right > left}
-        walls = [r.left for r in page.rules if r.height > 5 and r.top < group[0].base < r.bottom]
+        walls = [r.left for r in uprights if r.top < group[0].base < r.bottom]
         in_cells = any(0 < left - x < 60 for x in walls) and any(0 < x - right < 60 for x in walls)
-        if near and len(crossing) <= len(group) // 8 and not in_cells:
+        if in_cells:
+            continue
+        near = [word for word in texts if top < word.base < bottom]
+        crossing = {round(word.base) for word in near if word.left < right and word.right > left}
+        if near and len(crossing) <= len(group) // 8:
             if any(word.left > right for word in near):
                 yield _Lane(group, True, right)
             if any(word.right < left for word in near):
@@ -88,7 +115,7 @@ def _lanes(page: Page) -> Iterator[_Lane]:
 
 def _longest_count(numbers: list[Word]) -> list[Word]:
     """Return the numbers without a first or last that breaks the count, as a page number does."""
-    values = [int(word.text) for word in numbers]
+    values = list(map(_value, numbers))
     steps = [b - a for a, b in pairwise(values)]
     if len(steps) < 3:
         return numbers
@@ -98,12 +125,13 @@ def _longest_count(numbers: list[Word]) -> list[Word]:
 
 def _counts_lines(lane: _Lane, page: Page) -> bool:
     numbers, own = lane.numbers, set(lane.numbers)
-    values = [int(word.text) for word in numbers]
+    values = list(map(_value, numbers))
     steps = Counter(b - a for a, b in pairwise(values) if b > a)
     step, regular = steps.most_common(1)[0] if steps else (5, 0)
     if step not in _STEPS or regular < 0.7 * (len(values) - 1) or values[-1] % step:
         return False
     text = [w for w in page.words if w not in own and (w.left > lane.x - 1) == lane.on_left]
+    text = [word for word in text if word.text != "|"]
     if not (rows := rows_of(text)):
         return False
     bases = [max(row, key=lambda word: word.size).base for row in rows]
@@ -122,10 +150,15 @@ def _counts_lines(lane: _Lane, page: Page) -> bool:
         and rows[at - 1][-1].right > left + 0.7 * (right - left)
         for at in lined
     )
+    if not all(word.text.isdecimal() for word in numbers):
+        # "2." is more often an item's number, and items may be parts of one sentence.
+        cut = sum(ends_mid_phrase(text_of(rows[at - 1])) for at in lined[1:] if at)
+        return step == 1 and inside > 0 and cut > 1 and len(lined) >= lined[-1] - lined[0]
     gaps = [b.base - a.base for a, b in pairwise(numbers)]
-    is_even = step == 1 and len(numbers) > 14 and max(gaps) < 1.15 * min(gaps) and values[0] == 1
-    if is_even and lane.on_left and (inside > 1 or len(lined) < 0.8 * len(numbers)):
-        return True  # pleading paper, whose lines of text need not follow its numbers
+    is_even = step == 1 and len(numbers) > 14 and max(gaps) < 1.15 * min(gaps)
+    is_ruler = (values[0] == 1 and lane.on_left) or len(numbers[0].text) > 2
+    if is_even and is_ruler and (inside > 1 or len(lined) < 0.8 * len(numbers)):
+        return True  # pleading paper or a ruler, whose numbers the lines need not follow
     counts = [b - a for a, b in pairwise(beside)]
     fitting = sum(count <= step and (count > step / 2 or step == 1) for count in counts)
     if fitting < 0.7 * len(counts):

@@ -205,7 +205,8 @@ def overlaps(words: Sequence[Word]) -> Iterator[tuple[Word, Word]]:
         later = np.arange(start, ends[own].max())
         hits = (left[own, None] < right[later]) & (right[own, None] > left[later])
         hits &= (later < ends[own, None]) & (direction[own, None] == direction[later])
-        for a, b in zip(*np.nonzero(np.triu(hits, 1)), strict=True):
+        hits &= later > np.arange(start, start + len(hits))[:, None]
+        for a, b in zip(*np.nonzero(hits), strict=True) if hits.any() else ():
             if (found := found + 1) > _MAX_PAIRS:
                 return
             yield words[order[start + a]], words[order[start + b]]

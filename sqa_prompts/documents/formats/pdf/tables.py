@@ -4,13 +4,14 @@
 white space between their columns. A "wall" is the x coordinate of a column's edge.
 """
 
+import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sqa_prompts.documents.cues import marker_of
-from sqa_prompts.documents.formats.pdf.sheet import Rect, Row, Word, text_of
+from sqa_prompts.documents.cues import ends_mid_phrase, marker_of
+from sqa_prompts.documents.formats.pdf.sheet import Rect, Row, Word, rows_of, text_of
 
 _NEAR = 3.0  # points; lines that are closer count as one
 _MAX_RULES = 400  # in each direction; a page with more is a chart
@@ -78,7 +79,32 @@ def ruled_tables(rules: list[Rect], words: list[Word]) -> list[Grid]:
         grids[-1].bottom = bottom
     for words, place in tall_cells:
         place += words if len(words) < _LABEL_WORDS else []
+    for grid in grids:
+        grid.rows = [line for row in grid.rows for line in _unruled_rows(row)]
     return [grid for grid in grids if grid.words]
+
+
+def _unruled_rows(row: _Cells) -> list[_Cells]:
+    """Split a row whose lines are rows: each starts with a name, and has a value in one column."""
+    cells = [rows_of(words) for _, words in row] if len({w.base for w in row[0][1]}) > 1 else [[]]
+    if len(names := cells[0]) < 2 or any(line[0].text[0].islower() for line in names):
+        return [row]
+    has_values = any(len(lines) == len(names) and all(map(_is_value, lines)) for lines in cells[1:])
+    bases = [line[0].base - 0.4 * line[0].size for line in names]
+    lines = [line for lines in cells for line in lines]
+    is_wrapped = any(ends_mid_phrase(line[-1].text) or line[0].text.islower() for line in lines)
+    if not has_values or is_wrapped or any(len(lines) > len(names) for lines in cells):
+        return [row]
+    split = [[(box, list[Word]()) for box, _ in row] for _ in names]
+    for column, own in enumerate(cells):
+        for line in own:
+            split[max(bisect(bases, line[0].base) - 1, 0)][column][1].extend(line)
+    return split
+
+
+def _is_value(line: Row) -> bool:
+    """Return whether a line is a number, perhaps with a unit."""
+    return len(line) < 4 and bool(re.fullmatch(r"[-−<>≤≥$€£]?\d+(?:[.,]\d+)*%?", line[0].text))
 
 
 def _join_lines(pieces: Iterable[list[float]]) -> list[list[float]]:
