@@ -199,3 +199,11 @@ def test_psql_marks_the_cells_that_wrap(read):
 def test_a_blank_on_a_line_of_its_own(read, blank):
     text = f"The hirer shall not keep the van after\n{blank}\nunless the owner agrees.\n"
     assert text_of(read("txt", text)) == " ".join(text.split())
+
+
+def test_a_wide_table_of_numbers_is_not_cut_into_columns(read):
+    head = ["Site", *(f"Bay {letter}" for letter in "ABCDEFGHIJK")]
+    rows = [head, *([f"Site {n}", *(f"{n}{k}0.5" for k in range(10, 21))] for n in range(1, 9))]
+    table = flow.Table(rows, style=[("FONTSIZE", (0, 0), (-1, -1), 7)], rowHeights=11)
+    found = text_of(read("pdf", flowed([table]))).split("\n")
+    assert set(found) - {""} == {" | ".join(row) for row in rows}

@@ -26,6 +26,7 @@ from sqa_prompts.documents.document import (
 )
 
 _EDGE = 4  # lines at the top or bottom of a page that may be a header or footer
+_O_AS_BULLET = re.compile(r"^o(?:\s{2,}|\s(?=[A-Z]))")
 _PAGE_NUMBER = re.compile(
     r"[\[\s/–—-]{0,3}(?:[A-Z\d]{1,2}-)?(?:\d{1,4}|[ivx]{1,5})(?: ?/ ?\d{1,4})?[\s\]–—-]{0,3}"
 )
@@ -50,7 +51,7 @@ def paragraphs(lines: Iterable[Line]) -> Iterator[Block]:
     held: list[Line] = []
     footnotes: list[list[Line]] = []
     for line in lines:
-        line.text = re.sub(r"^o(?:\s{2,}|\s(?=[A-Z]))", "- ", line.text)  # "o" used as a bullet
+        line.text = _O_AS_BULLET.sub("- ", line.text)
         if line.footnote:
             if not footnotes or (not line.text[0].isalpha() and footnotes[-1][-1].room > 3):
                 footnotes.append([])

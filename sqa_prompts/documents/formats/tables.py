@@ -143,7 +143,7 @@ def _is_sentence(cell: list[Block]) -> bool:
 
 
 def cell_text(cell: list[Block]) -> str:
-    return one_line(" ".join(block.text for block in cell))
+    return one_line(" ".join([block.text for block in cell]))
 
 
 def _introduces(block: Block) -> bool:
@@ -160,7 +160,7 @@ def _has_header(rows: list[Row]) -> bool:
 def is_prose(row: Row) -> bool:
     texts = [cell_text(cell) for cell in row]
     counts = [len(text.split()) for text in texts]
-    return any(_own_number(cell) and cell[-1].ends_sentence for cell in row) or any(
+    return any(cell and cell[-1].ends_sentence and _own_number(cell) for cell in row) or any(
         count > _PROSE_WORDS or (count > 3 and pattern("modals").search(text))
         for text, count in zip(texts, counts, strict=True)
     )

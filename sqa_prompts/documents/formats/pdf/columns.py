@@ -58,7 +58,9 @@ def _crosses(row: Row, x: float) -> bool:
 
 def _gutter(rows: list[Row]) -> float | None:
     """Return an x near the middle that has full lines of prose on both sides and few across it."""
-    if len(rows) < 3:
+    # Rows of numbers are a table's, however well they fill the page.
+    worded = sum(2 * sum(word.text[-1].isdigit() for word in row) <= len(row) for row in rows)
+    if len(rows) < 3 or worded < len(rows) / 5:
         return None
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
     starts = [b.left for row in rows for a, b in pairwise(row) if b.left - a.right > 0.8 * b.size]

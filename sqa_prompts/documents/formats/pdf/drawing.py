@@ -220,7 +220,8 @@ def _add_path(drawing: Drawing, raw: Any, area: Rect, order: int, scope: Scope) 
         return
     for points in _straight_parts(raw, count, _matrix_of(raw).then(scope.matrix)):
         if not stroked.value:  # one path may fill many thin rectangles
-            part = around(Rect(x, y, x, y) for x, y in points)
+            xs, ys = zip(*points, strict=True)
+            part = Rect(min(xs), min(ys), max(xs), max(ys))
             is_line = len(points) in (4, 5) and min(part.width, part.height) < 2
             rules += [part] if is_line and max(part.width, part.height) > 5 else []
             continue

@@ -57,7 +57,7 @@ def pages_of(sheet: Sheet) -> list[Page]:
     for (aside, direction), words in sorted(parts.items(), key=lambda part: part[0]):
         frame, rows = Frame(sheet.area, direction), list(map(join_letters, rows_of(words)))
         lines = [] if direction % 90 else sheet.rules + sheet.white_rules
-        rules = [frame.forth.rect(*line) for line in lines]
+        rules = frame.rects(lines)
         joined = [word for row in rows for word in row]
         pages.append(Page(sheet, frame, joined, rows, rules, bool(aside)))
     return pages

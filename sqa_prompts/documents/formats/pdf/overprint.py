@@ -88,9 +88,9 @@ def _strikes(
         line = Rect(dashes.left + 0.1 * dashes.size, y, dashes.right - 0.1 * dashes.size, y)
         if len(found := crossed(line)) > 1:
             yield line, found
-    rules = [frame.forth.rect(*shown) for shown in sheet.rules]
+    rules = frame.rects(sheet.rules)
     walls = [rule for rule in rules if rule.height > max(rule.width, 4)][:1000]
-    white = [frame.forth.rect(*shown) for shown in sheet.white_rules]
+    white = frame.rects(sheet.white_rules)
     for line, is_white in [*zip(_joined(rules), repeat(False)), *zip(_joined(white), repeat(True))]:
         found = [word for word in crossed(line) if not word.style.typed]
         if not (found := [word for word in found if not is_white or min(word.style.colour) > 230]):

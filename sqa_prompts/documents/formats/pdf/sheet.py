@@ -7,11 +7,13 @@ A word's position is in its `Frame`, in which its text is upright.
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 _MAX_PAIRS = 50_000  # of overlapping words on a page
+_BASE, _LEFT = attrgetter("base"), attrgetter("left")
 
 
 class Rect(NamedTuple):
@@ -100,6 +102,11 @@ class Frame:
             pivot = pivot or page.middle
             self.forth = _turn(direction + skew, pivot, self.forth.point(*pivot))
         self.back = _turn(-direction - skew, self.forth.point(0, 0), (0, 0))
+        self._is_level = not (direction or skew)
+
+    def rects(self, shown: list[Rect]) -> list[Rect]:
+        """Return rectangles of the page in these coordinates."""
+        return shown if self._is_level else [self.forth.rect(*each) for each in shown]
 
 
 def _turn(degrees: float, start: tuple[float, float], end: tuple[float, float]) -> Matrix:
@@ -169,15 +176,17 @@ Row = list[Word]
 
 def rows_of(words: Iterable[Word]) -> list[Row]:
     """Group words by baseline into rows, from the top, each sorted from the left."""
+    if len(ordered := sorted(words, key=_BASE)) == 1:
+        return [ordered]
     rows: list[Row] = []
     anchor = None
-    for word in sorted(words, key=lambda word: word.base):
+    for word in ordered:
         if anchor is None or word.base - anchor.base > 0.5 * max(word.size, anchor.size):
             rows.append([])
             anchor = word
         anchor = word if word.size > anchor.size else anchor
         rows[-1].append(word)
-    return [sorted(row, key=lambda word: word.left) for row in rows]
+    return [sorted(row, key=_LEFT) for row in rows]
 
 
 def text_of(row: Row) -> str:

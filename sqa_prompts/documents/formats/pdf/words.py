@@ -348,6 +348,8 @@ def _letter_gap(row: Row, gaps: list[float]) -> float:
     cut_number = len(row) > 2 and row[0].text.isdigit() and re.match(r"\.\d|\.$", row[1].text)
     if not (lone >= 3 or cut_number):
         return float("-inf")
+    if lone > 2 and sum(gap > 1.1 for gap in gaps) >= lone - 1 and len(row) >= 2 * lone:
+        return float("-inf")  # cells such as "Bay A" and "Bay B"
     pieces = [word for word in row if word.text[0].isalpha()]
     if sum(len(word.text) for word in pieces) > 3 * len(pieces):
         return float("-inf")
