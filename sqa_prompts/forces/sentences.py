@@ -47,6 +47,9 @@ _INITIALS = re.compile(r"([^\W\d]\.)+[^\W\d]")
 _ITEM = re.compile(r"\(?(\d{1,2}|[b-z])[.)]\s")
 _SPLITTING_NUMBER = re.compile(r"(\d{1,4}(?:\.\d{1,4}){1,7}\.?|\(\d{1,3}\))\s+(?=[A-ZÆØÅÄÖÜ])")
 
+# Before an instruction, a cross means "do not" on a poster and "selected" on a form.
+_CROSSES = tuple("✗✘✕✖❌🚫⛔")
+
 # Lists.
 DEEPEST = 8  # levels of nested lists
 _INLINE = re.compile(r"(?<=[\s:;,])(?:\(?(?:[a-z]|[ivx]{2,4}|\d{1,2})\)|\d{1,2}\.|•)\s+")
@@ -101,6 +104,8 @@ def _parse(text: str, lexicon: Lexicon, language: str | None) -> Iterator[tuple[
             words = paragraph[start:end]
             parse = Parse(words, language_of(words, paragraph, of_block))
             modals = read_modals(parse, meanings_for(lexicon, parse.language))
+            if words.startswith(_CROSSES):
+                modals = tuple(m for m in modals if not (m.imperative and m.force == "obligation"))
             following = blocks[index + 1 : index + 2]
             if not modals and len(parse.words) <= 3 and any(each.is_item for each in following):
                 # "Don't" above a list forbids its items, as "Don't:" does.
@@ -291,6 +296,8 @@ def _ends(text: str, start: int, stop: re.Match[str], language: Language) -> boo
         if is_counter or _INITIAL.match(text, stop.end()) or _INITIAL.fullmatch(before):
             return False
         return opens or last[0].islower() or before in language["lettered"]
+    if last[0].islower() and word in language["stop"] and next_word.isalpha():
+        return opens or not before[-1:].isdigit()  # "sign in. Guests", but "a 3 in. Allen key"
     return opens or not (word in language["final_abbreviation"] or _INITIALS.fullmatch(word))
 
 

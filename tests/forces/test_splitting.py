@@ -15,6 +15,7 @@ from sqa_prompts.forces.sentences import LONGEST
         ["Die Frist endet am 3. Mai.", "Es gilt z. B. Abs. 2 Nr. 1.", "Der 2. Satz entfällt."],
         ["Fristen er 1. Mai, jf. § 4.", "Bruk f.eks. Gore-Tex.", "Se bokstav h.", "Vakta ringer."],
         ["Staff shall: 1. Stop the belt. 2. Lock it.", "Visitors wait."],
+        ["Staff shall sign in.", "Guests may use a 3 in. Allen key.", "Visitors wait."],
         ["2.5 mm is enough."],
         ["E. coli can cause illness."],
         ["12."],
