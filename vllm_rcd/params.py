@@ -17,6 +17,7 @@ from vllm_rcd.guarding.rules import VERSION, Rules, read_rules
 MODES = ("linear", "delta", "prob_interp")
 WEIGHTINGS = ("similarity", "uniform", "softmax")
 PROBE_MARKER = "vllm-rcd-probe"
+PACKED = "_rcd_packed"  # the front end's own parameter: a guard's compiled rules
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,12 @@ def given_params(args: Mapping[str, Any] | None) -> dict[str, Any]:
         for key, value in (args or {}).items()
         if str(key).lower().startswith("rcd") and value is not None
     }
+
+
+def packed_guard(args: Mapping[str, Any] | None) -> bytes | None:
+    """Return the rules that the front end has compiled. No client's JSON can give bytes."""
+    table = (args or {}).get(PACKED)
+    return table if isinstance(table, bytes) else None
 
 
 def refuse_unfit_mode(params: Params, values: str) -> None:

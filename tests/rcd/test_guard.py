@@ -151,7 +151,8 @@ def test_the_kernel_path_never_reads_the_device_nor_loops_over_rows():
     follower = guards.follower(vocabulary, [{"from": [" must"]}])
 
     def record_step(guard, rows):
-        guard.admit(0, follower)
+        for slot in range(rows):
+            guard.admit(slot, follower)
         texts = guards.texts(8, [(slot, [5], [6], []) for slot in range(rows)])
         logits = torch.zeros(rows, guards.WIDTH, device=DEVICE)
         # `tolist` reads the device without going through the dispatcher, so disable it.

@@ -23,6 +23,7 @@ from tests.rcd import guards, tiny, traffic
 from tests.rcd.conftest import DEVICE
 from tests.rcd.reference import Reference
 from vllm_rcd.engines.short_name import LONG_NAME
+from vllm_rcd.params import PACKED
 from vllm_rcd.stores.manifest import read_manifest
 
 pytestmark = pytest.mark.vllm
@@ -253,6 +254,45 @@ def test_v2_reads_the_prompt_as_vllm_hands_it_over(configure, guard_path):
     context = v2_context(slots, slots, [0] * 3, histories)
     after = processor.apply(torch.zeros(3, 768, device=DEVICE), context)
     assert [bool(row.isfinite().all()) for row in after] == [False, True, True]
+
+
+def test_the_front_end_compiles_a_guard_and_a_gpu_worker_compiles_nothing(
+    configure, guard_path, monkeypatch
+):
+    from vllm.inputs import tokens_input
+    from vllm.v1.engine import EngineCoreRequest
+    from vllm.v1.engine.input_processor import InputProcessor
+    from vllm.v1.serial_utils import MsgpackDecoder, MsgpackEncoder
+
+    config, rng = configure(), random.Random(2)
+    monkeypatch.setattr(type(config), "use_v2_model_runner", True, raising=False)
+    (processor, states), front_end = load_v2(config), InputProcessor(config)
+    requests, slots = [], list(range(SLOTS))
+    for slot in slots:
+        request, given = guarded_request(rng)
+        given.extra_args |= {PACKED: [1] * 9} | (SHAPED | {"rcd_alpha": 0.5} if slot == 0 else {})
+        sent = front_end.process_inputs("id", tokens_input(request.prompt), given, ("generate",))
+        assert given.extra_args[PACKED] == [1] * 9  # the caller's own are not changed
+        received = MsgpackDecoder(EngineCoreRequest).decode(MsgpackEncoder().encode(sent))
+        assert processor.add_request(slot, received.sampling_params)
+        request.output = request.more(slot)
+        history = request.prompt + request.output
+        states.all_token_ids.gpu[slot, : len(history)] = torch.tensor(history)
+        states.prompt_len.np[slot] = len(request.prompt)
+        requests.append(request)
+    assert len(processor.waiting) == (SLOTS if type(processor.guard) is guards.Guard else 0)
+
+    states.prompt_len.copy_to_uva()
+    before = torch.stack([request.logits() for request in requests])
+    context = v2_context(slots, slots, [0] * SLOTS, [r.prompt + r.output for r in requests])
+    after = processor.apply(before.to(DEVICE, copy=True), context).cpu()
+    assert [processor.shaper.wants(np.array([slot])) for slot in (0, 1)] == [True, False]
+    assert not torch.equal(before[1:], after[1:])
+    for old, new, request in [*zip(before, after, requests, strict=True)][1:]:
+        expected = request.reference.guard(old, request.prompt, request.output)
+        np.testing.assert_allclose(new, expected, atol=1e-4)
+    assert not processor.add_request(1, params({PACKED: [1] * 9}))  # as a client could send it
+    assert not processor.guard.wants(np.array([1]))
 
 
 def test_the_marks_of_the_engines_reasoning_parser_are_used(configure):

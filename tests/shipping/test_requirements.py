@@ -12,7 +12,7 @@ from tests.conftest import ROOT
 from tests.shipping.requirements import PACKAGES, REQUIRED, by_name, required_distributions
 
 # Imported only beside vLLM, by an extra, or where they are found; and pydantic's own core.
-UNDECLARED = {"azure", "llvmlite", "numba", "pydantic_core", "triton", "vllm"}
+UNDECLARED = {"azure", "llvmlite", "numba", "pydantic_core", "triton", "vllm", "xgrammar"}
 # Starlette imports these for cookies and forms, but does not require them.
 FOR_STARLETTE = {"itsdangerous", "python-multipart"}
 

@@ -2,6 +2,7 @@
 
     a request's body     vLLM drops `vllm_xargs` from a beam search, and turns a forced tool call
                          into an ordinary JSON grammar
+    the front end        compiles a guard's rules, so that the engine's loop does not have to
     an engine's input    a front end that is not Python does not call `validate_params`
     start-up             each engine compares its workers' stores with its own, and the front end
                          compares the engines'
@@ -16,7 +17,7 @@ from typing import Any
 from rcd_io.errors import InputError
 from vllm_rcd.engines.config import has_general_plugin, has_plugin
 from vllm_rcd.engines.inventory import Inventory, require_same, take_inventory
-from vllm_rcd.params import given_params
+from vllm_rcd.params import given_params, packed_guard
 
 
 def install() -> None:
@@ -26,6 +27,7 @@ def install() -> None:
     from vllm.entrypoints.openai.responses.protocol import ResponsesRequest
     from vllm.v1.engine.async_llm import AsyncLLM
     from vllm.v1.engine.core import EngineCore
+    from vllm.v1.engine.input_processor import InputProcessor
     from vllm.v1.executor import Executor
 
     if hasattr(EngineCore, "rcd_meet_front_end"):
@@ -36,6 +38,7 @@ def install() -> None:
     for request in (ChatCompletionRequest, ResponsesRequest):
         _run_before(request, "to_sampling_params", _leave_forced_call_alone)
     _run_before(Executor, "initialize_from_config", _compare_workers)
+    InputProcessor.process_inputs = _packing(InputProcessor.process_inputs)
     EngineCore.preprocess_add_request = _validating(EngineCore.preprocess_add_request)
     AsyncLLM.get_supported_tasks = _comparing_engines(AsyncLLM.get_supported_tasks)
 
@@ -79,6 +82,25 @@ def _leave_forced_call_alone(request: Any) -> None:
 # An engine's input
 
 
+def _packing(process: Callable[..., Any]) -> Callable[..., Any]:
+    """vLLM has validated and copied the parameters by the time that this adds to them."""
+
+    @wraps(process)
+    def wrapper(processor: Any, *args: Any, **kwargs: Any) -> Any:
+        request, config = process(processor, *args, **kwargs), processor.vllm_config
+        params = request.sampling_params
+        is_guarded = params and "rcd_guard" in given_params(params.extra_args)
+        # V1 follows the text on the host. A resumable request's prompt is not yet whole.
+        is_v2 = is_guarded and getattr(config, "use_v2_model_runner", True)
+        if is_v2 and has_plugin(config) and not request.resumable:
+            from vllm_rcd.engines.vllm_worker import pack_guard
+
+            pack_guard(params, request.prompt_token_ids or (), config)
+        return request
+
+    return wrapper
+
+
 def _validating(preprocess: Callable[..., Any]) -> Callable[..., Any]:
     """An error here ends only that request. In a worker, it would end the engine."""
 
@@ -86,8 +108,9 @@ def _validating(preprocess: Callable[..., Any]) -> Callable[..., Any]:
     def wrapper(engine: Any, request: Any) -> Any:
         prepared = preprocess(engine, request)  # first, as it keeps vLLM's caches in step
         params, config = request.sampling_params, engine.vllm_config
-        is_checked = getattr(engine, "rcd_front_end_validates", False)
-        if not is_checked and params and has_plugin(config) and given_params(params.extra_args):
+        args = params.extra_args if params else None
+        is_checked = getattr(engine, "rcd_front_end_validates", False) or packed_guard(args)
+        if not is_checked and has_plugin(config) and given_params(args):
             from vllm_rcd.engines.validation import validate
 
             try:

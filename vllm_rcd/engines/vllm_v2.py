@@ -12,6 +12,7 @@ from vllm.v1.worker.gpu.sample.logits_processor.interface import LogitsProcessor
 
 from vllm_rcd.engines.vllm_worker import Adapter
 from vllm_rcd.guarding.guard import Texts
+from vllm_rcd.params import packed_guard
 from vllm_rcd.windows.spelling import NO_TOKEN
 
 
@@ -28,7 +29,12 @@ class V2Adapter(Adapter, LogitsProcessor):
     def add_request(self, req_idx: int, sampling_params: Any) -> bool:
         """Return whether the request's logits may be changed."""
         self.waiting.pop(req_idx, None)
-        if self.guard and (sampling_params.extra_args or {}).get("rcd_guard") is not None:
+        args = sampling_params.extra_args or {}
+        if self.guard and (table := packed_guard(args)) and self.guard.admit_packed(req_idx, table):
+            if self.shaper:
+                self.shaper.admit(req_idx, self.params_of(args | {"rcd_guard": None}))
+            return True
+        if self.guard and args.get("rcd_guard") is not None:
             # Compile the rules in `apply`, where that overlaps with the model's forward pass.
             prompt = self.arriving.pop(req_idx, ())[: self.prompt_lengths.np[req_idx]]
             self.waiting[req_idx] = sampling_params, prompt

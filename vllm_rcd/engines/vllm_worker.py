@@ -2,7 +2,7 @@
 
 import logging
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -22,8 +22,9 @@ from vllm_rcd.engines.metrics import Meter, MeteredShaper
 from vllm_rcd.guarding.guard import Follower, Guard
 from vllm_rcd.guarding.turns import Turns
 from vllm_rcd.guarding.vocabulary import Vocabulary
+from vllm_rcd.kernels.gpu.guard_table import pack
 from vllm_rcd.models import lasting_name, load_tokenizer
-from vllm_rcd.params import Params
+from vllm_rcd.params import PACKED, Params, read_params
 from vllm_rcd.shaping import Shaper, read_request
 from vllm_rcd.stores.manifest import read_manifest
 from vllm_rcd.stores.weights import read_head_weight, sample_checkpoint
@@ -54,12 +55,7 @@ class Adapter:
 
         This never raises, since an error in a worker stops the engine for everyone.
         """
-        library = self.shaper.library if self.shaper else None
-        try:
-            params = read_request(sampling_params.extra_args, library)
-        except InputError as error:
-            logger.warning("a request skipped validation and is left unshaped: %s", error)
-            return None, None
+        params = self.params_of(sampling_params.extra_args)
         if not params or not params.guard:
             return params, None
         if not self.turns:
@@ -68,12 +64,32 @@ class Adapter:
         stop_tokens = sorted(sampling_params.all_stop_token_ids)
         return params, self.turns.follower(params.guard, prompt, stop_tokens)
 
+    def params_of(self, args: Mapping[str, Any] | None) -> Params | None:
+        try:
+            return read_request(args, self.shaper.library if self.shaper else None)
+        except InputError as error:
+            logger.warning("a request skipped validation and is left unshaped: %s", error)
+            return None
+
     def admit(self, slot: int, params: Params | None, follower: Follower | None) -> None:
         """Give a slot to a request. With None, clear it."""
         if self.shaper:
             self.shaper.admit(slot, params)
         if self.guard:
             self.guard.admit(slot, follower)
+
+
+def pack_guard(sampling_params: Any, prompt: Sequence[int], config: Any) -> None:
+    """In the front end, add a valid request's compiled rules to its parameters.
+
+    A worker then only copies them to the GPU, so that the engine's loop compiles nothing.
+    """
+    args = sampling_params.extra_args
+    params = read_params({"rcd_guard": args["rcd_guard"]}, ())
+    assert params and params.guard
+    stop_tokens = sorted(sampling_params.all_stop_token_ids)
+    follower = engine_turns(config).follower(params.guard, prompt, stop_tokens)
+    sampling_params.extra_args = args | {PACKED: pack(follower).tobytes()}
 
 
 def has_logits(config: Any) -> bool:

@@ -86,6 +86,10 @@ class Guard:
             self.followers[slot] = follower
         self._in_use[slot] = follower is not None
 
+    def admit_packed(self, slot: int, table: bytes) -> bool:
+        """Do the same from a row of `kernels.gpu.guard_table`. Return False if it is of no use."""
+        return False
+
     def wants(self, slots: np.ndarray) -> bool:
         """Return whether any of `slots` is guarded. This reads only host memory."""
         return bool(self._in_use[slots].any())

@@ -72,9 +72,13 @@ class KernelGuard(Guard):
     def admit(self, slot: int, follower: Follower | None) -> None:
         if follower:
             self._staged[slot] = layout.pack(follower)
-        elif slot in self.followers:
+        elif self._in_use[slot]:
             self._staged[slot] = np.zeros(layout.IN_USE + 1, np.int32)
-        super().admit(slot, follower)
+        self._in_use[slot] = follower is not None
+
+    def admit_packed(self, slot: int, table: bytes) -> bool:
+        self._staged[slot], self._in_use[slot] = np.frombuffer(table, np.int32), True
+        return True
 
     def reorder(self, parents: Tensor) -> None:
         memos = self.tables[:, layout.SEEN : layout.MEMO]
@@ -101,11 +105,14 @@ class KernelGuard(Guard):
             )  # fmt: skip
 
     def _send_staged(self) -> None:
+        """Write the new requests' rows with one upload, however many there are."""
         if self._staged:
-            sizes = [len(words) for words in self._staged.values()]
-            sent = self._send(np.concatenate(list(self._staged.values()))).split(sizes)
-            for slot, words in zip(self._staged, sent, strict=True):
-                self.tables[slot, : len(words)] = words
+            width = max(map(len, self._staged.values()))
+            rows = np.zeros((len(self._staged), 1 + width), np.int32)  # the slot, then its words
+            for row, (slot, words) in zip(rows, self._staged.items(), strict=True):
+                row[0], row[1 : 1 + len(words)] = slot, words
+            sent = self._send(rows)
+            self.tables[:, :width].index_copy_(0, sent[:, 0].long(), sent[:, 1:])
             self._staged.clear()
 
     def _send(self, words: np.ndarray) -> Tensor:
