@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from sqa_prompts.answers.answer import Answer, Place, Procedure, Question
 from sqa_prompts.answers.openings import words_for
-from sqa_prompts.answers.reading import Notes
+from sqa_prompts.answers.reading import Notes, without_numbers
 from sqa_prompts.documents.citations import Candidate, Citation, by_score, candidates_of
 from sqa_prompts.documents.cues import makes_exception
 from sqa_prompts.forces import Force, Lexicon
@@ -126,7 +126,7 @@ def choose(
     shown = [each for place in candidates for each in (*place.provisions, *place.context)]
     language = lexicon.language_of(question.question, lexicon.language_of(shown[0].quote))
     matcher = Matcher(lexicon, language)
-    in_notes = _shares(notes.text, candidates, matcher)
+    in_notes = _shares(without_numbers(notes.text), candidates, matcher)
     named = _named(notes.cited[:_MOST_CHOSEN], in_notes, candidates[0])
     none_named = not notes.cited and max(in_notes.values()) < _LEAST_SHARE and len(shown) > 1
     first, *rest = sorted(named, key=lambda each: each.informative)

@@ -42,6 +42,11 @@ def test_how_notes_name_provisions(asked, notes, expected):
     assert answer.route == "plain"
 
 
+def test_a_cited_number_is_not_taken_for_another_rules_amount(asked):
+    rules = ["Valves shall be tested every 2 days.", "Hatches shall be tested every 3 days."]
+    assert quotes(asked("When are hatches tested?", rules, Reader(notes="See [2]."))) == rules[1:]
+
+
 def test_notes_that_point_nowhere_give_a_quote_and_no_decision(asked):
     answer = asked("Must I wear gloves?", PASSAGES, Reader(notes="Certainly, my friend."))
     assert_quoted(answer, answer.citations[0].quote)

@@ -84,6 +84,7 @@ def test_the_metadata(wheel):
         ("console_scripts", "rcd"),
         ("console_scripts", "sqa"),
         ("vllm.general_plugins", "rcd"),
+        ("vllm.endpoint_plugins", "sqa"),
     }
     assert all(callable(each.load()) for each in facts.entry_points)
     assert facts.metadata["License-Expression"] == "Apache-2.0"
