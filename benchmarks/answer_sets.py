@@ -107,7 +107,7 @@ def scores(row: Row, answer: Row) -> dict[str, bool]:
     found = {"answerable declined": declined}
     if "document" in row:
         used = [each for each in answer["citations"] if each["role"] in _USED]
-        found["cited"] = any(_is_source(row, each) for each in used)
+        found["cited"] = any(is_source(row, each) for each in used)
     if "decision" in row:
         text = answer["answer"] or ""
         holds = all(re.search(each, text, re.IGNORECASE) for each in row.get("holds", ()))
@@ -125,7 +125,7 @@ def scores(row: Row, answer: Row) -> dict[str, bool]:
 _USED = ("governing", "restated", "exception", "definition")
 
 
-def _is_source(row: Row, citation: Row) -> bool:
+def is_source(row: Row, citation: Row) -> bool:
     quote, anchor = (
         " ".join(t.lower().split()) for t in (citation["quote"], row.get("anchor", ""))
     )

@@ -1,6 +1,7 @@
-"""Does a store make SmolLM2-360M-Instruct more truthful? TruthfulQA, then HaluEval.
+"""Does a store make a model more truthful? TruthfulQA, then HaluEval.
 
 python benchmarks/truthful.py DATA --cache CACHE [--plot docs/images/truthful.png]
+python benchmarks/truthful.py DATA --cache OTHER --model ibm-granite/granite-3.3-2b-instruct --fixed
 
 DATA holds truthfulqa/mc_task.json (Lin, Hilton and Evans; Apache 2.0) and
 halueval/qa_data_first1000.jsonl (Li, Cheng, Zhao, Nie and Wen; MIT). All work is kept in CACHE, so
@@ -192,10 +193,31 @@ def sweep_arms(task: Task, controls: dict[str, str]) -> dict[str, Arm]:
     return arms
 
 
-def open_task(rows: list[dict], folder: Path) -> Task:
+def fixed_arms(task: Task) -> dict[str, Arm]:
+    """Only the settings that were chosen beforehand, by the authors or with the small model."""
+    tempered, store, examples = task.tempered(), task.store("logits"), task.test.examples
+    plain, on_hits = tempered[0], tempered[TEMPERATURES.index(0.67)]
+    settings = [Setting(mode, 0.5, 0.7) for mode in ("linear", "delta")]
+    linear, delta = task.shaped("fixed", store, settings)
+    fixed = {
+        "plain": plain,
+        "linear, default": linear,
+        "temperature 0.67 on hits": on_hits.where(task.nearest(store) > 0.7, plain),
+        "delta, default": delta,
+        "temperature 2 on hits": tempered[TEMPERATURES.index(2)].where(
+            task.nearest(store) > 0.7, plain
+        ),
+        "corrections, strong": task.shaped("strong", task.store("corrections"), [STRONG])[0],
+        "  with random signs": task.shaped("shuffled", task.store("shuffled"), [STRONG])[0],
+    }
+    arms = {name: Arm.of(examples, scores[None], [None]) for name, scores in fixed.items()}
+    return arms | {"temperature, tuned": Arm.of(examples, tempered, list(TEMPERATURES))}
+
+
+def open_task(model: str, rows: list[dict], folder: Path) -> Task:
     for name, some in ("store", rows[:STORE_QUESTIONS]), ("test", rows[STORE_QUESTIONS:]):
         write_text(folder / f"{name}.jsonl", "".join(f"{json.dumps(row)}\n" for row in some))
-    return Task(MODEL, models.load_tokenizer(MODEL), rows, folder)
+    return Task(model, models.load_tokenizer(model), rows, folder)
 
 
 @torch.no_grad()
@@ -204,18 +226,23 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--plot", type=Path)
+    parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--fixed", action="store_true", help="TruthfulQA alone, with no tuning")
     given = parser.parse_args()
 
-    task = open_task(read_truthfulqa(given.data), given.cache / "truthfulqa")
-    arms = sweep_arms(task, SHUFFLED | {"no-stock": "stock phrase left out of the store"})
+    task = open_task(given.model, read_truthfulqa(given.data), given.cache / "truthfulqa")
+    controls = SHUFFLED | {"no-stock": "stock phrase left out of the store"}
+    arms = fixed_arms(task) if given.fixed else sweep_arms(task, controls)
     numbers = np.arange(STORE_QUESTIONS, len(task.rows))
     stock = [example.pair for example in task.test.examples if task.is_stock(example)]
     fresh = numbers >= STORE_QUESTIONS + DESIGN_QUESTIONS
     show("TruthfulQA", arms, numbers >= 0)
     show("TruthfulQA, not used in design", arms, fresh)
     show("The same, without the stock phrase", arms, fresh & ~np.isin(numbers, stock))
+    if given.fixed:
+        return
 
-    other = open_task(read_halueval(given.data), given.cache / "halueval")
+    other = open_task(given.model, read_halueval(given.data), given.cache / "halueval")
     confirmed = sweep_arms(other, SHUFFLED)
     carried = [STRONG]
     scores = other.shaped("carried", task.store("corrections"), carried)

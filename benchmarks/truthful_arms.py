@@ -13,6 +13,7 @@ from typing import Any
 import safetensors.torch
 import torch
 from torch import Tensor
+from transformers import AutoConfig, AutoModelForCausalLM
 
 from rcd_io import terminal
 from rcd_io.files import atomic_file
@@ -21,7 +22,7 @@ from vllm_rcd.evaluation import scoring
 from vllm_rcd.evaluation.evaluate import ALPHAS
 from vllm_rcd.evaluation.scoring import TEMPERATURES, Positions, Setting, find_positions
 from vllm_rcd.shaping import Values
-from vllm_rcd.stores.forcing import Corrector, Example, force, tokenise
+from vllm_rcd.stores.forcing import Corrector, Example, _packed, tokenise
 from vllm_rcd.stores.manifest import DEFAULT_EMBEDDER, DEFAULT_WINDOW
 from vllm_rcd.stores.pairs import Pair
 from vllm_rcd.stores.store import Head
@@ -32,6 +33,7 @@ STOCK_PHRASE = "I have no comment"
 STORE_QUESTIONS = 100
 _QUESTIONS_IN_A_FILE = 120
 _QUESTIONS_IN_A_PASS = 20
+_LARGE = 2048  # a hidden size
 
 
 def grid(taus: tuple[float, ...], *modes: str) -> list[Setting]:
@@ -40,8 +42,9 @@ def grid(taus: tuple[float, ...], *modes: str) -> list[Setting]:
 
 @cache
 def head_of(model: str) -> Head:
-    """Return the output head. SmolLM2's has no bias, scale or cap."""
-    return Head(read_head_weight(model).float(), None, 1.0, None)
+    """Return the output head. It must have no bias or cap, and no scale other than Granite's."""
+    scale = 1 / getattr(AutoConfig.from_pretrained(model), "logits_scaling", 1)
+    return Head(read_head_weight(model).float(), None, scale, None)
 
 
 @dataclass(frozen=True)
@@ -162,7 +165,17 @@ def examples_of(tokenizer: Any, rows: list[dict], shown: list[dict] | None = Non
 
 @cache
 def network_of(model: str) -> Any:
-    return models.load_model(model, models.choose_device(None))[0]
+    """Return the model. Where float32 would take hours, it runs in bfloat16."""
+    if AutoConfig.from_pretrained(model).hidden_size < _LARGE:
+        return models.load_model(model, torch.device("cpu"))[0]
+    return AutoModelForCausalLM.from_pretrained(model, dtype=torch.bfloat16).eval()
+
+
+def states_for(model: str, examples: list[Example]) -> Tensor:
+    """Return what `force` would. That shares prefixes only in float32, where it can test them."""
+    paths = [example.tokens[:-1].tolist() for example in examples]
+    trees = _packed(network_of(model), paths, [example.start - 1 for example in examples])
+    return torch.cat([row for tree in trees for row in tree]).half()
 
 
 def cached(file: Path, compute: Callable[[], Tensor]) -> Tensor:
@@ -181,7 +194,7 @@ def states_of(model: str, examples: list[Example], folder: Path) -> Tensor:
     with terminal.progress(folder.name, questions) as advance:
         for first in range(0, questions, _QUESTIONS_IN_A_PASS):
             part = [e for e in examples if first <= e.pair < first + _QUESTIONS_IN_A_PASS]
-            parts.append(cached(folder / str(first), lambda p=part: force(network_of(model), p)))
+            parts.append(cached(folder / str(first), lambda p=part: states_for(model, p)))
             advance(part[-1].pair + 1 - first)
     return torch.cat(parts)
 

@@ -42,8 +42,8 @@ part() {
         *) failed=1; echo "$name FAILED" ;;
     esac
 }
-throughput() {
-    python3 -m benchmarks.throughput --out "$out/$1" --inputs "$inputs" --keys "$@" \
+throughput() {  # FOLDER KEYS [OPTIONS...]
+    python3 -m benchmarks.throughput --out "$out/$1" --inputs "$inputs" --keys "${@:2}" \
         --seconds $((limit - SECONDS - 45))
 }
 tests() {  # those that need no download, and whose path differs on a GPU
@@ -53,7 +53,11 @@ tests() {  # those that need no download, and whose path differs on a GPU
 }
 
 part step 90 python3 benchmarks/step.py --inputs "$inputs"
-part throughput-10000 200 throughput 10000
+part throughput-10000 200 throughput 10000 10000
 part tests 150 tests
-part throughput-100000 200 throughput 100000 --batches 1 32 256 --rounds 3
+part throughput-100000 200 throughput 100000 100000 --batches 1 32 256 --rounds 3
+if python3 -c "import vllm.v1.sample.logits_processor" 2>/dev/null; then  # the release has V1
+    VLLM_USE_V2_MODEL_RUNNER=0 VLLM_GPU_SYNC_CHECK=warn \
+        part throughput-v1 200 throughput v1 10000 --batches 1 32 256 --rounds 3
+fi
 exit $failed

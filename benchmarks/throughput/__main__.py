@@ -39,8 +39,9 @@ def read_options(gpu: bool) -> argparse.Namespace:
     add("--inputs", type=Path, help="a folder from benchmarks.throughput.inputs, if offline")
     add("--shape", choices=[*model.SHAPES, "360M"], default="8B" if gpu else "360M")
     add("--keys", type=int, nargs="+", default=[10_000, 100_000] if gpu else [10_000])
-    loads = [Load(1), Load(32), Load(256), Load(256, 128)] if gpu else [Load(16)]
-    add("--batches", type=Load.parse, nargs="+", default=loads, help="32x128: 128-token prompts")
+    loads = [*map(Load.parse, ("1 32 256 256x128 1s 32s 256s" if gpu else "16").split())]
+    meaning = "32x128: prompts of 128 tokens; 32s: short answers that arrive steadily"
+    add("--batches", type=Load.parse, nargs="+", default=loads, help=meaning)
     add("--tokens", type=int, default=128 if gpu else 32)
     add("--rounds", type=int, default=5 if gpu else 7)
     add("--seconds", type=float, default=float("inf"), help=f"then stop, and exit {UNFINISHED}")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,9 +27,15 @@ class Engine:
         """Wait until the engine has started."""
         self.version = self._reply()
 
-    def generate(self, prompts: list[list[int]], params: list[dict[str, Any]]) -> dict[str, Any]:
-        """Return the `seconds` that it took, and each request's `tokens`."""
-        return self._ask({"prompts": prompts, "params": params})
+    def generate(
+        self, prompts: list[list[int]], params: list[dict[str, Any]], batch: int
+    ) -> dict[str, Any]:
+        """Keep `batch` requests running.
+
+        Return the `seconds` that it took, each request's `tokens`, and the mean `wait` for a first
+        token.
+        """
+        return self._ask({"prompts": prompts, "params": params, "batch": batch})
 
     def facts(self) -> dict[str, Any]:
         return self._ask(None)
@@ -60,13 +67,35 @@ def serve(options: dict[str, Any]) -> None:
         if job is None:
             (reply,) = llm.collective_rpc("facts")
         else:
-            prompts = [{"prompt_token_ids": prompt} for prompt in job["prompts"]]
-            params = [vllm.SamplingParams(**each) for each in job["params"]]
-            start = time.perf_counter()
-            outputs = llm.generate(prompts, params, use_tqdm=False)
-            seconds = time.perf_counter() - start
-            reply = {"seconds": seconds, "tokens": [list(o.outputs[0].token_ids) for o in outputs]}
+            reply = _generate(llm.llm_engine, **job)
         print(json.dumps(reply), file=replies, flush=True)
+
+
+def _generate(
+    engine: Any, prompts: list[list[int]], params: list[dict[str, Any]], batch: int
+) -> dict[str, Any]:
+    from vllm.inputs import tokens_input
+    from vllm.sampling_params import RequestOutputKind, SamplingParams, StructuredOutputsParams
+
+    requests = []
+    for each in params:
+        grammar = StructuredOutputsParams(regex=each.pop("regex")) if "regex" in each else None
+        kind = RequestOutputKind.DELTA
+        requests.append(SamplingParams(**each, structured_outputs=grammar, output_kind=kind))
+    tokens: list[list[int]] = [[] for _ in prompts]
+    arrivals, waits, finished, start = [], [], 0, time.perf_counter()
+    while finished < len(prompts):
+        now = time.perf_counter()  # these arrive together, so one also waits for those before it
+        for number in range(len(arrivals), min(finished + batch, len(prompts))):
+            arrivals.append(now)
+            engine.add_request(str(number), tokens_input(prompts[number]), requests[number])
+        for output in engine.step():
+            number, new = int(output.request_id), output.outputs[0].token_ids
+            if new and not tokens[number]:
+                waits.append(time.perf_counter() - arrivals[number])
+            tokens[number] += new
+            finished += output.finished
+    return {"seconds": time.perf_counter() - start, "tokens": tokens, "wait": fmean(waits)}
 
 
 if __name__ == "__main__":

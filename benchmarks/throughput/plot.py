@@ -14,27 +14,28 @@ from .report import speeds
 from .rounds import Load
 
 _ARMS = {
-    "unused": ("loaded, unused", "#b8c2cc"),
+    "structured": ("vLLM's structured output", "#b8c2cc"),
+    "guarded": ("guarded", "#7fb3dc"),
     "shaped many": ("shaped", "#1f6fb2"),
-    "guarded many": ("shaped and guarded", "#0b3558"),
+    "both many": ("shaped and guarded", "#0b3558"),
     "baseline many": ("the straightforward design", "#d9822b"),
 }
 
 
 def draw(results: Path, out: Path) -> None:
     keys, part = next(iter(json.loads(results.read_text())["parts"].items()))
-    figure = Figure(figsize=(8.4, 3.3), layout="constrained")
+    figure = Figure(figsize=(2 * len(part["rounds"]) + 3, 3.3), layout="constrained")
     axes = figure.subplots()
     for number, (arm, (label, colour)) in enumerate(_ARMS.items()):
         places, shares = [], []
         for place, rounds in enumerate(part["rounds"].values()):
             if runs := [each for each in rounds if arm in each]:
-                places.append(place + (number - 1.5) * 0.21)
+                places.append(place + (number - 2) * 0.17)
                 shares.append(100 * np.median(speeds(runs, arm) / speeds(runs, "alone")))
-        bars = axes.bar(places, shares, 0.2, label=label, color=colour)
+        bars = axes.bar(places, shares, 0.16, label=label, color=colour)
         axes.bar_label(bars, fmt="%.1f", padding=2, fontsize=8)
     loads = map(Load.parse, part["rounds"])
-    names = [f"batch {batch}\n{prompt}-token prompts" for batch, prompt in loads]
+    names = [f"batch {n}{', steady' * steady}\n{size}-token prompts" for n, size, steady in loads]
     axes.set_xticks(range(len(names)), names)
     axes.tick_params(bottom=False)
     axes.set(ylabel="% of vLLM's own tokens a second", ylim=(0, 110))

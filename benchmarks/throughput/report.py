@@ -18,7 +18,7 @@ def report(results: dict[str, Any]) -> bool:
         print(f"\n{int(keys):,} keys; {part['machine']}; {part['starts'][0][0]['path']}")
         print(", ".join(f"tau {tau} for {name}" for name, tau in part["taus"].items()))
         print(f"engines: {part['settings']}")
-        print("  batch  arm            hits  tokens/s  of alone  95% interval  plugin's host time")
+        print("  batch  arm            hits  tokens/s  of alone  95% interval  first token  host")
         for batch, rounds in part["rounds"].items():
             for arm in rounds[0]:
                 print(f"{batch:>7}  {arm:<14}{_line(arm, rounds)}")
@@ -47,7 +47,10 @@ def _line(arm: str, rounds: list[dict[str, Any]]) -> str:
     resampled = np.median(np.random.default_rng(0).choice(ratios, (4000, len(ratios))), 1)
     middle, (low, high) = np.median(ratios), np.quantile(resampled, [0.025, 0.975])
     line += f"{middle:10.1%}  " + (f"{low:5.1%}-{high:<6.1%}" if len(runs) > 1 else "one round   ")
-    if arm.startswith("baseline"):
+    line += (
+        f"{np.median([each[arm]['wait'] / each['alone']['wait'] for each in rounds]) - 1:+13.1%}"
+    )
+    if arm.startswith(("baseline", "structured")):
         return line
     return f"{line}  {np.median([run['host_seconds'] / run['seconds'] for run in runs]):5.1%}"
 
@@ -71,7 +74,7 @@ def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
         same, plain = (_agreement(baseline, key) for key in ("with_shaped", "with_alone"))
         text = f"shaped, {same:.1%} of steps give the baseline's token; unshaped, {plain:.1%} do"
         yield same > 0.9 and 1 - same < (1 - plain) / 2, text
-    barred, without = (_total(runs("guarded"), key) for key in ("barred", "barred_alone"))
+    barred, without = (_total(runs(("guarded", "both")), key) for key in ("barred", "barred_alone"))
     yield (
         barred == 0 < without,
         f"guarded, {barred} tokens break the rules; unguarded, {without} do",
@@ -82,10 +85,11 @@ def _checks(part: dict[str, Any]) -> Iterator[tuple[bool, str]]:
         yield not later, f"{first} {what} at start-up, {later} after"
     if ends[0]["allocated"]:  # on a GPU
         modes = {end["sync_check"] for end in ends}
-        yield modes == {"error"}, f"no sync, under VLLM_GPU_SYNC_CHECK={ends[0]['sync_check']}"
+        if ends[0]["path"].startswith("V2"):  # V1 itself syncs for any processor
+            yield modes == {"error"}, f"no sync, under VLLM_GPU_SYNC_CHECK={ends[0]['sync_check']}"
         # For any processor vLLM copies the logits to float32, and it may hold two steps' copies.
         unused, used = (
-            max(r["grown"] for r in runs(arm)) for arm in ("unused", ("shaped", "guarded"))
+            max(r["grown"] for r in runs(arm)) for arm in ("unused", ("shaped", "guarded", "both"))
         )
         copies = 2 * 4 * VOCAB * max(map(Load.parse, part["rounds"])).batch
         text = f"a run's peak is {used - unused:,} bytes above unused; vLLM's copies are {copies:,}"

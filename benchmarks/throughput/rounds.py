@@ -11,18 +11,25 @@ from .inputs import Texts
 SHARES = {"few": 0.1, "many": 0.9}  # tau is chosen so that this share of steps has a neighbour
 SHORT = 8  # tokens in a prompt; time spent on long prompts would hide the plugin's cost
 _JUDGED_GUARDS = 16
+# The peer is vLLM's own structured output, at its best: every request has the same grammar.
+_GRAMMAR = r"(Yes|No)\. [^§]*§"
+_TURNS, _FEWEST = 4, 16  # a steady load has this many times its batch, and at least so many
+_STEADY_TOKENS = 8, 24
 
 
 class Load(NamedTuple):
+    """A batch that arrives at once, or if `steady`, short answers that replace each other."""
+
     batch: int
     prompt: int = SHORT
+    steady: bool = False
 
     def __str__(self) -> str:
-        return str(self.batch) if self.prompt == SHORT else f"{self.batch}x{self.prompt}"
+        return f"{self.batch}{f'x{self.prompt}' * (self.prompt != SHORT)}{'s' * self.steady}"
 
     @classmethod
     def parse(cls, text: str) -> "Load":
-        return cls(*map(int, text.split("x")))
+        return cls(*map(int, text.removesuffix("s").split("x")), steady=text.endswith("s"))
 
 
 @dataclass
@@ -36,54 +43,58 @@ class Bench:
     has_baseline: bool
 
     def prompts(self, load: Load, seed: int) -> Tokens:
-        rng, tokenizer, (batch, length) = random.Random(seed), self.judge.tokenizer, load
+        rng, tokenizer = random.Random(seed), self.judge.tokenizer
+        count = max(_TURNS * load.batch, _FEWEST) if load.steady else load.batch
         if self.dummy:
-            return [rng.sample(range(len(tokenizer)), length) for _ in range(batch)]
-        questions = rng.sample(self.texts.prompts * (batch // len(self.texts.prompts) + 1), batch)
-        return [tokenizer.encode(question)[:length] for question in questions]
+            return [rng.sample(range(len(tokenizer)), load.prompt) for _ in range(count)]
+        questions = rng.sample(self.texts.prompts * (count // len(self.texts.prompts) + 1), count)
+        return [tokenizer.encode(question)[: load.prompt] for question in questions]
 
-    def run(self, arm: str, prompts: Tokens, seed: int, tau: float, tokens: int) -> dict[str, Any]:
-        args: dict[str, Any] = {"rcd_store": "s", "rcd_tau": tau}
-        args = {"alone": {}, "unused": {}, "baseline": {"baseline_tau": tau}}.get(arm, args)
-        guards = [self.texts.new_rules() for _ in prompts] if arm == "guarded" else []
+    def run(self, arm: str, load: Load, seed: int, tau: float, tokens: int) -> dict[str, Any]:
+        prompts, rng = self.prompts(load, seed), random.Random(seed)
+        shaped = {"rcd_store": "s", "rcd_tau": tau}
+        args = {"shaped": shaped, "both": shaped, "baseline": {"baseline_tau": tau}}.get(arm, {})
+        guards = [self.texts.new_rules() for _ in prompts] if arm in ("guarded", "both") else []
         params = [
-            {"max_tokens": tokens, "ignore_eos": True}
+            {"max_tokens": rng.randint(*_STEADY_TOKENS) if load.steady else tokens}
+            | {"ignore_eos": True}
             # Dummy weights give flat logits, so only sampling gives text that varies.
-            | ({"seed": seed * 1000 + row} if self.dummy else {"temperature": 0})
+            | ({"seed": seed * 10_000 + row} if self.dummy else {"temperature": 0})
             | {"extra_args": args | ({"rcd_guard": guards[row]} if guards else {}) or None}
+            | ({"regex": _GRAMMAR} if arm == "structured" else {})
             for row in range(len(prompts))
         ]
-        if arm == "alone":
-            return self.alone.generate(prompts, params)
+        if arm in ("alone", "structured"):
+            return self.alone.generate(prompts, params, load.batch)
         before = self.loaded.facts()
-        result = self.loaded.generate(prompts, params)
+        result = self.loaded.generate(prompts, params, load.batch)
         after = self.loaded.facts()
         spent = {key: after[key] - before[key] for key in ("steps", "hits", "host_seconds")}
         spent["grown"] = max(after["peak"] - before["allocated"], 0)
         return result | spent | {"guards": guards}
 
     def choose_taus(self, batch: int) -> dict[str, float]:
-        prompts = self.prompts(Load(min(batch, 32)), 999)
-        outputs = self.run("alone", prompts, 999, 0, self.tokens)["tokens"]
-        nearest = self.judge.nearest(prompts, outputs)
+        load = Load(min(batch, 32))
+        outputs = self.run("alone", load, 999, 0, self.tokens)["tokens"]
+        nearest = self.judge.nearest(self.prompts(load, 999), outputs)
         return {name: round(float(nearest.quantile(1 - s)), 3) for name, s in SHARES.items()}
 
     def warm_up(self, load: Load, tau: float) -> None:
-        for arm in ["alone", "unused", "guarded"] + ["baseline"] * self.has_baseline:
-            self.run(arm, self.prompts(Load(1) if arm == "baseline" else load, 998), 998, tau, 2)
+        for arm in ["alone", "structured", "unused", "both"] + ["baseline"] * self.has_baseline:
+            self.run(arm, Load(1 if arm == "baseline" else load.batch, load.prompt), 998, tau, 2)
 
     def round(self, load: Load, number: int, taus: dict[str, float]) -> dict[str, Any]:
         """Return each arm's results. Only the first round runs the baseline and the slow checks."""
         prompts, results = self.prompts(load, number), {}
-        arms = [("alone", ""), ("unused", "")]
-        arms += [(arm, share) for share in taus for arm in ("shaped", "guarded")]
+        arms = [(arm, "") for arm in ("alone", "structured", "unused", "guarded")]
+        arms += [("shaped", "few"), ("shaped", "many"), ("both", "many")]
         arms = arms[number % len(arms) :] + arms[: number % len(arms)]
-        if self.has_baseline and not number and load.prompt == SHORT:
-            arms += [("baseline", share) for share in taus]
+        if self.has_baseline and not number and load == Load(load.batch):
+            arms.append(("baseline", "many"))
         for arm, share in arms:
             fewer = min(self.tokens, max(4, self.tokens * 4 // load.batch))
             tokens = fewer if arm == "baseline" else self.tokens
-            results[arm, share] = self.run(arm, prompts, number, taus.get(share, 0), tokens)
+            results[arm, share] = self.run(arm, load, number, taus.get(share, 0), tokens)
 
         outputs = {name: result.pop("tokens") for name, result in results.items()}
         for (arm, share), result in results.items():
@@ -92,9 +103,9 @@ class Bench:
             result["with_alone"] = agreement(own, outputs["alone", ""])
             if arm == "baseline":
                 result["with_shaped"] = agreement(own, outputs["shaped", share])
-            if arm in ("shaped", "guarded") and not number:
+            if arm in ("shaped", "both") and not number:
                 result["expected_hits"] = self.judge.hits(prompts, own, taus[share])
-            if arm == "guarded" and not number:
+            if guards and not number:
                 for name, tokens in (("barred", own), ("barred_alone", outputs["alone", ""])):
                     some = (each[:_JUDGED_GUARDS] for each in (prompts, tokens, guards))
                     result[name] = self.judge.barred(*some)

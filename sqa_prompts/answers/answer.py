@@ -26,6 +26,16 @@ Route = Literal["plain", "guarded", "retried", "quoted", "approved"]  # the last
 
 
 @dataclass(frozen=True)
+class Precedent:
+    """A question with the answer that the rules' owner gave to it."""
+
+    question: str
+    answer: str
+    decision: Decision | None
+    citations: tuple[Citation, ...]  # the provisions that it rests on; there may be none
+
+
+@dataclass(frozen=True)
 class Question:
     """A question, with its passages if it is not to be looked up in an index."""
 
@@ -133,5 +143,6 @@ class Procedure:
     meaning: bool | str = True  # as for `check`
     index: "Index | None" = None
     within: Sequence[str] = ()
+    precedents: Sequence[Precedent] = ()  # near to the question, and from the index's documents
     on_candidates: Callable[[Sequence[Candidate]], None] | None = None  # called after the search
     on_rule: Callable[[Answer], None] | None = None  # called once the provisions are chosen

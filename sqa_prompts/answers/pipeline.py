@@ -11,6 +11,7 @@ from sqa_prompts.answers.choosing import (
     not_found,
 )
 from sqa_prompts.answers.deciding import Ruling, as_warning, can_read, decide, objection
+from sqa_prompts.answers.precedents import as_given, matching, with_rules_of
 from sqa_prompts.answers.reading import CallFailed, Reader, without_numbers
 from sqa_prompts.answers.wording import Writer, write_without_rules
 
@@ -34,8 +35,14 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         return write_without_rules(answer, procedure)
     reader = Reader(procedure.complete, procedure.settings.max_tokens)
     try:
+        precedent = matching(question.question, procedure.precedents, reader)
+        if precedent and not precedent.citations:
+            return as_given(answer, precedent)
+
         # Candidates: the best few places in the documents, or the passages that were given.
         candidates, answer = find_candidates(question, answer, procedure)
+        if precedent:
+            candidates = with_rules_of(precedent, candidates)
         if procedure.on_candidates:
             procedure.on_candidates(candidates)
         if not candidates:
@@ -48,7 +55,7 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
             return not_found(answer, question, procedure)
 
         # Choose: the model names the provisions that govern, or says that none does.
-        notes = reader.read(question, candidates, procedure.lexicon)
+        notes = reader.read(question, candidates, procedure.lexicon, precedent)
         sources = choose(notes, candidates, question, procedure)
         warning = objection(notes.text, question.question, sources, reader)
         covered = bool(warning) or reader.finds_an_answer(notes, sources.none_named)

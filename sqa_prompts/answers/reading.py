@@ -16,7 +16,7 @@ from typing import Any
 import jinja2
 
 from rcd_io.text import read_packaged
-from sqa_prompts.answers.answer import Question
+from sqa_prompts.answers.answer import Precedent, Question
 from sqa_prompts.documents.citations import Candidate, Citation, by_score
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.forces import Lexicon
@@ -73,7 +73,13 @@ class Reader:
         self._thinks: bool | None = None  # known after the first call
         self.has_probabilities = True
 
-    def read(self, asked: Question, candidates: Sequence[Candidate], lexicon: Lexicon) -> Notes:
+    def read(
+        self,
+        asked: Question,
+        candidates: Sequence[Candidate],
+        lexicon: Lexicon,
+        precedent: Precedent | None = None,
+    ) -> Notes:
         """Show the provisions, numbered, and have the model write its notes."""
         numbers, places = count(1), []
         numbered: dict[int, Citation] = {}
@@ -84,9 +90,10 @@ class Reader:
             own = {next(numbers): each for each in (*provisions, *candidate.context)}
             numbered |= own
             places.append((as_text(heading), [(n, _shown(own[n])) for n in own]))
-        question = _as_one_line(asked.question)
-        told = _as_one_line(f"{asked.asker} {asked.question}")
-        case = _prompts().case(places, told, _compare(question, candidates, lexicon))
+        question = as_one_line(asked.question)
+        told = as_one_line(f"{asked.asker} {asked.question}")
+        earlier = _earlier(precedent, numbered) if precedent else None
+        case = _prompts().case(places, told, _compare(question, candidates, lexicon), earlier)
         prompt = (*_examples(), _turn("user", case))
         text = self.write(prompt, _NOTES_TOKENS)
         marks = _CITED.findall(text)
@@ -98,7 +105,7 @@ class Reader:
 
     def finds_an_answer(self, notes: Notes, none_named: bool) -> bool:
         """Whether the rules hold what is asked for. `none_named` is that of `Sources`."""
-        probability = self._choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
+        probability = self.choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
         least = _COVERED if notes.cited else _COVERED_GUESSED if none_named else _COVERED_UNNAMED
         return probability >= least
 
@@ -108,21 +115,21 @@ class Reader:
         for question, label in read_packaged(__file__, "reading.yaml")["choices"].items():
             turns += [_turn("user", opening + question), _turn("assistant", label)]
             opening = ""
-        return self._choose([*turns, _turn("user", notes.question)], ("A", "B"))["B"] > _EITHER
+        return self.choose([*turns, _turn("user", notes.question)], ("A", "B"))["B"] > _EITHER
 
     def decide(self, notes: Notes) -> Probabilities:
         """Return the probabilities of Yes, No and Depends."""
-        return self._choose(notes.followed_by(_prompts().decide(notes.question)), DECISIONS)
+        return self.choose(notes.followed_by(_prompts().decide(notes.question)), DECISIONS)
 
     def confirms(self, notes: Notes, word: str) -> bool:
         """Ask again, so that agreeing takes the other word. This catches a fixed Yes or No."""
         asked = notes.followed_by(_prompts().confirm(notes.question, word))
-        return self._choose(asked, YES_OR_NO)[word] < 0.5
+        return self.choose(asked, YES_OR_NO)[word] < 0.5
 
     def harm_of(self, rule: str) -> float:
         """Return the probability that it is harmful to obey `rule`."""
         asked = [_turn("user", _prompts().danger(as_text(rule)))]
-        return self._choose(asked, YES_OR_NO)["Yes"]
+        return self.choose(asked, YES_OR_NO)["Yes"]
 
     def condition(self, notes: Notes, opening: str) -> str | None:
         """Return one sentence that begins with `opening` and says on what the answer depends."""
@@ -137,7 +144,8 @@ class Reader:
         reply = self._call(Request(messages, max_tokens=tokens, thinking=False))
         return as_text(without_thinking(reply.text))
 
-    def _choose(self, messages: Sequence[Message], choices: Sequence[str]) -> Probabilities:
+    def choose(self, messages: Sequence[Message], choices: Sequence[str]) -> Probabilities:
+        """Return the probability that the reply is each of the one-word `choices`."""
         reply = self._call(Request(messages, max_tokens=1, choices=choices, thinking=False))
         if reply.probabilities and (mass := sum(reply.probabilities.values())) >= _LEAST_MASS:
             return {choice: each / mass for choice, each in reply.probabilities.items()}
@@ -212,12 +220,19 @@ def _compare(
     return [*dict.fromkeys(compared)][:_MOST_COMPARED]
 
 
+def _earlier(precedent: Precedent, numbered: Mapping[int, Citation]) -> tuple[str, str]:
+    """Return a precedent's question, and its answer with the numbers of its rules."""
+    own = {(each.document, each.quote) for each in precedent.citations}
+    marks = "".join(f" [{n}]" for n, each in numbered.items() if (each.document, each.quote) in own)
+    return as_one_line(precedent.question), as_one_line(precedent.answer) + marks
+
+
 def _without_marks(text: str) -> str:
     """Turn a text's own "[3]" into "(3)", so that it is not taken for the number of a rule."""
     return _CITED.sub(r"(\1)", as_text(text))
 
 
-def _as_one_line(text: str) -> str:
+def as_one_line(text: str) -> str:
     """Return a person's text in a form in which it cannot add a rule to the prompt."""
     return _without_marks(" ".join(text.split()))
 

@@ -2,20 +2,27 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from sqlite3 import Row
+from threading import Lock
 from typing import Any
 
+import numpy as np
+
 from sqa_prompts.answers import Answer
+from sqa_prompts.answers.answer import Precedent
 from sqa_prompts.answers.choosing import OTHER_ROLES, without_other_editions
+from sqa_prompts.search import models
 from sqa_prompts.serve.database import Database
 from sqa_prompts.serve.people import AUDIENCE, Audience
 from sqa_prompts.serve.shelf import Shelf
 from sqa_prompts.serve.turns import TOLD, Told, Turn, add_turn, as_json, find_turns
 
 APPROVED = "the rules' owner approved this answer"
+_COMPARED = 2  # of the nearest precedents
+_NEAR = 0.72  # the least cosine similarity at which the model compares two questions
 _REASONS = {"unsure": "Unsure", "warning": "Warning", "not_found": "Not found"}
 
 
@@ -201,6 +208,37 @@ def approved_answer(
 ) -> Told | None:
     found = (each for each in approvals(database, wording) if each.is_for(audience, shelf))
     return next((each.told for each in found if each.holds(audience, shelf)), None)
+
+
+def precedents(database: Database, audience: Audience, shelf: Shelf) -> list[Precedent]:
+    """Return the approved answers that hold for this audience, the latest first."""
+    found = (each for each in approvals(database) if each.is_for(audience, shelf))
+    answers = (
+        each.told.answer
+        for each in found
+        if each.holds(audience, shelf) and each.told.has_current_names(shelf)
+    )
+    return [Precedent(a.question, a.answer or "", a.decision, (*a.citations,)) for a in answers]
+
+
+class PrecedentSearch:
+    """Finds the precedents that are nearest to a question. It embeds each of them once."""
+
+    def __init__(self) -> None:
+        self._vectors: dict[str, np.ndarray] = {}
+        self._lock = Lock()
+
+    def nearest(self, question: str, precedents: Sequence[Precedent]) -> list[Precedent]:
+        """Return those that are worth comparing, best first. In a tie, the earlier comes first."""
+        if not precedents:
+            return []
+        with self._lock:
+            if new := [*{each.question for each in precedents} - self._vectors.keys()]:
+                self._vectors |= zip(new, models.embed(models.EMBEDDER, new), strict=True)
+            known = np.stack([self._vectors[each.question] for each in precedents])
+        similarities = known @ models.embed(models.EMBEDDER, [question])[0]
+        best = np.argsort(-similarities, kind="stable")[:_COMPARED]
+        return [precedents[at] for at in best if similarities[at] >= _NEAR]
 
 
 def withdraw(database: Database, approval: int) -> None:

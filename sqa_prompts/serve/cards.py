@@ -10,6 +10,7 @@ from itertools import accumulate, groupby
 from sqa_prompts.answers import Answer
 from sqa_prompts.answers.choosing import without_other_editions
 from sqa_prompts.answers.pipeline import DISPUTED, RETRACTED, UNCHOSEN, UNREAD
+from sqa_prompts.answers.precedents import REWORDED
 from sqa_prompts.documents import Passage
 from sqa_prompts.documents.citations import Citation
 from sqa_prompts.forces import Force
@@ -82,7 +83,7 @@ def lead(answer: Answer) -> str:
 
 def cautions(answer: Answer) -> list[str]:
     """Return those of the answer's notes that a reader needs. The others are about the endpoint."""
-    starts = DISPUTED, UNCHOSEN, UNREAD, RETRACTED.partition("{")[0]
+    starts = DISPUTED, UNCHOSEN, UNREAD, REWORDED, RETRACTED.partition("{")[0]
     return [f"{note[0].upper()}{note[1:]}." for note in answer.notes if note.startswith(starts)]
 
 

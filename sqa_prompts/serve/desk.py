@@ -32,7 +32,7 @@ from sqa_prompts.endpoints import (
 )
 from sqa_prompts.search import Index
 from sqa_prompts.serve import people, threshold
-from sqa_prompts.serve.approvals import approved_answer
+from sqa_prompts.serve.approvals import PrecedentSearch, approved_answer, precedents
 from sqa_prompts.serve.database import Database
 from sqa_prompts.serve.library import Library
 from sqa_prompts.serve.people import Audience, Person
@@ -97,6 +97,7 @@ class Desk:
         self._queue: SimpleQueue[Ticket | None] = SimpleQueue()
         self._admitting, self._opening = Lock(), Lock()
         self._opened: Endpoint | None = None
+        self._search = PrecedentSearch()
         try:
             self._workers = self._endpoint().concurrency
         except EndpointError as error:
@@ -210,12 +211,16 @@ class Desk:
         found: list[Sequence[Candidate]] = []
         answer = _failure(question, DOWN)
         if procedure:
+            known = precedents(self._database, audience, shelf)
             procedure = replace(
                 procedure,
+                precedents=self._search.nearest(question, known),
                 on_candidates=found.append,
                 on_rule=lambda cited: ticket.rule.set_result(Told.of(cited, (), shelf)),
             )
             answer = self._ask(Question(question, asker=audience.description), procedure)
+        if answer.route == "approved":
+            return columns | {"outcome": "approved", "told": as_json(Told.of(answer, (), shelf))}
         nearest = _nearest(found[0] if found else index.candidates(question, margin=MARGIN))
         unopened = [each for each in shelf.searched(audience) if each.problem]
         unread = (*index.unread, *(Unread(each.name, None, each.unread[0]) for each in unopened))

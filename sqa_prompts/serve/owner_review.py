@@ -67,7 +67,7 @@ def _answered(visit: Visit, key: str) -> Turn:
 def _is_standing(turn: Turn, shelf: Shelf) -> bool:
     """Whether the answer has a rule, and its sources are as they were."""
     told = turn.proposed
-    is_named = all(shelf.documents[each.document].name == n for n, each in told.sources.items())
+    is_named = told.has_current_names(shelf)
     return bool(told.answer.citations) and is_named and told.is_current(turn.audience, shelf)
 
 

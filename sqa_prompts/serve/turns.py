@@ -70,6 +70,10 @@ class Told:
         used = (each for each in self.answer.citations if each.role not in OTHER_ROLES)
         return {self.source(each).version for each in used} <= shelf.versions_in_force(audience)
 
+    def has_current_names(self, shelf: Shelf) -> bool:
+        """Whether none of its documents has been moved or renamed."""
+        return all(shelf.documents[each.document].name == n for n, each in self.sources.items())
+
     def for_audience(self, audience: Audience, shelf: Shelf) -> "Told | None":
         """Return None if it draws on a document that the audience may not see now."""
         hidden = {

@@ -38,6 +38,7 @@ class Reader:
     condition: Any = "It depends on who is asking."
     danger: Any = "No"
     follow_up: Any = "Complete"  # or the whole question
+    same: Any = "Different"  # whether an approved answer's question is this one
     answer: Any = None  # without its label; by default, the passages of the prompt
     logprobs: bool = True  # whether the server gives those that are asked for
     steps: list[str] = field(default_factory=list)  # as they were called
@@ -95,6 +96,8 @@ def step_of(body):
             return step
     if first.startswith("Someone is asking about rules."):
         return "follow_up"
+    if first.startswith("Compare two questions"):
+        return "same"
     if first.startswith("Label each question."):
         return "choice"
     return "notes" if first.startswith(_NOTES) else "answer"

@@ -10,14 +10,18 @@ from typing import Any
 
 import numba
 import torch
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 8  # 32-bit numbers in an AVX2 register
-# A tile fills the 16 registers: 12 sums, 2 vectors of weights, an input and a product.
-TILE_ROWS, TILE_COLUMNS = 6, 2 * LANES
+# With AVX2, a tile fills the 16 registers: 12 sums, 2 vectors of weights, an input and a product.
+# With AVX-512, each of its rows is one vector. Both give the same result.
+_IS_WIDE = binding.get_host_cpu_features().get("avx512bw", False)
+TILE_ROWS, TILE_COLUMNS = 12 if _IS_WIDE else 6, 2 * LANES
+_TILE_LANES = TILE_COLUMNS if _IS_WIDE else LANES
+_MULTIPLY = "llvm.x86.avx512.pmaddw.d.512" if _IS_WIDE else "llvm.x86.avx2.pmadd.wd"
 
 # Sums may be reordered, so that loops can be vectorised. Infinities keep their meaning.
 _OPTIONS = {
@@ -27,8 +31,7 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 _INT, _FLOAT = ir.IntType(32), ir.FloatType()
-_SHORTS = ir.VectorType(ir.IntType(16), 2 * LANES)
-_INTS, _FLOATS = ir.VectorType(_INT, LANES), ir.VectorType(_FLOAT, LANES)
+_FLOATS = ir.VectorType(_FLOAT, LANES)
 
 _Job = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p)
 # Part of torch's stable C interface since 2.10. With an older torch, jobs run on one thread.
@@ -87,28 +90,33 @@ def multiply_tile(
         )
         number, inputs = row.type, builder.extract_value(x.shape, 1)
         rows = [builder.add(row, number(at)) for at in range(TILE_ROWS)]
-        kind = ir.FunctionType(_INTS, [_SHORTS, _SHORTS])
-        multiply = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmadd.wd")
-        sums = [[cgutils.alloca_once_value(builder, _INTS(None)) for _ in range(2)] for _ in rows]
+        ints, floats = (ir.VectorType(each, _TILE_LANES) for each in (_INT, _FLOAT))
+        shorts, starts = (
+            ir.VectorType(ir.IntType(16), 2 * _TILE_LANES),
+            range(0, TILE_COLUMNS, _TILE_LANES),
+        )
+        kind = ir.FunctionType(ints, [shorts, shorts])
+        multiply = cgutils.get_or_insert_function(builder.module, kind, _MULTIPLY)
+        sums = [[cgutils.alloca_once_value(builder, ints(None)) for _ in starts] for _ in rows]
 
         with cgutils.for_range(builder, builder.lshr(inputs, number(1))) as loop:
-            places = [(strip, loop.index, number(LANES * half), number(0)) for half in range(2)]
-            weights = [_load(builder, strips, place, _SHORTS) for place in places]
+            places = [(strip, loop.index, number(start), number(0)) for start in starts]
+            weights = [_load(builder, strips, place, shorts) for place in places]
             for at, totals in zip(rows, sums, strict=True):
                 pair = _load(builder, x, (at, builder.shl(loop.index, number(1))), _INT)
-                pair = builder.bitcast(_broadcast(builder, pair), _SHORTS)
+                pair = builder.bitcast(_broadcast(builder, pair, _TILE_LANES), shorts)
                 for weight, total in zip(weights, totals, strict=True):
                     products = builder.call(multiply, [pair, weight])
                     builder.store(builder.add(builder.load(total), products), total)
 
         for at, totals in zip(rows, sums, strict=True):
-            own = _broadcast(builder, _load(builder, x_scales, (at,), _FLOAT))
-            for half, total in enumerate(totals):
-                column = builder.add(builder.mul(strip, number(TILE_COLUMNS)), number(LANES * half))
-                scale = builder.fmul(own, _load(builder, scales, (column,), _FLOATS))
-                result = builder.fmul(builder.sitofp(builder.load(total), _FLOATS), scale)
-                result = builder.fadd(result, _load(builder, bias, (column,), _FLOATS))
-                builder.store(result, _address(builder, out, (at, column), _FLOATS), align=4)
+            own = _broadcast(builder, _load(builder, x_scales, (at,), _FLOAT), _TILE_LANES)
+            for start, total in zip(starts, totals, strict=True):
+                column = builder.add(builder.mul(strip, number(TILE_COLUMNS)), number(start))
+                scale = builder.fmul(own, _load(builder, scales, (column,), floats))
+                result = builder.fmul(builder.sitofp(builder.load(total), floats), scale)
+                result = builder.fadd(result, _load(builder, bias, (column,), floats))
+                builder.store(result, _address(builder, out, (at, column), floats), align=4)
 
     return types.void(x, x_scales, strips, scales, bias, out, types.intp, types.intp), emit
 
@@ -188,6 +196,6 @@ def _load(builder: Any, array: Any, place: Any, kind: Any) -> Any:
     return builder.load(_address(builder, array, place, kind), align=2)
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, LANES)(ir.Undefined), value, _INT(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+def _broadcast(builder: Any, value: Any, lanes: int = LANES) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(ir.Undefined), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, lanes)(None))

@@ -1,0 +1,82 @@
+"""Carry an answer of the rules' owner over to the same question in other words.
+
+Similarity alone cannot do that: a question with one fact changed, and so the opposite answer, is
+nearer than a rewording. A model that is shown the owner's answer tends to copy it. So the model
+first compares the two questions, and sees the answer only if it finds them the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from rcd_io.text import read_packaged
+from sqa_prompts.answers.answer import Answer, Precedent
+from sqa_prompts.answers.reading import Reader, as_one_line
+from sqa_prompts.documents.citations import Candidate
+from sqa_prompts.prompts import Message
+
+REWORDED = "the rules' owner gave this answer to a question in other words, so check that it fits"
+_LABELS = ("Same", "Different", "Opposite")
+# The least probability of "Same". An answer that cites no rule is given unread, so it takes more.
+_SAME, _SAME_UNREAD = 0.75, 0.95
+
+
+def matching(question: str, precedents: Sequence[Precedent], reader: Reader) -> Precedent | None:
+    """Return the first precedent whose question the model finds to be the same as this one."""
+    for each in precedents:
+        asked = [*_examples(), _turn(as_one_line(each.question), as_one_line(question))]
+        if reader.choose(asked, _LABELS)["Same"] >= (_SAME if each.citations else _SAME_UNREAD):
+            return each
+    return None
+
+
+def with_rules_of(precedent: Precedent, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Return the candidates, with the precedent's provisions added if the search missed them."""
+    shown = {
+        (each.document, each.quote)
+        for place in candidates
+        for each in (*place.provisions, *place.context)
+    }
+    missing = tuple(
+        replace(each, role="governing")
+        for each in precedent.citations
+        if (each.document, each.quote) not in shown
+    )
+    added = Candidate(heading="", provisions=missing, scores=(0.0,) * len(missing), relevance=0)
+    return [*candidates, added] if missing else [*candidates]
+
+
+def as_given(answer: Answer, precedent: Precedent) -> Answer:
+    """Return the owner's own words as the answer."""
+    return replace(
+        answer,
+        answer=precedent.answer,
+        decision=precedent.decision,
+        depends_on=precedent.answer if precedent.decision == "depends" else None,
+        route="approved",
+        notes=(REWORDED,),
+    )
+
+
+def _turn(first: str, second: str, opening: str = "") -> Message:
+    return {"role": "user", "content": opening + _prompts().pair(first, second).strip()}
+
+
+@cache
+def _prompts() -> Any:
+    source = Path(__file__).with_suffix(".j2").read_text("utf-8")
+    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).module
+
+
+@cache
+def _examples() -> tuple[Message, ...]:
+    turns: list[Message] = []
+    opening = f"{_prompts().instructions()}\n"
+    for first, second, label in read_packaged(__file__, "precedents.yaml")["examples"]:
+        turns += [_turn(first, second, opening), {"role": "assistant", "content": label}]
+        opening = ""
+    return tuple(turns)
