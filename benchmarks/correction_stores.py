@@ -29,7 +29,7 @@ from vllm_rcd.windows.spelling import embed_on_host
 
 WORDS = ("Yes", "No", "Depends")
 INSTRUCTION = "Answer from the rule. Your first word is Yes, No or Depends."
-ALPHAS, TAUS = (0.25, 0.5, 1.0), (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+ALPHAS, TAUS = (0.1, 0.25, 0.5, 1.0), (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _CASES = 40  # of a set, at most
 _RULE_CHARACTERS = 300  # on each side of the labelled words
 # A design: its values, its key (a window of tokens, or the question), and whether a neighbour's

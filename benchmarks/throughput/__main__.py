@@ -24,6 +24,7 @@ from .report import report
 from .rounds import Bench, Load
 
 UNFINISHED = 3
+_REAL = {"360M": inputs.SMALL_MODEL, "2B": "ibm-granite/granite-3.3-2b-instruct"}
 _BASELINE_BYTES = 8 << 30
 _START_SECONDS = 300  # to write a store, start two engines and run the first round
 _STARTED = time.monotonic()
@@ -37,7 +38,7 @@ def read_options(gpu: bool) -> argparse.Namespace:
     add = parser.add_argument
     add("--out", type=Path, default=Path("runs/throughput"))
     add("--inputs", type=Path, help="a folder from benchmarks.throughput.inputs, if offline")
-    add("--shape", choices=[*model.SHAPES, "360M"], default="8B" if gpu else "360M")
+    add("--shape", choices=[*model.SHAPES, *_REAL], default="8B" if gpu else "360M")
     add("--keys", type=int, nargs="+", default=[10_000, 100_000] if gpu else [10_000])
     loads = [*map(Load.parse, ("1 32 256 256x128 1s 32s 256s" if gpu else "16").split())]
     meaning = "32x128: prompts of 128 tokens; 32s: short answers that arrive steadily"
@@ -67,8 +68,9 @@ def engine_settings(
         environment |= {"VLLM_USE_V2_MODEL_RUNNER": "1", "VLLM_GPU_SYNC_CHECK": "error"}
         environment["VLLM_WORKER_MULTIPROC_METHOD"] = "spawn"
     else:
-        settings |= {"dtype": "float32", "enforce_eager": True, "block_size": 32}
+        settings |= {"enforce_eager": True, "block_size": 32}
         settings |= {"kv_cache_memory_bytes": 1 << 30, "gpu_memory_utilization": 0.1}
+        settings["dtype"] = "bfloat16" if options.shape == "2B" else "float32"
         # Use every core, because a slower engine would make the plugin's cost look smaller.
         environment["OMP_NUM_THREADS"] = str(torch.get_num_threads())
         environment |= {"VLLM_CPU_OMP_THREADS_BIND": "nobind", "GLOO_SOCKET_IFNAME": "lo"}
@@ -80,7 +82,7 @@ def open_bench(
     options: argparse.Namespace, device: torch.device, keys: int, stack: ExitStack
 ) -> Bench:
     out, folder, dummy = options.out, options.inputs, options.shape in model.SHAPES
-    name, texts = inputs.SMALL_MODEL, inputs.Texts(folder)
+    name, texts = _REAL.get(options.shape), inputs.Texts(folder)
     if dummy:
         name = model.write_model(out / "model", options.shape, folder / "wide-tokenizer")
     sentences, store = load_embedder(str(folder / "embedder"), device), out / f"store-{keys}"

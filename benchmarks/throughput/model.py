@@ -6,7 +6,7 @@ from typing import Any
 import safetensors.torch
 import torch
 from torch import Tensor
-from transformers import Qwen3Config
+from transformers import AutoConfig, Qwen3Config
 
 from vllm_rcd.models import lasting_name, load_tokenizer
 from vllm_rcd.stores.build import Draft
@@ -67,7 +67,8 @@ def write_store(
     tokenizer, weight = load_tokenizer(model), read_head_weight(model)
     windows, zeros = store_windows(tokenizer, text, keys), torch.zeros(keys, dtype=torch.int32)
     vectors = embed_on_host(tokenizer, sentences, windows).half().cpu()
-    entries = Entries(vectors, random_states(keys, weight), windows, zeros, zeros.clone())
+    scale = 1 / getattr(AutoConfig.from_pretrained(model), "logits_scaling", 1)  # Granite's
+    entries = Entries(vectors, random_states(keys, weight) / scale, windows, zeros, zeros.clone())
     layer = torch.nn.Linear(weight.shape[1], 1, bias=False)
     layer.weight = torch.nn.Parameter(weight)
     probe = vars(take_probe(layer, len(tokenizer)))
@@ -79,7 +80,9 @@ def write_store(
             tokenizer_sha256=fingerprint(tokenizer),
             embedder=lasting_name(str(embedder)),
             window=DEFAULT_WINDOW,
-            head=HeadSpec(vocab_size=len(weight), hidden_size=weight.shape[1], scale=1, cap=None),
+            head=HeadSpec(
+                vocab_size=len(weight), hidden_size=weight.shape[1], scale=scale, cap=None
+            ),
             key_size=vectors.shape[1],
             head_file=draft.write("head", {k: v for k, v in probe.items() if v is not None}),
             parts=draft.parts,
