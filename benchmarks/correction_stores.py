@@ -63,7 +63,7 @@ class Study:
         cases, documents = read_cases(name, shared)
         with_rule = (each for each in cases if not documents or "document" in each.first)
         cases = [each for each in with_rule if each.first["decision"]][:_CASES]
-        self.model, self.folder, self.count = model, folder / name, len(cases)
+        self.model, self.folder, self.count = model, folder / Path(model).name / name, len(cases)
         self.tokenizer, self.head = models.load_tokenizer(model), head_of(model)
         self.words = [self.tokenizer.encode(w, add_special_tokens=False)[0] for w in WORDS]
         self.rules = [rule_of(each.first, documents) for each in cases]

@@ -25,6 +25,8 @@ from sqa_prompts.documents.citations import candidates_of
 from sqa_prompts.serve.approvals import PrecedentSearch
 from vllm_rcd.models import load_tokenizer
 
+_NO_ANSWER = {"document": None}
+
 
 def precedent_of(row: Row, index: Index | None) -> Precedent:
     """Return the owner's answer, with the labelled provision ticked as on the review page."""
@@ -53,6 +55,7 @@ def measure(row: Row, procedure: Procedure, tokenize: Callable[[str], list]) -> 
     said = " ".join((answer["answer"] or "").split())[:100]
     print(row["id"], len(procedure.precedents), found["right"], row["question"], said, flush=True)
     tokens = sum(len(tokenize(each.messages[-1]["content"])) for each in requests)
+    found["given"] = answer["route"] == "approved"
     return found | {"tokens": tokens, "calls": len(requests)}
 
 
@@ -76,20 +79,22 @@ def main() -> None:
             for case, own in zip(cases, known, strict=True):
                 kind = "with a rule" if own.citations else "with none"
                 others = [each for each in known if each is not own]
+                # Without its own answer, a question that no rule answers is to be declined.
+                alone = case.reworded and case.reworded | ({} if own.citations else _NO_ANSWER)
                 for group, row, given in [
                     (f"rewordings, {kind}", case.reworded, known),
                     ("twins", case.twin, known),
-                    ("unrelated", case.reworded, others),
+                    ("unrelated", alone, others),
                 ]:
                     if row:
                         near = search.nearest(row["question"], given)
                         arms = (usual, replace(usual, precedents=near))
                         pair = [measure(row, arm, tokenize) for arm in arms]
                         groups.setdefault(group, []).append(pair)
-            print(f"\n| {name} | right | with answers | opposite | with answers | tokens | calls |")
+            print(f"\n{name}, without and with: right, opposite, given unread; tokens; calls")
             for group, pairs in sorted(groups.items()):
                 cells = []
-                for key in ("right", "opposite"):
+                for key in ("right", "opposite", "given"):
                     before, after = (
                         [each[key] for each in arm] for arm in zip(*pairs, strict=True)
                     )

@@ -35,7 +35,7 @@ def answer_question(question: Question, procedure: Procedure) -> Answer:
         return write_without_rules(answer, procedure)
     reader = Reader(procedure.complete, procedure.settings.max_tokens)
     try:
-        precedent = matching(question.question, procedure.precedents, reader)
+        precedent = matching(question.question, procedure)
         if precedent and not precedent.citations:
             return as_given(answer, precedent)
 

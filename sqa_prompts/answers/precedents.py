@@ -14,23 +14,29 @@ from typing import Any
 import jinja2
 
 from rcd_io.text import read_packaged
-from sqa_prompts.answers.answer import Answer, Precedent
+from sqa_prompts.answers.answer import Answer, Precedent, Procedure
+from sqa_prompts.answers.deciding import can_read
 from sqa_prompts.answers.reading import Reader, as_one_line
 from sqa_prompts.documents.citations import Candidate
 from sqa_prompts.prompts import Message
 
 REWORDED = "the rules' owner gave this answer to a question in other words, so check that it fits"
 _LABELS = ("Same", "Different", "Opposite")
-# The least probability of "Same". An answer that cites no rule is given unread, so it takes more.
+# The probability of "Same" must exceed this. An answer that cites no rule is given unread, so it
+# takes more than an endpoint without probabilities can show.
 _SAME, _SAME_UNREAD = 0.75, 0.95
 
 
-def matching(question: str, precedents: Sequence[Precedent], reader: Reader) -> Precedent | None:
+def matching(question: str, procedure: Procedure) -> Precedent | None:
     """Return the first precedent whose question the model finds to be the same as this one."""
-    for each in precedents:
-        asked = [*_examples(), _turn(as_one_line(each.question), as_one_line(question))]
-        if reader.choose(asked, _LABELS)["Same"] >= (_SAME if each.citations else _SAME_UNREAD):
-            return each
+    # Its own reader, since one learns from its first call whether the model thinks.
+    reader = Reader(procedure.complete, procedure.settings.max_tokens)
+    for each in procedure.precedents:
+        pair = as_one_line(each.question), as_one_line(question)
+        if all(can_read(procedure.model, procedure.lexicon.language_of(text)) for text in pair):
+            same = reader.choose([*_examples(), _turn(*pair)], _LABELS)["Same"]
+            if same > (_SAME if each.citations else _SAME_UNREAD):
+                return each
     return None
 
 

@@ -187,7 +187,7 @@ def _markdown(turn: Turn, told: Told, base: str) -> str:
     parts.append(_text(answer.answer or answer.error or ""))
     if turn.outcome == "unsure":
         parts.append("This is the rule itself. Read it, or ask the rules' owner.")
-    if turn.outcome in ("approved", "warning"):
+    if turn.outcome == "warning" or cards.is_owners(answer):
         parts.append(f"*{answer.notes[-1].capitalize()}.*")
     if told.nearest:
         parts.append("The nearest rules:")

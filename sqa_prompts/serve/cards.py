@@ -81,6 +81,11 @@ def lead(answer: Answer) -> str:
     return text[:1].upper() + text[1:]
 
 
+def is_owners(answer: Answer) -> bool:
+    """Return whether the owner approved this answer for this very question."""
+    return answer.route == "approved" and REWORDED not in answer.notes
+
+
 def cautions(answer: Answer) -> list[str]:
     """Return those of the answer's notes that a reader needs. The others are about the endpoint."""
     starts = DISPUTED, UNCHOSEN, UNREAD, REWORDED, RETRACTED.partition("{")[0]

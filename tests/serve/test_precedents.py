@@ -45,15 +45,26 @@ def test_its_rule_is_read_even_if_the_search_misses_it(site, server, monkeypatch
     assert "Approved" not in card  # it is the model's own answer
 
 
-@pytest.mark.parametrize(("same", "is_given"), [(0.97, True), (0.9, False)])
-def test_one_that_cites_no_rule_is_given_with_a_caution(site, server, same, is_given):
+@pytest.mark.parametrize(
+    ("same", "logprobs", "is_given"), [(0.97, True, True), (0.9, True, False), (0.97, False, False)]
+)
+def test_one_that_cites_no_rule_is_given_with_a_caution(site, server, same, logprobs, is_given):
     ann, bob = site.person(), site.person()
     correct(ann, ann, NOTHING, "By the slipway.")
-    server.chat = model(same={"Same": same, "Different": 1 - same})
+    server.chat = model(same={"Same": same, "Different": 1 - same}, logprobs=logprobs)
     card = bob.ask("Where do canoes go?")
     assert ("By the slipway." in card, "in other words" in card) == (is_given, is_given)
-    assert ("in other words" in bob.chat("Where do canoes go?").text) == is_given
-    assert "kayak" not in card  # the first asker's words are theirs
+    said = bob.chat("Where do canoes go?").json()["choices"][0]["message"]["content"]
+    assert said.count("in other words") == is_given
+    assert "kayak" not in card and "Approved" not in card
+
+
+def test_a_model_compares_no_language_that_it_cannot_read(site, server, monkeypatch):
+    ann = site.person()
+    correct(ann, ann, NOTHING, "By the slipway.")
+    monkeypatch.setattr("sqa_prompts.answers.deciding._fitted", lambda _: {"cannot_read": ["no"]})
+    server.chat = model(same="Same")
+    assert "slipway" not in ann.ask("Hvor kan jeg sette fra meg kajakken min når jeg er på jobb?")
 
 
 def test_it_reaches_neither_the_model_nor_a_person_without_its_source(company, server, docs):

@@ -1,4 +1,4 @@
-"""BERT on rows packed without padding. Twin: `windows.embedding.Encoder`.
+"""BERT on rows that are packed without padding. Twin: `windows.embedding.Encoder`.
 
 The loops go element by element, because that compiles much faster than array expressions and makes
 no temporary copies.

@@ -2,6 +2,7 @@
 
 Each row of inputs and of weights is scaled to a norm just under the square root of 2**31. By the
 Cauchy-Schwarz inequality no sum can then overflow. The rounding error is about that of float16.
+The tiles' size depends on the processor, but the result does not.
 """
 
 from typing import NamedTuple
