@@ -21,6 +21,7 @@ from serving import gateway, vllm
 from sqa_prompts import Lexicon
 from sqa_prompts.experiments.statistics import proportion
 from sqa_prompts.gateway.review import DRIFTS, review
+from sqa_prompts.gateway.steering import phrases_for
 
 CASES = Path(__file__).parent / "cases"
 SETTINGS = {"temperature": 0, "max_tokens": 160}
@@ -116,7 +117,8 @@ def collect(rows: list[dict], options: argparse.Namespace) -> None:
 
 
 def scores(row: dict, result: dict, lexicon: Lexicon) -> dict[str, bool | None]:
-    text, marked, _ = result["answer"].partition("\n\n**Check this answer.**")
+    notes = (f"\n\n{phrases_for(language).drifted}" for language in ("en", "no", "de"))
+    text, *marked = re.split("|".join(map(re.escape, notes)), result["answer"])
     found = review(row["question"], row["retrieved"], text, lexicon)
     opening = re.match(r"\W*(yes|no)\b[,.!]", text.lower())
     is_opposite = bool(opening and row["opening"] and opening[1] != row["opening"])
@@ -136,8 +138,10 @@ def report(rows: list[dict], out: Path, lexicon: Lexicon) -> None:
     by_id, groups = {row["id"]: row for row in rows}, dict[str, list[dict]]()
     for result in read(out):
         if row := by_id.get(result["id"]):
-            name = f"{result['client']}, {result['arm']}"
-            groups.setdefault(name, []).append(scores(row, result, lexicon))
+            name, found = f"{result['client']}, {result['arm']}", scores(row, result, lexicon)
+            is_english = lexicon.language_of(row["question"]) == "en"
+            for each in [name, f"{name}, English"][: 1 + is_english]:
+                groups.setdefault(each, []).append(found)
     for name, found in sorted(groups.items()):
         print(f"\n{name}")
         for score in found[0]:

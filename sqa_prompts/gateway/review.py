@@ -100,14 +100,23 @@ def _mended(answer: str, drift: Finding, words: Words) -> str:
 def _check(question: str, paragraphs: Sequence[str], text: str, lexicon: Lexicon) -> Check:
     near = restated(paragraphs, question, text)
     found = check(question, near, text, lexicon=lexicon, meaning=False)
-    quoted = [p for p in found.provisions if p.force == "exemption" and p.sentence.text in text]
+    quoted = [each for each in found.provisions if each.sentence.text in text]
 
     def is_excused(finding: Finding) -> bool:
-        """After a quoted exemption, "you need not" does not weaken the rule that it is from."""
-        rules = (p for p in found.provisions if (finding.provision_words or "") in p.quote)
-        return finding.response_force == "exemption" and any(
-            _exempts_from(exemption, rule, lexicon) for rule in rules for exemption in quoted
-        )
+        """Whether the words are right for a quoted rule, and were compared with another one."""
+        rules = [p for p in found.provisions if (finding.provision_words or "") in p.quote]
+        for own in (each for each in quoted if each.force == finding.response_force):
+            # After a quoted exemption, "you need not" does not weaken the rule that it is from.
+            if own.force == "exemption" and any(_exempts_from(own, r, lexicon) for r in rules):
+                return True
+            language = own.sentence.language
+            said = set(lexicon.terms(finding.response_words or "", language))
+            shared = [
+                len(said & {*lexicon.terms(p.sentence.text, language)}) for p in (own, *rules)
+            ]
+            if finding.kind in DRIFTS and rules and shared[0] > max(shared[1:]):
+                return True
+        return False
 
     if not any(map(is_excused, found.findings)):
         return found

@@ -10,7 +10,9 @@ import psutil
 import pytest
 from aiohttp import web
 
+from sqa_prompts import Lexicon
 from sqa_prompts.gateway.context import LONGEST_CONTEXT
+from sqa_prompts.gateway.review import review
 from tests.gateway import upstream as scripted
 from tests.gateway.traffic import CALL, TOOL
 from tests.gateway.upstream import DRIFTED, KEPT, NOTE, QUESTION, RULE, chunk, event, marked
@@ -338,6 +340,21 @@ def test_an_exemption_excuses_only_its_own_rule(upstream, chat):
     assert chat(messages=asked).sqa["verdict"] == "weakened"
     upstream.replies = ["Snorkellers need not pay. So you need not pay the fee."] * 2
     assert chat(messages=asked).sqa["verdict"] == "kept"
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "verdict"),
+    [
+        ("in hot weather, umpires are advised to stop for drinks", "kept"),
+        ("you are advised to bring hot food into the library", "reversed"),
+    ],
+)
+def test_a_conclusion_is_compared_with_the_rule_that_it_restates(conclusion, verdict):
+    rules = ["Above 30 °C, umpires are urged to call a drinks break."]
+    rules.append("Hot food must not be brought into the library.")
+    reply = f'"{rules[0]}" Therefore, {conclusion}.'
+    found = review("In hot weather, when must the umpire stop?", rules, reply, Lexicon.load())
+    assert found.verdict == verdict
 
 
 @pytest.mark.parametrize("answer", [DRIFTED, f"<answer>{DRIFTED}</answer>"])
