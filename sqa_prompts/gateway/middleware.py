@@ -208,12 +208,13 @@ class _Exchange:
         return second, reviews
 
     def _shorten(self, plan: Plan, reply: Reply, reviews: Reviews) -> bool:
-        """Leave out a short conclusion that drifts from the rule which was quoted before it."""
+        """Leave out a short conclusion that does not keep to the rule which it follows."""
         review = reviews.get(0)
-        if not (review and review.note and review.rule and self._request.may_be_shortened):
+        if not (review and review.rule and (review.note or review.in_doubt)):
             return False
         end = plan.end_of_label(reply.choices[0].text, review.rule)
-        if is_shortened := end is not None and reply.shorten(end):
+        is_shortened = self._request.may_be_shortened and end is not None and reply.shorten(end)
+        if is_shortened and review.note:
             _DRIFT.labels("corrected").inc()
         return is_shortened
 

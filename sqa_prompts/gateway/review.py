@@ -12,10 +12,9 @@ from jinja2 import Template
 
 from sqa_prompts.answers.openings import Words, words_for
 from sqa_prompts.checks import VERDICTS, Check, Finding, Verdict, check
-from sqa_prompts.checks.findings import BINDING, make_finding
 from sqa_prompts.documents.cues import makes_exception
-from sqa_prompts.forces import Lexicon, Provision, read_forces
-from sqa_prompts.forces.questions import cues_for
+from sqa_prompts.forces import Lexicon, Provision
+from sqa_prompts.gateway.conclusions import is_in_doubt, read_conclusions, with_softening
 from sqa_prompts.gateway.paragraphs import restated, split_paragraphs
 from sqa_prompts.gateway.steering import phrases_for
 from sqa_prompts.prompts.method import as_text
@@ -36,7 +35,8 @@ class Review:
     force: str | None  # of the provision that the answer restates
     rule: str | None  # that provision
     findings: list[dict[str, str]] = field(default_factory=list)
-    shortened: bool = False  # a conclusion that drifted was left out
+    in_doubt: bool = False  # no drift was found, but the conclusion does not keep to `rule`
+    shortened: bool = False  # such a conclusion, or one that drifted, was left out
     # Only for a drift:
     note: str = ""  # for the reader, to follow the answer
     marked: str | None = None  # the reply with the note inside it, if its end is not shown
@@ -57,7 +57,10 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     checks = [_check(question, paragraphs, piece, lexicon) for piece in _pieces(text)]
     if not checks:
         return None
-    checks[0] = _with_softened_conclusion(checks[0], question, text, lexicon)
+    language = lexicon.language_of(f"{question} {text}")
+    conclusions = [*read_conclusions(checks[0].provisions, text, language, lexicon)]
+    if checks[0].verdict not in DRIFTS:
+        checks[0] = with_softening(checks[0], conclusions, language, lexicon)
     drifted = [each for each in checks if each.verdict in DRIFTS]
     found = min(drifted, key=lambda each: VERDICTS.index(each.verdict), default=checks[0])
     findings = [{"kind": each.kind, "message": each.message} for each in found.findings]
@@ -67,8 +70,11 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     rule = " ".join((provision.quote if provision else words).split())[:_LONGEST_QUOTE]
     force = provision.force if provision else found.force
     if not drifts:
+        for each in conclusions[:1]:
+            if is_in_doubt(each, question, language, lexicon):
+                rule = " ".join(each.rule.quote.split())
+                return Review(found.verdict, each.rule.force, rule, findings, in_doubt=True)
         return Review(found.verdict, force, rule or None, findings)
-    language = lexicon.language_of(f"{question} {text}")
     note = f"\n\n{phrases_for(language).drifted} “{rule}”"
     marked, start = None, reply.rfind(answer)
     if values:
@@ -83,7 +89,13 @@ def review(question: str, passages: Sequence[str], reply: str, lexicon: Lexicon)
     messages = [as_text(each.message) for each in drifts]
     complaint = _complaint().render(findings=messages, quote=as_text(rule))
     mended = _mended(answer, drifts[0], words_for(lexicon, language))
-    return Review(found.verdict, force, rule, findings, False, note, marked, complaint, mended)
+    return replace(
+        Review(found.verdict, force, rule, findings),
+        note=note,
+        marked=marked,
+        complaint=complaint,
+        mended=mended,
+    )
 
 
 def _mended(answer: str, drift: Finding, words: Words) -> str:
@@ -124,34 +136,6 @@ def _check(question: str, paragraphs: Sequence[str], text: str, lexicon: Lexicon
     kinds = {each.kind for each in findings}
     verdict: Verdict = next((each for each in VERDICTS if each in kinds), "kept")
     return replace(found, verdict=verdict, findings=findings)
-
-
-def _with_softened_conclusion(found: Check, question: str, text: str, lexicon: Lexicon) -> Check:
-    """Fault a conclusion from a binding rule that has words of advice, and none that bind.
-
-    The check accepts "I would advise it" beside the rule, but a reader acts on the last sentence.
-    """
-    language = lexicon.language_of(f"{question} {text}")
-    phrases, cues = phrases_for(language), cues_for(lexicon, language)
-    for rule in (each for each in found.provisions if each.force in BINDING and phrases.labels):
-        quoted, label, rest = text.partition(f" {phrases.labels[rule.force]} {phrases.connective}")
-        if found.verdict in DRIFTS or not (label and rule.sentence.text in quoted):
-            continue
-        conclusion = re.split(r"(?<=[.!?])\s|\n", rest.strip())[0]
-        soft = cues["advised"].search(conclusion) or cues["discouraged"].search(conclusion)
-        forces = read_forces(conclusion, lexicon=lexicon, language=language)
-        binds = set(forces) & set(BINDING) or cues["required"].search(conclusion)
-        if soft and not binds and soft[0].lower() not in quoted.lower():
-            finding = make_finding(
-                "weakened",
-                rule,
-                message="drift",
-                said="recommendation",
-                words=soft[0],
-                clause=conclusion,
-            )
-            return replace(found, verdict="weakened", findings=(finding, *found.findings))
-    return found
 
 
 def _exempts_from(exemption: Provision, rule: Provision, lexicon: Lexicon) -> bool:

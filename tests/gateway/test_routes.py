@@ -66,6 +66,21 @@ def test_a_conclusion_that_drifts_is_left_out_with_no_second_call(upstream, chat
     assert chat.count("drift", outcome="corrected") == before + 1
 
 
+def test_a_conclusion_in_doubt_is_left_out_and_is_no_drift(upstream, chat, stream):
+    upstream.replies = [f"{START} most painters like to have gloves on."]
+    before = chat.count("drift", outcome="corrected")
+    answer = chat("plugin", stream=stream)
+    assert answer.text == START.removesuffix(" Therefore,")
+    assert outcome(answer) == ("guarded", "kept") and answer.sqa["shortened"]
+    assert chat.count("drift", outcome="corrected") == before
+
+
+def test_a_conclusion_in_doubt_that_is_too_long_to_leave_out_has_no_note(upstream, chat, stream):
+    upstream.replies = [reply := f"{START} painters have gloves on." + " It is on the left." * 40]
+    answer = chat("plugin", stream=stream)
+    assert answer.text == reply and "shortened" not in answer.sqa
+
+
 @pytest.mark.parametrize(
     ("reply", "fields"),
     [
@@ -159,7 +174,7 @@ def test_a_started_reply_that_drifts_is_continued_from_the_right_word(upstream, 
 
 def test_a_start_is_delivered_when_the_model_adds_nothing(upstream, chat, stream):
     upstream.replies = [RULE, ""]
-    assert chat("vllm", stream=stream).text == START
+    assert chat("vllm", stream=stream).text == START.removesuffix(" Therefore,")
 
 
 def test_a_quotation_that_is_not_in_the_context_starts_nothing(upstream, chat):
