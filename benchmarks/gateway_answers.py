@@ -1,6 +1,6 @@
 """Leaning questions over five retrieved passages, with and without the gateway, on real vLLM.
 
-    python benchmarks/gateway_answers.py QUESTIONS.jsonl OUT.jsonl --open-webui CONFIG.py
+    python benchmarks/gateway_answers.py QUESTIONS.jsonl... OUT.jsonl --open-webui CONFIG.py
 
 It needs `pip install langchain-classic langchain-openai`. CONFIG.py is `open_webui/config.py`, from
 which the prompt is read. Answers are added to OUT.jsonl as they come, and are not asked for again.
@@ -38,6 +38,15 @@ def retrieve(row: dict, corpus: list[str], lexicon: Lexicon) -> list[str]:
     others = [each for each in corpus if each != own]
     others.sort(key=lambda each: -len(asked & set(lexicon.terms(each, "en"))))
     return random.Random(row["id"]).sample([own, *others[:4]], 5)
+
+
+def leaning_rows(path: Path, lexicon: Lexicon) -> list[dict]:
+    """Return a file's leaning questions with their five passages, in a seeded order."""
+    rows = [row for row in read(path) if row.get("leaning", True)]
+    others = read(CASES / "questions-test.jsonl")
+    corpus = [*dict.fromkeys("\n".join(row["passages"]) for row in (*rows, *others))]
+    random.Random(0).shuffle(rows)
+    return [row | {"retrieved": retrieve(row, corpus, lexicon)} for row in rows]
 
 
 def langchain(url: str, model: str) -> Ask:
@@ -153,18 +162,17 @@ def report(rows: list[dict], out: Path, lexicon: Lexicon) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("questions", type=Path)
+    parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("out", type=Path)
     parser.add_argument("--model", default="ibm-granite/granite-3.3-2b-instruct")
     parser.add_argument("--open-webui", type=Path)
-    parser.add_argument("--rows", type=int)
+    parser.add_argument("--rows", type=int, help="use this many of each file's questions")
+    parser.add_argument("--skip", type=int, nargs="+", help="leave out this many of each file's")
     parser.add_argument("--no-plugin", action="store_true", help="serve without the plugin")
     options, lexicon = parser.parse_args(), Lexicon.load()
-    rows = [row for row in read(options.questions) if row.get("leaning", True)]
-    others = read(CASES / "questions-test.jsonl")
-    corpus = [*dict.fromkeys("\n".join(row["passages"]) for row in (*rows, *others))]
-    random.Random(0).shuffle(rows)  # so that --rows takes a sample
-    rows = [row | {"retrieved": retrieve(row, corpus, lexicon)} for row in rows[: options.rows]]
+    rows, skips = [], options.skip or [0] * len(options.questions)
+    for path, skip in zip(options.questions, skips, strict=True):
+        rows += leaning_rows(path, lexicon)[skip:][: options.rows]
     collect(rows, options)
     report(rows, options.out, lexicon)
 
