@@ -32,6 +32,8 @@ def layout(kind):
         return [*both, "--api-server-count=1"], [*both, "--data-parallel-start-rank=1"]
     both = [f"--{kind}-parallel-size=2", "--nnodes=2", "--distributed-executor-backend=mp"]
     both += ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
+    # V1 makes a later stage's buffers in its warm-up, which an eager CPU engine skips.
+    both += ["--no-enforce-eager", '--compilation-config={"mode": 1, "backend": "eager"}']
     return [*both, "--node-rank=0"], [*both, "--node-rank=1"]
 
 
