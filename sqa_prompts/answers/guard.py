@@ -161,6 +161,10 @@ def start_rules(
         # Only a whole token can be moved, and tokenizers split "Nein" after its second letter.
         if words.no and not any(each.startswith(words.no[:2]) for each in (*firsts, target)):
             usual = [*dict.fromkeys([*usual, words.no[:2]])]
+        # The token "C" of "Cotton" would have to go on as "Caution".
+        initials = {each[0] for each in exits if " " not in each}
+        initials -= {each[0] for each in (*starts, target, *(n for n in exits if " " in n))}
+        usual = [*dict.fromkeys([*usual, *sorted(initials)])]
         if taken := [space + each for each in usual if each and each not in {*firsts, target}]:
             yield {"in": states, "from": taken, "to": space + target}
         if lead:

@@ -66,12 +66,15 @@ def with_softening(
 def is_in_doubt(conclusion: Conclusion, question: str, language: str, lexicon: Lexicon) -> bool:
     """Return whether a conclusion goes along with a question that suggests another force.
 
-    It is not in doubt if it has the rule's strength or denies something, or if it adds what the
-    quotation lacks: a number, or an exception.
+    It is not in doubt if it denies something, or if it adds what the quotation lacks: a number, an
+    exception, or a force that the question did not suggest. A permission or an exemption would read
+    as a Yes if it stood alone, so its conclusion stays too.
     """
     rule, quotation, sentences, forces = conclusion
     asked = read_question(question, [rule], lexicon).asked
-    if asked is None or _strength(rule.force) in map(_strength, (asked, *forces)):
+    if asked is None or rule.force not in STRENGTHS or _strength(rule.force) == _strength(asked):
+        return False
+    if any(_strength(each) != _strength(asked) for each in forces):
         return False
     text = " ".join(sentences)
     return not (

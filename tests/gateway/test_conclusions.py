@@ -7,6 +7,7 @@ from sqa_prompts.gateway.review import review
 
 LEAVE = "Staff shall take 2 days of leave for each month.", "That is a requirement."
 SHIFT = "A shift should not last more than 10 hours.", "That is advice, not a prohibition."
+NOISE = "Drills may be used in the morning.", "That is a permission, not a requirement."
 HOW_MUCH, HOW_LONG = "How much leave should I take?", "How long is a shift allowed to last?"
 
 
@@ -21,6 +22,7 @@ HOW_MUCH, HOW_LONG = "How much leave should I take?", "How long is a shift allow
         (LEAVE, HOW_MUCH, "that makes 24 days a year.", False),
         (LEAVE, HOW_MUCH, "it is 2 days a month, unless you are a trainee.", False),
         (LEAVE, HOW_MUCH, "it is 2 days a month. However, trainees have their own plan.", False),
+        (NOISE, "Should I drill at night?", "the night lies outside that time.", False),
         (LEAVE, "How much leave must I take?", "it is 2 days a month.", False),
         (LEAVE, "How much leave is there?", "it is 2 days a month.", False),
     ],

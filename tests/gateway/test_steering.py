@@ -49,6 +49,22 @@ def test_the_model_may_decline_a_question_that_shares_no_word_with_a_rule():
     assert not found.lead and planned("Can I borrow fins?").lead
 
 
+@pytest.mark.parametrize(
+    ("question", "passage", "letters"),
+    [
+        ("Must I rinse my mask?", PASSAGES[0], {"C", "D", "S", "W"}),
+        ("Soll ich die Maske spülen?", "Die Maske muss gespült werden.", {"A", "W"}),
+    ],
+)
+def test_a_word_that_shares_only_its_first_letter_with_a_warning_does_not_become_one(
+    question, passage, letters
+):
+    found = planned(question, [passage])
+    move = next(rule for rule in json.loads(found.guard)["rules"] if "from" in rule)
+    assert letters <= set(move["from"]) and found.lead.startswith(move["to"])
+    assert "I" not in move["from"]  # it begins a refusal
+
+
 def test_no_yes_or_no_is_ever_written_for_the_model():
     rules = json.loads(planned("Must I rinse my mask?").guard)["rules"]
     written = [text for rule in rules for text in (*rule.get("say", ()), rule.get("to", ""))]
