@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
-
-import jinja2
+from typing import NamedTuple
 
 from rcd_io.text import read_packaged
+from sqa_prompts.answers.macros import macros
 from sqa_prompts.answers.reading import Reader
 from sqa_prompts.forces import Lexicon
 from sqa_prompts.prompts import Message
@@ -41,7 +39,7 @@ def whole_question(
     if reader:
         written = reader.write([*_examples(), _turn(earlier, message)], _TOKENS)
         written = written.partition("\n")[0].strip(' "“”')
-        if written.startswith(_prompts().unchanged()):
+        if written.startswith(macros("follow_ups").unchanged()):
             return message
         if _is_faithful(written, message, earlier, lexicon):
             return written
@@ -69,22 +67,18 @@ def _turn(earlier: Sequence[Exchange], message: str) -> Message:
         return as_text(" ".join(text.split()))
 
     shown = [(line(question), line(answer)[:_ANSWER_CHARACTERS]) for question, answer in earlier]
-    return {"role": "user", "content": _prompts().case(shown, line(message)).strip()}
-
-
-@cache
-def _prompts() -> Any:
-    source = Path(__file__).with_suffix(".j2").read_text("utf-8")
-    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).module
+    return {"role": "user", "content": macros("follow_ups").case(shown, line(message)).strip()}
 
 
 @cache
 def _examples() -> tuple[Message, ...]:
     turns: list[Message] = []
-    opening = f"{_prompts().instructions()}\n"
+    opening = f"{macros('follow_ups').instructions()}\n"
     for each in read_packaged(__file__, "follow_ups.yaml")["examples"]:
         case = _turn([Exchange(each["question"], each["answer"])], each["message"])["content"]
         turns.append({"role": "user", "content": opening + case})
-        turns.append({"role": "assistant", "content": each.get("whole") or _prompts().unchanged()})
+        turns.append(
+            {"role": "assistant", "content": each.get("whole") or macros("follow_ups").unchanged()}
+        )
         opening = ""
     return tuple(turns)

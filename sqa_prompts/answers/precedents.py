@@ -8,14 +8,11 @@ first compares the two questions, and sees the answer only if it finds them the 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
-from typing import Any
-
-import jinja2
 
 from rcd_io.text import read_packaged
 from sqa_prompts.answers.answer import Answer, Precedent, Procedure
 from sqa_prompts.answers.deciding import can_read
+from sqa_prompts.answers.macros import macros
 from sqa_prompts.answers.reading import Reader, as_one_line
 from sqa_prompts.documents.citations import Candidate
 from sqa_prompts.prompts import Message
@@ -69,19 +66,13 @@ def as_given(answer: Answer, precedent: Precedent) -> Answer:
 
 
 def _turn(first: str, second: str, opening: str = "") -> Message:
-    return {"role": "user", "content": opening + _prompts().pair(first, second).strip()}
-
-
-@cache
-def _prompts() -> Any:
-    source = Path(__file__).with_suffix(".j2").read_text("utf-8")
-    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).module
+    return {"role": "user", "content": opening + macros("precedents").pair(first, second).strip()}
 
 
 @cache
 def _examples() -> tuple[Message, ...]:
     turns: list[Message] = []
-    opening = f"{_prompts().instructions()}\n"
+    opening = f"{macros('precedents').instructions()}\n"
     for first, second, label in read_packaged(__file__, "precedents.yaml")["examples"]:
         turns += [_turn(first, second, opening), {"role": "assistant", "content": label}]
         opening = ""

@@ -10,13 +10,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
-from pathlib import Path
-from typing import Any
-
-import jinja2
 
 from rcd_io.text import read_packaged
 from sqa_prompts.answers.answer import Precedent, Question
+from sqa_prompts.answers.macros import macros
 from sqa_prompts.documents.citations import Candidate, Citation, by_score
 from sqa_prompts.endpoints import Reply, Request
 from sqa_prompts.forces import Lexicon
@@ -93,7 +90,9 @@ class Reader:
         question = as_one_line(asked.question)
         told = as_one_line(f"{asked.asker} {asked.question}")
         earlier = _earlier(precedent, numbered) if precedent else None
-        case = _prompts().case(places, told, _compare(question, candidates, lexicon), earlier)
+        case = macros("reading").case(
+            places, told, _compare(question, candidates, lexicon), earlier
+        )
         prompt = (*_examples(), _turn("user", case))
         text = self.write(prompt, _NOTES_TOKENS)
         marks = _CITED.findall(text)
@@ -105,13 +104,13 @@ class Reader:
 
     def finds_an_answer(self, notes: Notes, none_named: bool) -> bool:
         """Whether the rules hold what is asked for. `none_named` is that of `Sources`."""
-        probability = self.choose(notes.followed_by(_prompts().covered()), YES_OR_NO)["Yes"]
+        probability = self.choose(notes.followed_by(macros("reading").covered()), YES_OR_NO)["Yes"]
         least = _COVERED if notes.cited else _COVERED_GUESSED if none_named else _COVERED_UNNAMED
         return probability >= least
 
     def offers_a_choice(self, notes: Notes) -> bool:
         """Whether a question with "or" asks which of two things holds."""
-        turns, opening = [], f"{_prompts().choice()}\n"
+        turns, opening = [], f"{macros('reading').choice()}\n"
         for question, label in read_packaged(__file__, "reading.yaml")["choices"].items():
             turns += [_turn("user", opening + question), _turn("assistant", label)]
             opening = ""
@@ -119,21 +118,23 @@ class Reader:
 
     def decide(self, notes: Notes) -> Probabilities:
         """Return the probabilities of Yes, No and Depends."""
-        return self.choose(notes.followed_by(_prompts().decide(notes.question)), DECISIONS)
+        return self.choose(notes.followed_by(macros("reading").decide(notes.question)), DECISIONS)
 
     def confirms(self, notes: Notes, word: str) -> bool:
         """Ask again, so that agreeing takes the other word. This catches a fixed Yes or No."""
-        asked = notes.followed_by(_prompts().confirm(notes.question, word))
+        asked = notes.followed_by(macros("reading").confirm(notes.question, word))
         return self.choose(asked, YES_OR_NO)[word] < 0.5
 
     def harm_of(self, rule: str) -> float:
         """Return the probability that it is harmful to obey `rule`."""
-        asked = [_turn("user", _prompts().danger(as_text(rule)))]
+        asked = [_turn("user", macros("reading").danger(as_text(rule)))]
         return self.choose(asked, YES_OR_NO)["Yes"]
 
     def condition(self, notes: Notes, opening: str) -> str | None:
         """Return one sentence that begins with `opening` and says on what the answer depends."""
-        text = self.write(notes.followed_by(_prompts().condition(opening)), _CONDITION_TOKENS)
+        text = self.write(
+            notes.followed_by(macros("reading").condition(opening)), _CONDITION_TOKENS
+        )
         sentence = re.match(
             rf'"?({re.escape(opening)}\b[^\n]+?\.)(?=["\s]|$)', without_numbers(text)
         )
@@ -239,7 +240,7 @@ def as_one_line(text: str) -> str:
 
 def _shown(citation: Citation) -> str:
     is_advice = citation.force in ("recommendation", "discouragement")
-    return _prompts().rule(_without_marks(citation.quote), citation.informative, is_advice)
+    return macros("reading").rule(_without_marks(citation.quote), citation.informative, is_advice)
 
 
 def _turn(role: str, text: str) -> Message:
@@ -247,16 +248,12 @@ def _turn(role: str, text: str) -> Message:
 
 
 @cache
-def _prompts() -> Any:
-    source = Path(__file__).with_name("reading.j2").read_text("utf-8")
-    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).module
-
-
-@cache
 def _examples() -> tuple[Message, ...]:
-    turns, opening = [], f"{_prompts().instructions()}\n"
+    turns, opening = [], f"{macros('reading').instructions()}\n"
     for example in read_packaged(__file__, "reading.yaml")["examples"]:
-        case = _prompts().case([("", enumerate(example["rules"], 1))], example["question"], [])
+        case = macros("reading").case(
+            [("", enumerate(example["rules"], 1))], example["question"], []
+        )
         turns += [_turn("user", opening + case), _turn("assistant", example["notes"])]
         opening = ""
     return tuple(turns)
