@@ -15,16 +15,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import onnx
 import onnxruntime
 import torch
 from huggingface_hub import hf_hub_download
-from onnxruntime.quantization import matmul_nbits_quantizer as blocks
-from onnxruntime.quantization import quantize_dynamic
-from onnxruntime.transformers.optimizer import optimize_model
 from step import milliseconds
 from torch import Tensor
-from torchao.quantization import Int8DynamicActivationInt8WeightConfig, quantize_
 
 from sqa_prompts.datasets import RULEBOOK
 from vllm_rcd.kernels.cpu.encoder import encode, pack_encoder
@@ -59,6 +54,12 @@ def with_onnx(file: Path) -> Embed:
 
 
 def designs(folder: Path) -> Iterator[tuple[str, Embed]]:
+    import onnx
+    from onnxruntime.quantization import matmul_nbits_quantizer as blocks
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+    from torchao.quantization import Int8DynamicActivationInt8WeightConfig, quantize_
+
     sentences, threads = load_embedder(DEFAULT_EMBEDDER, CPU), torch.get_num_threads()
     bert = pack_encoder(read_encoder(sentences, CPU, torch.float32))
 

@@ -260,7 +260,7 @@ def test_the_front_end_compiles_a_guard_and_a_gpu_worker_compiles_nothing(
     configure, guard_path, monkeypatch
 ):
     from vllm.inputs import tokens_input
-    from vllm.v1.engine import EngineCoreRequest
+    from vllm.v1.engine import EngineCoreRequest, core_client
     from vllm.v1.engine.input_processor import InputProcessor
     from vllm.v1.serial_utils import MsgpackDecoder, MsgpackEncoder
 
@@ -273,6 +273,8 @@ def test_the_front_end_compiles_a_guard_and_a_gpu_worker_compiles_nothing(
         given.extra_args |= {PACKED: [1] * 9} | (SHAPED | {"rcd_alpha": 0.5} if slot == 0 else {})
         sent = front_end.process_inputs("id", tokens_input(request.prompt), given, ("generate",))
         assert given.extra_args[PACKED] == [1] * 9  # the caller's own are not changed
+        if hasattr(core_client, "_with_packed_prompt"):  # as the client does from vLLM 0.36 on
+            sent = core_client._with_packed_prompt(sent)
         received = MsgpackDecoder(EngineCoreRequest).decode(MsgpackEncoder().encode(sent))
         assert processor.add_request(slot, received.sampling_params)
         request.output = request.more(slot)
